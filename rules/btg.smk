@@ -1,0 +1,85 @@
+rule align:
+    """Link the words of the training pairs, or take the user's links."""
+    input:
+        pairs=out.pairs,
+        given=lambda w: plan.sources.for_target([corpus.links], w.target),
+    output:
+        links=out.links,
+    log:
+        out.log(out.links),
+    conda:
+        "../envs/text.yaml"
+    params:
+        **stage("alignment.stage:align_corpus", revision=1, settings=corpus.alignment),
+    shell:
+        RUN
+
+
+rule extract_phrases:
+    """Extract and score the phrase pairs."""
+    input:
+        pairs=out.pairs,
+        links=out.links,
+    output:
+        phrases=out.phrases,
+    log:
+        out.log(out.phrases),
+    conda:
+        "../envs/text.yaml"
+    params:
+        **stage("btg.phrases:build_phrase_table", revision=1, tagged=lambda w: w.tags == "tagged", settings=corpus.phrases),
+    shell:
+        RUN
+
+
+rule train_reordering:
+    """Fit the MaxEnt and flat reordering models."""
+    input:
+        pairs=out.pairs,
+        links=out.links,
+    output:
+        reordering=out.reordering,
+    log:
+        out.log(out.reordering),
+    conda:
+        "../envs/text.yaml"
+    params:
+        **stage("btg.reordering:train_reordering", revision=1, tagged=lambda w: w.tags == "tagged", settings=corpus.reordering),
+    shell:
+        RUN
+
+
+rule estimate_language_model:
+    """Estimate the Kneser-Ney model of the target language."""
+    input:
+        pairs=out.pairs,
+        monolingual=lambda w: plan.sources.for_target(corpus.monolingual, w.target),
+    output:
+        ngrams=out.ngrams,
+    log:
+        out.log(out.ngrams),
+    conda:
+        "../envs/text.yaml"
+    params:
+        **stage("btg.kneser_ney:estimate_language_model", revision=1, tokenizer=corpus.tokenizer, settings=corpus.language_model),
+    shell:
+        RUN
+
+
+rule tune:
+    """Pack one phrase-based system, and tune its weights with one seed."""
+    input:
+        unpack(plan.tuning_inputs),
+    output:
+        model=directory(out.model),
+    log:
+        out.log(out.model),
+    wildcard_constraints:
+        system=plan.systems_of_kind("btg"),
+    threads: plan.threads_of_long_job(workflow.cores)
+    conda:
+        "../envs/text.yaml"
+    params:
+        **stage("btg.tuning:tune_system", revision=1, checkpoint=plan.checkpoint, val=corpus.val, grammar=lambda w: plan.system(w).grammar, settings=lambda w: plan.system(w).tuning, seed=lambda w: int(w.seed)),
+    shell:
+        RUN

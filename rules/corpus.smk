@@ -1,0 +1,121 @@
+if corpus.origin == "demo":
+
+    rule generate_demo:
+        """Draw the demo's scenes and write their captions."""
+        output:
+            watched=plan.sources.text_files(corpus.target),
+            pictures=directory(plan.sources.file(corpus.pictures)),
+            entities=directory(plan.sources.file(corpus.entities)),
+        log:
+            out.log(out.generated),
+        conda:
+            "../envs/text.yaml"
+        params:
+            **stage("corpus.demo.generate:generate_demo", revision=1, folder=out.generated, settings=corpus.demo),
+        shell:
+            RUN
+
+
+if plan.downloads:
+
+    rule download_multi30k:
+        """Fetch one of Multi30K's text files, and check its checksum."""
+        output:
+            file=out.download,
+        log:
+            out.log("download.{name}"),
+        localrule: True
+        conda:
+            "../envs/text.yaml"
+        params:
+            **stage("corpus.multi30k:download_multi30k", revision=1, name=lambda w: w.name),
+        shell:
+            RUN
+
+
+rule list_pictures:
+    """Check every picture before any long job needs it."""
+    input:
+        image_lists=plan.sources.image_lists,
+        watched=plan.sources.generated(corpus.pictures),
+    output:
+        manifest=out.manifest,
+    log:
+        out.log(out.manifest),
+    priority: 2
+    conda:
+        "../envs/text.yaml"
+    params:
+        **stage("corpus.pictures:list_pictures", revision=1, watched=lambda w: plan.sources.listing(corpus.pictures), folder=plan.sources.location(corpus.pictures), missing=corpus.missing),
+    shell:
+        RUN
+
+
+rule tokenize:
+    """Read and tokenise every split of one language."""
+    input:
+        watched=lambda w: plan.sources.text_files(w.lang),
+        manifest=out.manifest if corpus.missing == "drop" else [],
+    output:
+        sentences=out.sentences,
+    log:
+        out.log(out.sentences),
+    conda:
+        "../envs/text.yaml"
+    params:
+        **stage("corpus.text:tokenize_corpus", revision=1, splits=lambda w: plan.sources.splits(w.lang), train=corpus.train, lang=lambda w: w.lang, tokenizer=corpus.tokenizer),
+    shell:
+        RUN
+
+
+rule pair:
+    """Join two languages, and drop unusable training pairs."""
+    input:
+        source=out.source_sentences,
+        target=out.target_sentences,
+    output:
+        pairs=out.pairs,
+    log:
+        out.log(out.pairs),
+    conda:
+        "../envs/text.yaml"
+    params:
+        **stage("corpus.text:pair_sentences", revision=1, settings=corpus.cleaning),
+    shell:
+        RUN
+
+
+rule annotate:
+    """Find each sentence's Entities phrases and each picture's gold boxes."""
+    input:
+        sentences=out.source_sentences,
+        watched=plan.sources.generated(corpus.entities),
+    output:
+        mentions=out.mentions,
+        gold_boxes=out.gold_boxes,
+    log:
+        out.log(out.mentions),
+    priority: 1
+    conda:
+        "../envs/text.yaml"
+    params:
+        **stage("corpus.mentions:annotate", revision=1, watched=lambda w: plan.sources.listing(corpus.entities), entities=plan.sources.location(corpus.entities)),
+    shell:
+        RUN
+
+
+rule degrade:
+    """Replace the source words that can be seen by tags."""
+    input:
+        sentences=out.source_sentences,
+        mentions=out.mentions,
+    output:
+        degraded=out.degraded,
+    log:
+        out.log(out.degraded),
+    conda:
+        "../envs/text.yaml"
+    params:
+        **stage("corpus.degradation:degrade_corpus", revision=1, settings=corpus.degradation),
+    shell:
+        RUN

@@ -1,0 +1,104 @@
+rule embed_words:
+    """Embed every distinct word of one language."""
+    input:
+        sentences=out.sentences,
+    output:
+        vectors=out.word_vectors,
+    log:
+        out.log(out.word_vectors),
+    conda:
+        "../envs/torch.yaml"
+    params:
+        **stage("grounding.embedding:embed_words", revision=1, model=corpus.grounding.embedding_model),
+    shell:
+        RUN
+
+
+rule embed_labels:
+    """Embed every label that the detector gave."""
+    input:
+        objects=plan.shards(corpus.detector),
+    output:
+        vectors=out.label_vectors,
+    log:
+        out.log(out.label_vectors),
+    conda:
+        "../envs/torch.yaml"
+    params:
+        **stage("grounding.embedding:embed_labels", revision=1, model=corpus.grounding.embedding_model),
+    shell:
+        RUN
+
+
+rule measure_similarity:
+    """OSS (Eq. 7)."""
+    input:
+        sentences=out.source_sentences,
+        objects=plan.shards(corpus.detector),
+        word_vectors=out.source_vectors,
+        label_vectors=out.label_vectors,
+        degraded=lambda w: out.degraded if w.words == "degraded" else [],
+    output:
+        similarity=out.similarity,
+    log:
+        out.log(out.similarity),
+    conda:
+        "../envs/text.yaml"
+    params:
+        **stage("grounding.relevance:measure_similarity", revision=1),
+    shell:
+        RUN
+
+
+rule decide_relevance:
+    """Gamma and d (Eq. 8)."""
+    input:
+        similarity=out.similarity,
+        objects=plan.shards(corpus.detector),
+        mentions=out.mentions if corpus.entities else [],
+    output:
+        relevance=out.relevance,
+    log:
+        out.log(out.relevance),
+    conda:
+        "../envs/text.yaml"
+    params:
+        **stage("grounding.threshold:decide_relevance", revision=1, gamma=corpus.grounding.gamma),
+    shell:
+        RUN
+
+
+rule count_target_words:
+    """The frequencies of Eq. 13."""
+    input:
+        pairs=out.pairs,
+    output:
+        frequencies=out.frequencies,
+    log:
+        out.log(out.frequencies),
+    conda:
+        "../envs/text.yaml"
+    params:
+        **stage("grounding.weights:count_target_words", revision=1),
+    shell:
+        RUN
+
+
+rule weigh_target_words:
+    """TVS and q (Eq. 12, 13)."""
+    input:
+        pairs=out.pairs,
+        degraded=out.degraded,
+        frequencies=out.frequencies,
+        source_vectors=out.source_vectors,
+        target_vectors=out.target_vectors,
+    output:
+        weights=out.word_weights,
+    log:
+        out.log(out.word_weights),
+    conda:
+        "../envs/text.yaml"
+    params:
+        **stage("grounding.weights:weigh_target_words", revision=1),
+    shell:
+        RUN

@@ -1,0 +1,17 @@
+rule train:
+    """Train one neural system with one seed."""
+    input:
+        unpack(plan.training_inputs),
+    output:
+        model=directory(out.model),
+    log:
+        out.log(out.model),
+    wildcard_constraints:
+        system=plan.systems_of_kind("ovc"),
+    threads: plan.threads_of_long_job(workflow.cores)
+    conda:
+        "../envs/torch.yaml"
+    params:
+        **stage("neural.stage:train_network", revision=1, checkpoint=plan.checkpoint, val=corpus.val, network=lambda w: plan.system(w).network, objective=lambda w: plan.system(w).objective, training=lambda w: plan.system(w).training, seed=lambda w: int(w.seed)),
+    shell:
+        RUN

@@ -1,0 +1,1 @@
+"""Object-grounded neural translation and BTG phrase-based translation."""

@@ -1,0 +1,249 @@
+"""Every Parquet file that passes between stages: its schema, an atomic write, a checked read.
+
+Rows carry a sentence id ("val:12" is line 12 of the split "val") or an image name, and joins use
+these, never a row's position. Tokens are escaped as `corpus.tokens` describes.
+"""
+
+import json
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Generic, NamedTuple, TypeVar
+
+import pyarrow as pa
+import pyarrow.parquet as pq
+from pydantic_core import to_json
+
+from groundmt.errors import InputError
+from groundmt.files import written_atomically
+
+Row = TypeVar("Row", bound=tuple[Any, ...])
+Box = list[float]
+"""Left, top, right and bottom, as fractions of the picture."""
+
+_METADATA_KEY = b"groundmt"
+
+
+@dataclass(frozen=True)
+class Artifact(Generic[Row]):
+    """A kind of file: rows of one named tuple, and the Arrow type of each of its fields."""
+
+    kind: str
+    row: type[Row]
+    types: tuple[pa.DataType, ...]
+    format: int = 1
+
+    @property
+    def schema(self) -> pa.Schema:
+        return pa.schema(zip(self.row._fields, self.types, strict=True))  # type: ignore[attr-defined]
+
+    def write(self, path: Path, rows: Iterable[Row], **about: object) -> None:
+        """`about` holds the settings that made the file, and any figures that describe it."""
+        columns = list(zip(*rows, strict=True)) or [()] * len(self.types)
+        self.write_columns(path, dict(zip(self.schema.names, columns, strict=True)), **about)
+
+    def write_columns(self, path: Path, columns: Mapping[str, Any], **about: object) -> None:
+        metadata = to_json({"kind": self.kind, "format": self.format, **about})
+        table = pa.table(dict(columns), schema=self.schema.with_metadata({_METADATA_KEY: metadata}))
+        with written_atomically(path) as new:
+            pq.write_table(table, new, compression="zstd", write_page_checksum=True)
+
+    def read(self, path: Path) -> list[Row]:
+        columns = [column.to_pylist() for column in self.table(path).columns]
+        return [self.row(*values) for values in zip(*columns, strict=True)]
+
+    def table(self, path: Path, columns: list[str] | None = None) -> pa.Table:
+        with self._opened(path) as file:
+            return file.read(columns, use_threads=False)
+
+    def batches(self, path: Path, rows: int) -> Iterator[pa.RecordBatch]:
+        with self._opened(path) as file:
+            yield from file.iter_batches(rows, use_threads=False)
+
+    def about(self, path: Path) -> dict[str, Any]:
+        with self._opened(path) as file:
+            return _about(file)
+
+    @contextmanager
+    def _opened(self, path: Path) -> Iterator[pq.ParquetFile]:
+        try:
+            with pq.ParquetFile(path, page_checksum_verification=True) as file:
+                about = _about(file)
+                if about.get("kind") != self.kind:
+                    raise InputError(f"{path} is not a groundmt '{self.kind}' file.")
+                if about["format"] > self.format:
+                    raise InputError(f"{path} is of a newer format. Upgrade groundmt to read it.")
+                yield file
+        except (OSError, pa.ArrowException) as error:
+            raise InputError(
+                f"{path} is missing or damaged ({error}). Delete it and run the workflow again."
+            ) from error
+
+
+def _about(file: pq.ParquetFile) -> dict[str, Any]:
+    return dict(json.loads((file.schema_arrow.metadata or {}).get(_METADATA_KEY, "{}")))
+
+
+_TEXT, _INT, _REAL, _FLAG = pa.string(), pa.int32(), pa.float32(), pa.bool_()
+_TEXTS, _INTS, _REALS, _FLAGS = map(pa.list_, (_TEXT, _INT, _REAL, _FLAG))
+_BOXES = pa.list_(_REALS)
+
+
+class Picture(NamedTuple):
+    image: str
+    file: str | None
+    """Relative to the folder of pictures; None if missing or damaged."""
+    sha256: str | None
+
+
+class Sentence(NamedTuple):
+    id: str
+    split: str
+    line: int
+    image: str | None
+    tokens: list[str]
+    alternatives: list[list[str]]
+    """Further references."""
+
+
+class Pair(NamedTuple):
+    id: str
+    split: str
+    image: str | None
+    source: list[str]
+    target: list[str]
+    alternatives: list[list[str]]
+
+
+class Mentions(NamedTuple):
+    """The Entities phrases of one sentence, as spans of its own tokens."""
+
+    id: str
+    starts: list[int]
+    ends: list[int]
+    categories: list[str]
+    boxes: list[Box]
+    """The boxes of all its phrases together."""
+
+
+class GoldBoxes(NamedTuple):
+    image: str
+    categories: list[str]
+    boxes: list[Box]
+
+
+class Degraded(NamedTuple):
+    id: str
+    tokens: list[str]
+    masked: list[bool]
+    annotated: bool
+
+
+class Objects(NamedTuple):
+    """A picture's objects, the most confident first."""
+
+    image: str
+    labels: list[str]
+    attributes: list[str | None]
+    scores: list[float]
+    boxes: list[Box]
+    features: Any
+    """Float16, [objects × width], flattened."""
+
+
+class WordVector(NamedTuple):
+    word: str
+    vector: Any
+
+
+class Similarity(NamedTuple):
+    id: str
+    split: str
+    image: str
+    oss: list[float]
+
+
+class Relevance(NamedTuple):
+    id: str
+    d: list[bool]
+
+
+class Frequency(NamedTuple):
+    word: str
+    frequency: int
+
+
+class WordWeights(NamedTuple):
+    id: str
+    tvs: list[float]
+    q: list[float]
+
+
+class Links(NamedTuple):
+    """Source word `source[k]` is linked to target word `target[k]`."""
+
+    id: str
+    source: list[int]
+    target: list[int]
+
+
+class PhrasePair(NamedTuple):
+    source: list[str]
+    target: list[str]
+    scores: list[float]
+    """Logs of p(source|target), p(target|source), and the lexical weights in the same order."""
+
+
+class ReorderingWeight(NamedTuple):
+    template: int
+    first: str | None
+    second: str | None
+    weight: float
+
+
+class Ngram(NamedTuple):
+    words: list[str]
+    log10_probability: float
+    log10_backoff: float
+
+
+class Output(NamedTuple):
+    id: str
+    shuffle: int
+    """0 for the sentence's own picture; otherwise which shuffle of the pictures it was given."""
+    text: str
+    score: float
+
+
+class Score(NamedTuple):
+    target: str
+    system: str
+    set: str
+    metric: str
+    seed: int
+    value: float
+    sentences: int
+    signature: str
+
+
+PICTURES = Artifact("pictures", Picture, (_TEXT, _TEXT, _TEXT))
+SENTENCES = Artifact("sentences", Sentence, (_TEXT, _TEXT, _INT, _TEXT, _TEXTS, pa.list_(_TEXTS)))
+PAIRS = Artifact("pairs", Pair, (_TEXT, _TEXT, _TEXT, _TEXTS, _TEXTS, pa.list_(_TEXTS)))
+MENTIONS = Artifact("mentions", Mentions, (_TEXT, _INTS, _INTS, _TEXTS, _BOXES))
+GOLD_BOXES = Artifact("gold_boxes", GoldBoxes, (_TEXT, _TEXTS, _BOXES))
+DEGRADED = Artifact("degraded", Degraded, (_TEXT, _TEXTS, _FLAGS, _FLAG))
+OBJECTS = Artifact(
+    "objects", Objects, (_TEXT, _TEXTS, _TEXTS, _REALS, _BOXES, pa.list_(pa.float16()))
+)
+WORD_VECTORS = Artifact("word_vectors", WordVector, (_TEXT, _REALS))
+SIMILARITY = Artifact("similarity", Similarity, (_TEXT, _TEXT, _TEXT, _REALS))
+RELEVANCE = Artifact("relevance", Relevance, (_TEXT, _FLAGS))
+FREQUENCIES = Artifact("frequencies", Frequency, (_TEXT, _INT))
+WORD_WEIGHTS = Artifact("word_weights", WordWeights, (_TEXT, _REALS, _REALS))
+LINKS = Artifact("links", Links, (_TEXT, _INTS, _INTS))
+PHRASES = Artifact("phrases", PhrasePair, (_TEXTS, _TEXTS, _REALS))
+REORDERING = Artifact("reordering", ReorderingWeight, (_INT, _TEXT, _TEXT, _REAL))
+NGRAMS = Artifact("ngrams", Ngram, (_TEXTS, _REAL, _REAL))
+OUTPUTS = Artifact("outputs", Output, (_TEXT, _INT, _TEXT, pa.float64()))
+SCORES = Artifact("scores", Score, (_TEXT, _TEXT, _TEXT, _TEXT, _INT, pa.float64(), _INT, _TEXT))

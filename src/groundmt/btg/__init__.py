@@ -1,0 +1,1 @@
+"""The phrase-based system of Xiong et al. (2008)."""

@@ -1,0 +1,1 @@
+"""The commands, and the bridge between Snakemake's rules and the stages."""

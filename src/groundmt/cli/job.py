@@ -1,0 +1,65 @@
+"""Runs one stage for a rule: the other end of `wiring`."""
+
+import inspect
+import json
+import logging
+import pkgutil
+import sys
+import time
+from pathlib import Path
+from typing import Any
+
+from pydantic import TypeAdapter
+
+from groundmt.checkpoints import Checkpoint, fingerprint
+from groundmt.errors import InputError
+from groundmt.progress import log
+
+
+def main(context: str, settings: str, log_file: str) -> None:
+    _log_to(Path(log_file))
+    try:
+        _run(json.loads(context), settings)
+    except InputError as error:
+        log.error("%s", error)
+        sys.exit(1)
+    except Exception:
+        log.exception("The stage failed")
+        sys.exit(1)
+    log.info("Done in %.0f CPU seconds", time.process_time())
+
+
+def _run(context: dict[str, Any], settings: str) -> None:
+    call = json.loads(settings)
+    stage = pkgutil.resolve_name(f"groundmt.{call['stage']}")
+    parameters = inspect.signature(stage, eval_str=True).parameters
+    given = {**context["input"], **context["output"], **call["arguments"]}
+    if "threads" in parameters:
+        given["threads"] = context["threads"]
+    checkpoint = None
+    if "checkpoint" in parameters:
+        inputs = [
+            Path(path)
+            for _, paths in sorted(context["input"].items())
+            for path in ([paths] if isinstance(paths, str) else paths)
+        ]
+        checkpoint = Checkpoint(Path(given["checkpoint"]), fingerprint(inputs, settings))
+        given["checkpoint"] = checkpoint
+    stage(
+        **{
+            name: TypeAdapter(parameters[name].annotation).validate_python(value)
+            for name, value in given.items()
+        }
+    )
+    if checkpoint:
+        checkpoint.discard()
+
+
+def _log_to(file: Path) -> None:
+    to_file = logging.FileHandler(file, encoding="utf-8")
+    to_file.setFormatter(logging.Formatter("%(asctime)s %(message)s", "%Y-%m-%d %H:%M:%S"))
+    to_terminal = logging.StreamHandler()
+    to_terminal.setFormatter(logging.Formatter("[%(job)s] %(message)s", defaults={"job": file.stem}))
+    log.handlers = [to_file, to_terminal]
+    log.setLevel(logging.INFO)
+    log.propagate = False

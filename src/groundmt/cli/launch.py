@@ -1,0 +1,18 @@
+"""What a rule runs, as `python -I launch.py ...`.
+
+A conda environment holds a stage's libraries but not groundmt. This registers the package that
+it lies in and nothing else, so no library of the outer environment can leak in.
+"""
+
+import importlib
+import importlib.util
+import sys
+from pathlib import Path
+
+if __name__ == "__main__":
+    spec = importlib.util.spec_from_file_location(
+        "groundmt", Path(__file__).resolve().parents[1] / "__init__.py"
+    )
+    assert spec is not None
+    sys.modules["groundmt"] = importlib.util.module_from_spec(spec)
+    importlib.import_module("groundmt.cli.job").main(*sys.argv[1:])

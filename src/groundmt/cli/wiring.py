@@ -1,0 +1,68 @@
+"""Turns a rule into a call of a stage function.
+
+The rule's named inputs and outputs become the function's arguments of the same names, so a stage
+knows nothing of Snakemake. Files named `watched` are for Snakemake alone, and are not passed.
+"""
+
+import json
+import shlex
+import sys
+from collections.abc import Callable, Mapping
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from pydantic_core import to_jsonable_python
+
+from groundmt.errors import InputError
+from groundmt.experiments.plan import Plan
+from groundmt.settings.config import Config
+
+RUN = "{params.command} {params.settings:q} {log:q}"
+"""The shell command of every rule."""
+
+_LAUNCHER = Path(__file__).with_name("launch.py")
+
+
+def load_plan(config: Mapping[str, Any]) -> Plan:
+    try:
+        return Plan(Config.parse(config))
+    except InputError as error:
+        sys.exit(str(error))
+
+
+def stage_params(workflow: Any) -> Callable[..., dict[str, Callable[..., str]]]:
+    """The function with which rules make their `params`."""
+    methods = {method.name for method in workflow.deployment_settings.deployment_method}
+    return partial(_params, "python" if "CONDA" in methods else sys.executable)
+
+
+def _params(
+    python: str, stage: str, /, *, revision: int, watched: object = None, **arguments: object
+) -> dict[str, Callable[..., str]]:
+    """Call `stage` ("module:function") with these arguments: values, or functions of wildcards.
+
+    Snakemake sees no edit to imported code: raise `revision` whenever a change alters what the
+    stage writes. A change in `watched` also reruns the rule.
+    """
+
+    # Snakemake notices a changed param only if it is plain data, made from the wildcards alone.
+    def settings(wildcards: Any) -> str:
+        def value(given: object) -> object:
+            return to_jsonable_python(given(wildcards) if callable(given) else given)
+
+        call = {"stage": stage, "revision": revision, "watched": value(watched)}
+        call["arguments"] = {name: value(given) for name, given in arguments.items()}
+        return json.dumps(call, sort_keys=True)
+
+    # For the same reason, a new interpreter or thread count reruns nothing.
+    def command(wildcards: Any, input: Any, output: Any, threads: int) -> str:
+        context = {"input": _named(input), "output": _named(output), "threads": threads}
+        return shlex.join([python, "-I", str(_LAUNCHER), json.dumps(context)])
+
+    return {"settings": settings, "command": command}
+
+
+def _named(files: Any) -> dict[str, Any]:
+    """An input that a job does not need is given as [], and the stage's default stands."""
+    return {name: paths for name, paths in files.items() if paths and name != "watched"}

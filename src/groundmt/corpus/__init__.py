@@ -1,0 +1,1 @@
+"""From a corpus's files to tokenised, paired and degraded sentences."""

@@ -1,0 +1,142 @@
+"""Stages that read a corpus's text and pair its languages."""
+
+from collections import defaultdict
+from pathlib import Path
+from typing import Any
+
+from groundmt.artifacts import PAIRS, PICTURES, SENTENCES, Pair, Sentence
+from groundmt.corpus.pictures import read_image_list
+from groundmt.corpus.tokens import to_text, tokenize
+from groundmt.errors import InputError
+from groundmt.files import read_lines, require_equal_lengths
+from groundmt.progress import examples, log
+from groundmt.settings.base import Settings
+from groundmt.settings.stages import CleaningSettings, Tokenizer
+
+_SMALL_CORPUS = 1000
+
+
+class SplitFiles(Settings):
+    """The files of one split in one language."""
+
+    text: Path
+    source: Path
+    """The source text, whose length all the others must have."""
+    references: list[Path]
+    image_list: Path | None
+
+
+def tokenize_corpus(
+    sentences: Path,
+    splits: dict[str, SplitFiles],
+    train: str,
+    lang: str,
+    tokenizer: Tokenizer,
+    manifest: Path | None = None,
+) -> None:
+    """Tokenise every split. With a manifest, keep only sentences whose picture can be read."""
+    rows = [
+        sentence
+        for split, files in splits.items()
+        for sentence in _read_split(split, files, lang, tokenizer)
+    ]
+    if manifest:
+        present = {picture.image for picture in PICTURES.read(manifest) if picture.file}
+        rows = [row for row in rows if row.image in present]
+    for split, files in splits.items():
+        count = sum(row.split == split for row in rows)
+        log.info("%s: %d sentences", split, count)
+        if not count:
+            raise InputError(f"{files.text} has no sentence{' with a picture' * bool(manifest)}.")
+    SENTENCES.write(sentences, rows, language=lang, tokenizer=tokenizer, train=train)
+
+
+def _read_split(split: str, files: SplitFiles, lang: str, tokenizer: Tokenizer) -> list[Sentence]:
+    lines = {path: read_lines(path) for path in (files.source, files.text, *files.references)}
+    if files.image_list:
+        lines[files.image_list] = read_image_list(files.image_list)
+    require_equal_lengths(lines)
+    images = lines[files.image_list] if files.image_list else [None] * len(lines[files.text])
+    texts = [
+        tokenize(lines[path], tokenizer, lang, path) for path in (files.text, *files.references)
+    ]
+    return [
+        Sentence(f"{split}:{line}", split, line, image, tokens, alternatives)
+        for line, (image, tokens, *alternatives) in enumerate(zip(images, *texts, strict=True), 1)
+    ]
+
+
+def pair_sentences(source: Path, target: Path, pairs: Path, settings: CleaningSettings) -> None:
+    """Join the two languages, and drop the training pairs that cannot be translations."""
+    source_about, target_about = SENTENCES.about(source), SENTENCES.about(target)
+    train = source_about["train"]
+    targets = {sentence.id: sentence for sentence in SENTENCES.read(target)}
+    rows = []
+    dropped = defaultdict(list)
+    for sentence in SENTENCES.read(source):
+        other = targets[sentence.id]
+        fault = _fault(len(sentence.tokens), len(other.tokens), settings)
+        if fault and sentence.split == train:
+            dropped[fault].append(sentence.line)
+            continue
+        rows.append(
+            Pair(
+                sentence.id, sentence.split, sentence.image, sentence.tokens, other.tokens,
+                other.alternatives,
+            )
+        )  # fmt: skip
+    for fault, lines in dropped.items():
+        log.info("Dropped %d training pairs %s, at lines %s", len(lines), fault, examples(lines))
+    _describe(rows, train)
+    PAIRS.write(
+        pairs,
+        rows,
+        settings=settings,
+        source=source_about["language"],
+        target=target_about["language"],
+        tokenizer=source_about["tokenizer"],
+        train=train,
+        dropped=dropped,
+    )
+
+
+def _fault(source_words: int, target_words: int, settings: CleaningSettings) -> str | None:
+    shorter, longer = sorted((source_words, target_words))
+    if shorter == 0:
+        return "with an empty side"
+    if longer > settings.max_words:
+        return f"of over {settings.max_words} words"
+    if longer > settings.max_ratio * shorter:
+        return f"with a length ratio over {settings.max_ratio:g}"
+    return None
+
+
+def _describe(rows: list[Pair], train: str) -> None:
+    training = [(tuple(row.source), tuple(row.target)) for row in rows if row.split == train]
+    if not training:
+        raise InputError("No training pair is left. See the log, and the `cleaning` settings.")
+    if len(training) < _SMALL_CORPUS:
+        log.warning("Only %d training pairs: expect poor translations", len(training))
+    duplicates = len(training) - len(set(training))
+    log.info("%d training pairs, of which %d repeat an earlier one", len(training), duplicates)
+    sources = {source for source, _ in training}
+    seen = [row.id for row in rows if row.split != train and tuple(row.source) in sources]
+    if seen:
+        log.info("%d val or test sources are also in training: %s", len(seen), examples(seen))
+
+
+def read_pairs(pairs: Path, split: str | None = None) -> list[Pair]:
+    """The pairs of one split; of the training split unless another is named."""
+    split = split or PAIRS.about(pairs)["train"]
+    return [pair for pair in PAIRS.read(pairs) if pair.split == split]
+
+
+def languages_of(pairs: Path) -> dict[str, Any]:
+    """The fields that every model card takes from its training data."""
+    about = PAIRS.about(pairs)
+    return {key: about[key] for key in ("source", "target", "tokenizer")}
+
+
+def references_of(pairs: list[Pair]) -> list[list[str]]:
+    """All the references of each pair, as text to score against."""
+    return [[to_text(tokens) for tokens in (pair.target, *pair.alternatives)] for pair in pairs]

@@ -1,0 +1,1 @@
+"""Test-set runs and the tables made from them."""

@@ -1,0 +1,54 @@
+"""Where every artifact lives, as patterns with Snakemake wildcards.
+
+A path names what the artifact depends on, never the table that wants it, so tables share models.
+"""
+
+
+DOWNLOADS = "results/downloads"
+TABLE_FORMATS = ("md", "tex", "csv", "parquet")
+
+
+class Paths:
+    def __init__(self, corpus: str, source: str, detector: str) -> None:
+        root = self.root = f"results/{corpus}"
+        pair = f"{root}/{source}-{{target}}"
+        run = "{system}/seed{seed}"
+
+        self.download = f"{DOWNLOADS}/multi30k/{{name}}"
+        self.generated = f"{root}/generated"
+        self.manifest = f"{root}/pictures.parquet"
+        self.sentences = f"{root}/text/{{lang}}.parquet"
+        self.source_sentences = self.sentences.format(lang=source)
+        self.target_sentences = self.sentences.format(lang="{target}")
+        self.mentions = f"{root}/entities/{source}.mentions.parquet"
+        self.gold_boxes = f"{root}/entities/{source}.boxes.parquet"
+        self.degraded = f"{root}/entities/{source}.degraded.parquet"
+        self.pairs = f"{pair}/pairs.parquet"
+
+        self.objects = f"{root}/objects/{{extractor}}/shard{{shard}}.parquet"
+
+        self.word_vectors = f"{root}/vectors/words.{{lang}}.parquet"
+        self.source_vectors = self.word_vectors.format(lang=source)
+        self.target_vectors = self.word_vectors.format(lang="{target}")
+        self.label_vectors = f"{root}/vectors/labels.{detector}.parquet"
+        self.similarity = f"{root}/grounding/{detector}/oss.{{words}}.parquet"
+        self.relevance = f"{root}/grounding/{detector}/d.{{words}}.parquet"
+        self.frequencies = f"{pair}/frequencies.parquet"
+        self.word_weights = f"{pair}/q.parquet"
+
+        self.links = f"{pair}/links.parquet"
+        self.ngrams = f"{pair}/btg/ngrams.parquet"
+        self.phrases = f"{pair}/btg/phrases.{{tags}}.parquet"
+        self.reordering = f"{pair}/btg/reordering.{{tags}}.parquet"
+
+        self.model = f"{pair}/models/{run}"
+        self.checkpoint = f"{pair}/checkpoints/{run}"
+        self.outputs = f"{pair}/outputs/{run}/{{split}}.{{pictures}}.parquet"
+        self.output_text = f"{pair}/outputs/{run}/{{split}}.{{pictures}}.txt"
+        self.scores = f"{pair}/scores/{run}/{{split}}.{{pictures}}.parquet"
+        self.tables = {suffix: f"{root}/tables/{{table}}.{suffix}" for suffix in TABLE_FORMATS}
+
+    def log(self, output: str) -> str:
+        """The log of the job that writes `output`: the same path, flattened into logs/."""
+        name = output.removeprefix(f"{self.root}/").removesuffix(".parquet")
+        return f"{self.root}/logs/{name.replace('/', '.')}.log"

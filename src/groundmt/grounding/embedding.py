@@ -1,0 +1,66 @@
+"""Embeds each distinct word once, alone: the last layer of mBERT, averaged over its pieces."""
+
+from collections.abc import Iterable
+from itertools import groupby
+from pathlib import Path
+
+import numpy as np
+import torch
+
+from groundmt.artifacts import SENTENCES
+from groundmt.corpus.tokens import TAGS, plain_word
+from groundmt.grounding.vectors import WordVectors
+from groundmt.pretrained import load_pretrained
+from groundmt.progress import log, tracked
+from groundmt.vision.store import read_column
+
+_BATCH_WORDS = 256
+_MAX_PIECES = 64
+
+
+class Embedder:
+    def __init__(self, model: str) -> None:
+        self._model = model
+        self._tokenizer = load_pretrained("AutoTokenizer", model)
+        self._network = load_pretrained("AutoModel", model)
+
+    @torch.inference_mode()
+    def embed(self, tokens: Iterable[str]) -> WordVectors:
+        words = sorted(set(tokens))
+        pieces = [self._pieces(word) for word in words]
+        matrix = np.zeros((len(words), self._network.config.hidden_size), np.float32)
+        for rows in tracked(_batches_of_equal_length(pieces), "Embedding words"):
+            ids = torch.tensor([pieces[row] for row in rows], device=self._network.device)
+            states = self._network(input_ids=ids).last_hidden_state[:, 1:-1]  # Not [CLS] or [SEP].
+            # A word of invisible characters has no pieces, and is similar to nothing.
+            matrix[rows] = states.mean(1).nan_to_num().cpu().numpy()
+        return WordVectors.of(self._model, words, matrix)
+
+    def _pieces(self, token: str) -> list[int]:
+        encoded = self._tokenizer(
+            plain_word(token), truncation=True, max_length=_MAX_PIECES, split_special_tokens=True
+        )
+        return list(encoded["input_ids"])
+
+
+def _batches_of_equal_length(pieces: list[list[int]]) -> list[list[int]]:
+    by_length = sorted(range(len(pieces)), key=lambda row: len(pieces[row]))
+    groups = [list(rows) for _, rows in groupby(by_length, key=lambda row: len(pieces[row]))]
+    return [
+        rows[start : start + _BATCH_WORDS]
+        for rows in groups
+        for start in range(0, len(rows), _BATCH_WORDS)
+    ]
+
+
+def embed_words(sentences: Path, vectors: Path, model: str) -> None:
+    """Vectors for every word of one language, and for the tags that may replace them."""
+    words = {token for sentence in SENTENCES.read(sentences) for token in sentence.tokens}
+    log.info("%d distinct words", len(words))
+    Embedder(model).embed(words.union(TAGS.values())).write(vectors)
+
+
+def embed_labels(objects: list[Path], vectors: Path, model: str) -> None:
+    labels = {label for labels in read_column(objects, "labels").values() for label in labels}
+    log.info("%d distinct labels", len(labels))
+    Embedder(model).embed(labels).write(vectors)

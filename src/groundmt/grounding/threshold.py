@@ -1,0 +1,94 @@
+"""Chooses γ and applies it.
+
+A number for γ has a meaning only for one embedding recipe, so `auto` finds one on training data.
+Entities gives the truth: an object is relevant if it overlaps a box of the caption's phrases.
+"""
+
+from pathlib import Path
+from typing import Literal
+
+import numpy as np
+from numpy.typing import NDArray
+from sklearn.metrics import f1_score, roc_auc_score, roc_curve
+
+from groundmt.artifacts import MENTIONS, RELEVANCE, SIMILARITY, Box, Relevance, Similarity
+from groundmt.errors import InputError
+from groundmt.grounding.relevance import is_relevant
+from groundmt.progress import log
+from groundmt.vision.store import read_column
+
+_MIN_OVERLAP = 0.5
+_LOPSIDED_SHARE = 0.05
+
+
+def overlaps_any(boxes: list[Box], gold: list[Box]) -> NDArray[np.bool_]:
+    """For each box, whether its intersection over union with some gold box is at least a half."""
+    one, other = np.reshape(boxes, (-1, 1, 4)), np.reshape(gold, (1, -1, 4))
+    corners = np.maximum(one, other)[..., :2], np.minimum(one, other)[..., 2:]
+    intersection = _area(np.concatenate(corners, axis=-1))
+    union = _area(one) + _area(other) - intersection
+    return np.asarray(((intersection >= _MIN_OVERLAP * union) & (intersection > 0)).any(axis=1))
+
+
+def _area(boxes: NDArray[np.float64]) -> NDArray[np.float64]:
+    return np.asarray((boxes[..., 2:] - boxes[..., :2]).clip(0).prod(axis=-1))
+
+
+def best_gamma(oss: NDArray[np.float32], truth: NDArray[np.bool_]) -> float:
+    """The γ with the most true-positive rate over false-positive rate (Youden's J).
+
+    F1 would do worse: when similarity says little, it is best with every object called relevant.
+    """
+    false_rate, true_rate, thresholds = roc_curve(truth, oss, drop_intermediate=False)
+    if len(thresholds) < 3:
+        return float(thresholds[-1])
+    best = 1 + int(np.argmax((true_rate - false_rate)[1:-1]))
+    return float(thresholds[best] + thresholds[best + 1]) / 2
+
+
+def decide_relevance(
+    similarity: Path,
+    objects: list[Path],
+    relevance: Path,
+    gamma: Literal["auto"] | float,
+    mentions: Path | None = None,
+) -> None:
+    rows, about = SIMILARITY.read(similarity), SIMILARITY.about(similarity)
+    training = [row for row in rows if row.split == about["train"]]
+    all_oss = np.array([value for row in training for value in row.oss], np.float32)
+    if not all_oss.size:
+        raise InputError("No training picture has an object, so nothing can be grounded.")
+    oss, truth = _judged(training, objects, mentions)
+    has_truth = 0 < truth.sum() < truth.size
+
+    method = "given"
+    if gamma == "auto":
+        method = "fitted to Entities boxes" if has_truth else "the median OSS"
+        gamma = best_gamma(oss, truth) if has_truth else float(np.median(all_oss))
+    figures = {"relevant_share": float(is_relevant(all_oss, gamma).mean())}
+    if has_truth:
+        figures["true_share"] = float(truth.mean())
+        figures["auc"] = float(roc_auc_score(truth, oss))
+        figures["f1"] = float(f1_score(truth, is_relevant(oss, gamma)))
+    log.info("gamma = %.3f (%s)", gamma, method)
+    log.info("On training data: %s", ", ".join(f"{k} {v:.3f}" for k, v in figures.items()))
+    if not _LOPSIDED_SHARE < figures["relevant_share"] < 1 - _LOPSIDED_SHARE:
+        log.warning("Nearly all or nearly no objects are relevant, so masking will teach little")
+
+    decided = (
+        Relevance(row.id, is_relevant(np.array(row.oss, np.float32), gamma).tolist())
+        for row in rows
+    )
+    RELEVANCE.write(relevance, decided, model=about["model"], gamma=gamma, method=method, **figures)
+
+
+def _judged(
+    rows: list[Similarity], objects: list[Path], mentions: Path | None
+) -> tuple[NDArray[np.float32], NDArray[np.bool_]]:
+    """The OSS of each object whose sentence is annotated, and whether it is truly relevant."""
+    gold = {row.id: row.boxes for row in MENTIONS.read(mentions)} if mentions else {}
+    boxes = read_column(objects, "boxes")
+    judged = [row for row in rows if row.oss and row.id in gold]
+    oss = [value for row in judged for value in row.oss]
+    truth = [hit for row in judged for hit in overlaps_any(boxes[row.image], gold[row.id])]
+    return np.array(oss, np.float32), np.array(truth, np.bool_)

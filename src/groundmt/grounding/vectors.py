@@ -1,0 +1,40 @@
+"""Unit word vectors, so that a dot product is the paper's cosine similarity."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Self
+
+import numpy as np
+import pyarrow as pa
+from numpy.typing import NDArray
+
+from groundmt.artifacts import WORD_VECTORS
+
+
+@dataclass(frozen=True)
+class WordVectors:
+    model: str
+    rows: dict[str, int]
+    matrix: NDArray[np.float32]
+
+    @classmethod
+    def of(cls, model: str, words: Iterable[str], matrix: NDArray[np.float32]) -> Self:
+        lengths = np.linalg.norm(matrix, axis=1, keepdims=True)
+        unit = matrix / np.maximum(lengths, np.finfo(np.float32).tiny)
+        return cls(model, {word: row for row, word in enumerate(words)}, unit)
+
+    @classmethod
+    def read(cls, path: Path) -> Self:
+        table, about = WORD_VECTORS.table(path), WORD_VECTORS.about(path)
+        matrix = table["vector"].combine_chunks().flatten().to_numpy().reshape(-1, about["width"])
+        return cls.of(about["model"], table["word"].to_pylist(), matrix)
+
+    def write(self, path: Path) -> None:
+        width = self.matrix.shape[1]
+        vectors = pa.FixedSizeListArray.from_arrays(self.matrix.ravel(), width)
+        columns = {"word": list(self.rows), "vector": vectors}
+        WORD_VECTORS.write_columns(path, columns, model=self.model, width=width)
+
+    def __getitem__(self, words: Sequence[str]) -> NDArray[np.float32]:
+        return self.matrix[[self.rows[word] for word in words]]

@@ -1,0 +1,1 @@
+"""Translation scores, built from per-sentence statistics."""

@@ -1,0 +1,59 @@
+"""What all settings share: they are frozen, and a mistake in them gets a message that helps."""
+
+import difflib
+from collections.abc import Iterable, Mapping
+from typing import Annotated, Any, Self
+
+from pydantic import (
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    StringConstraints,
+    ValidationError,
+    model_validator,
+)
+
+from groundmt.errors import InputError
+
+Count = Annotated[int, Field(ge=1)]
+Share = Annotated[float, Field(ge=0, lt=1)]
+# Becomes part of a path under results/.
+Name = Annotated[str, StringConstraints(pattern=r"^\w[^/\\{}\n]*$")]
+# YAML reads Norwegian's code as false.
+Language = Annotated[
+    str,
+    StringConstraints(pattern=r"^[A-Za-z][\w-]*$"),
+    BeforeValidator(lambda code: "no" if code is False else code),
+]
+
+
+def unknown(what: str, name: object, known: Iterable[str]) -> str:
+    nearest = difflib.get_close_matches(str(name), list(known), n=1, cutoff=0)
+    return f"unknown {what} '{name}'" + (f"; did you mean '{nearest[0]}'?" if nearest else "")
+
+
+class Settings(BaseModel):
+    model_config = ConfigDict(
+        frozen=True, extra="forbid", allow_inf_nan=False, use_attribute_docstrings=True
+    )
+
+    @model_validator(mode="before")
+    @classmethod
+    def _name_the_nearest_key(cls, given: Any) -> Any:
+        for key in given if isinstance(given, Mapping) else ():
+            if key not in cls.model_fields:
+                raise ValueError(unknown("key", key, cls.model_fields))
+        return given
+
+    @classmethod
+    def parse(cls, given: Any, origin: object = "the config") -> Self:
+        try:
+            return cls.model_validate(given)
+        except ValidationError as error:
+            problems = [
+                f"\n  {'.'.join(map(str, problem['loc'])) or 'top level'}: "
+                + problem["msg"].removeprefix("Value error, ")
+                for problem in error.errors()
+            ]
+            raise InputError(f"Please correct {origin}:{''.join(problems)}") from None

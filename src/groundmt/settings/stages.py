@@ -1,0 +1,234 @@
+"""One group of settings for each stage. Every default stands here and nowhere else."""
+
+from typing import Annotated, Literal, Self, get_args
+
+from pydantic import Field, NonNegativeFloat, NonNegativeInt, PositiveFloat, model_validator
+
+from groundmt.settings.base import Count, Settings, Share
+
+Tokenizer = Literal["pretokenized", "moses", "spacy"]
+Detector = Literal["detr", "boxes"]
+MissingPictures = Literal["error", "drop", "blank"]
+Category = Literal[
+    "people", "clothing", "bodyparts", "animals", "vehicles", "instruments", "scene",
+    "other", "notvisual",
+]  # fmt: skip
+CATEGORIES: tuple[Category, ...] = get_args(Category)
+
+
+class DemoSettings(Settings):
+    """The generated demo corpus."""
+
+    seed: NonNegativeInt = 1
+    """Seed of the scenes and their captions."""
+    train_scenes: Count = 500
+    """Training pictures, with five captions each."""
+    test_scenes: Count = 40
+    """Pictures in val, and again in test."""
+
+
+class CleaningSettings(Settings):
+    """Which training pairs are dropped. Val and test sentences are all kept."""
+
+    max_words: Annotated[int, Field(ge=1, le=1000)] = 100
+    """The longest side allowed."""
+    max_ratio: Annotated[float, Field(ge=1)] = 9.0
+    """How many times longer than the other one side may be."""
+
+
+class DegradationSettings(Settings):
+    """Which source words become tags."""
+
+    scope: Literal["last_word", "phrase"] = "last_word"
+    """How much of each Entities phrase is masked."""
+    categories: tuple[Category, ...] = CATEGORIES[:-2]
+    """The categories of phrase to mask."""
+    colors: tuple[str, ...] = (
+        "white", "green", "yellow", "black", "blue", "orange", "red", "gray", "purple",
+    )  # fmt: skip
+    """Words that become the colour tag."""
+
+
+class VisionSettings(Settings):
+    """Object detection and picture features."""
+
+    objects: Count = 20
+    """Objects kept for each picture."""
+    shards: Count = 32
+    """Jobs among which the pictures are divided."""
+    detr_model: str = "facebook/detr-resnet-50"
+    """Hub name or folder of the `detr` detector."""
+    detr_size: Annotated[int, Field(ge=32)] = 800
+    """A picture's shorter side is reduced to this for DETR."""
+    resnet_model: str = "microsoft/resnet-50"
+    """Hub name or folder of the network behind `boxes` and the whole-image vector."""
+    resnet_size: Annotated[int, Field(ge=32)] = 224
+    """A picture's shorter side is reduced to this for that network."""
+
+
+class GroundingSettings(Settings):
+    """Which objects are relevant to a sentence (Eq. 7, 8)."""
+
+    embedding_model: str = "google-bert/bert-base-multilingual-cased"
+    """Hub name or folder of the model that embeds words and labels."""
+    gamma: Literal["auto"] | Annotated[float, Field(ge=-1, le=1)] = "auto"
+    """The similarity above which an object is relevant; `auto` picks it on training data."""
+
+
+class NetworkSettings(Settings):
+    """The shape of the neural model (Eq. 1-6)."""
+
+    regions: Literal["none", "image", "objects"] = "objects"
+    """What the encoder attends to: nothing, the whole-image vector, or the objects."""
+    hard_masking: bool = False
+    """Replace irrelevant objects by zeros, in training and in translation (HM)."""
+    residual: bool = True
+    """The decoder attends to text plus objects. Off, it attends to objects alone, as in Eq. 5."""
+    subwords: Annotated[int, Field(ge=32)] = 10_000
+    """Size of the joint BPE vocabulary; a small corpus gets fewer."""
+    embedding: Count = 256
+    """Width of the word embeddings."""
+    hidden: Count = 512
+    """Width of the decoder, and of the encoder's two directions together."""
+    heads: Count = 4
+    """Heads of both attention layers."""
+    embedding_dropout: Share = 0.3
+    """Dropout on embeddings."""
+    state_dropout: Share = 0.4
+    """Dropout on the source states and on the decoder's output."""
+
+    @model_validator(mode="after")
+    def _check_combination(self) -> Self:
+        if self.hidden % 2 or self.hidden % self.heads:
+            raise ValueError("hidden must be even and a multiple of heads")
+        if self.hard_masking and self.regions != "objects":
+            raise ValueError("hard_masking needs regions: objects")
+        return self
+
+
+class ObjectiveSettings(Settings):
+    """The neural training loss (Eq. 9-17)."""
+
+    masking_loss: Literal["none", "paper", "hinge"] = "none"
+    """L_m: absent, as in Eq. 11, or in the form of the authors' released code."""
+    vision_weighted: bool = False
+    """Add L_v (Eq. 14)."""
+    alpha: NonNegativeFloat = 0.1
+    """Weight of L_m; below 1/3 for the paper's form."""
+    beta: NonNegativeFloat = 0.1
+    """Weight of L_v."""
+    hinge_margin: NonNegativeFloat = 0.1
+    """Margin of both terms of the `hinge` form."""
+    hinge_start: NonNegativeInt = 4000
+    """Updates before the `hinge` form is added."""
+    label_smoothing: Share = 0.1
+    """Probability spread over the whole vocabulary in every cross-entropy."""
+
+    @model_validator(mode="after")
+    def _check_bounded(self) -> Self:
+        if self.masking_loss == "paper" and self.alpha >= 1 / 3:
+            raise ValueError("alpha must be from 0 to below 1/3, or Eq. 15 has no minimum")
+        return self
+
+
+class TrainingSettings(Settings):
+    """Neural optimisation: Adam, with a rate that rises, then falls linearly to zero."""
+
+    epochs: Count = 14
+    """The most passes over the training data."""
+    patience: Count = 10
+    """Stop after this many epochs with no better val score."""
+    batch_tokens: Count = 900
+    """Target subwords in a batch, padding included."""
+    learning_rate: PositiveFloat = 2e-3
+    """The peak rate."""
+    warmup: Share = 0.05
+    """The share of all updates over which the rate rises."""
+    weight_decay: NonNegativeFloat = 0.05
+    """Decoupled weight decay."""
+    clip: PositiveFloat = 1.0
+    """The largest gradient norm."""
+
+
+class SearchSettings(Settings):
+    """Neural beam search."""
+
+    beam: Count = 8
+    """Hypotheses kept for each sentence."""
+    length_penalty: NonNegativeFloat = 1.0
+    """A finished hypothesis is ranked by its log probability over its length to this power."""
+
+
+class AlignmentSettings(Settings):
+    """Word alignment."""
+
+    ibm1_iterations: Count = 5
+    """Rounds of EM for IBM model 1."""
+    hmm_iterations: NonNegativeInt = 5
+    """Rounds of EM for the HMM that follows."""
+
+
+class PhraseSettings(Settings):
+    """The phrase table."""
+
+    max_words: Annotated[int, Field(ge=1, le=20)] = 7
+    """The longest side of a phrase pair."""
+    options: Count = 20
+    """Translations kept for each source phrase."""
+    smoothing: Literal["none", "kneser_ney"] = "kneser_ney"
+    """How counts become the two phrase probabilities."""
+
+
+class ReorderingSettings(Settings):
+    """Training of the MaxEnt reordering model."""
+
+    min_count: Count = 2
+    """A feature seen less often is left out."""
+    prior_variance: PositiveFloat = 0.1
+    """Variance of the Gaussian prior on the weights."""
+
+
+class LanguageModelSettings(Settings):
+    """The n-gram model of the target language."""
+
+    order: Annotated[int, Field(ge=2, le=6)] = 4
+    """The longest n-gram."""
+
+
+class GrammarSettings(Settings):
+    """Which derivations the BTG decoder may build, and how it scores their order."""
+
+    window: NonNegativeInt = 15
+    """Two blocks may swap only if they hold fewer words than this; 0 lifts the limit."""
+    punctuation_rule: bool = True
+    """Blocks that hold punctuation never swap."""
+    boundary_tags: bool = True
+    """Treat the sentence's two edges as words."""
+    reordering: Literal["maxent", "flat"] = "maxent"
+    """The reordering model."""
+    chart: Literal["linear", "full"] = "linear"
+    """`linear` merges spans that are too wide to swap only at the start of the sentence."""
+
+
+class PruningSettings(Settings):
+    """How hard the BTG decoder searches."""
+
+    beam: Count = 20
+    """Hypotheses kept for each span."""
+    pop_limit: Count = 40
+    """Merges tried for each span."""
+    threshold: PositiveFloat = 1.0
+    """How far below a span's best score a hypothesis may be; absolute weights sum to 1."""
+
+
+class TuningSettings(Settings):
+    """Minimum error rate training of the BTG weights."""
+
+    iterations: NonNegativeInt = 10
+    """The most rounds of decoding and optimising."""
+    nbest: Count = 100
+    """Translations of each sentence from each round."""
+    restarts: NonNegativeInt = 4
+    """Random starting points in each round, beside the current weights."""
+    pruning: PruningSettings = PruningSettings()
+    """The search while tuning, set apart so that a new beam size does not tune again."""

@@ -1,0 +1,1 @@
+"""Trained systems of any kind behind one interface."""

@@ -1,0 +1,52 @@
+"""ResNet features of regions that are known beforehand: the whole picture, or gold boxes."""
+
+from collections.abc import Mapping
+
+import torch
+from torch import Tensor
+
+from groundmt.artifacts import GoldBoxes, Objects
+from groundmt.pretrained import load_pretrained
+from groundmt.vision.regions import as_row, pool_boxes
+
+
+class _ResNet:
+    def __init__(self, model: str, size: int) -> None:
+        self.size = size
+        self._network = load_pretrained("AutoModel", model).to(memory_format=torch.channels_last)
+
+    def _feature_maps(self, pixels: Tensor) -> Tensor:
+        pixels = pixels.to(self._network.device, memory_format=torch.channels_last)
+        return torch.as_tensor(self._network(pixel_values=pixels).last_hidden_state)
+
+
+class WholeImage(_ResNet):
+    """The pool5 vector, as a picture's only object."""
+
+    def __call__(self, images: list[str], pixels: Tensor) -> list[Objects]:
+        whole = torch.tensor([[0.0, 0.0, 1.0, 1.0]])
+        return [
+            as_row(image, ["image"], [1.0], whole, feature_map.mean((1, 2)))
+            for image, feature_map in zip(images, self._feature_maps(pixels), strict=True)
+        ]
+
+
+class KnownBoxes(_ResNet):
+    """Gold boxes have no confidence to rank them by, so the largest are kept."""
+
+    def __init__(self, model: str, size: int, objects: int, gold: Mapping[str, GoldBoxes]) -> None:
+        super().__init__(model, size)
+        self._objects = objects
+        self._gold = gold
+
+    def __call__(self, images: list[str], pixels: Tensor) -> list[Objects]:
+        rows = []
+        for image, feature_map in zip(images, self._feature_maps(pixels), strict=True):
+            gold = self._gold[image]
+            boxes = feature_map.new_tensor(gold.boxes).reshape(-1, 4)
+            areas = (boxes[:, 2:] - boxes[:, :2]).prod(1)
+            kept = areas.argsort(descending=True, stable=True)[: self._objects]
+            labels = [gold.categories[index] for index in kept.tolist()]
+            features = pool_boxes(feature_map, boxes[kept])
+            rows.append(as_row(image, labels, [1.0] * len(labels), boxes[kept], features))
+        return rows
