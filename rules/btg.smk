@@ -1,18 +1,38 @@
-rule align:
-    """Link the words of the training pairs, or take the user's links."""
-    input:
-        pairs=out.pairs,
-        given=lambda w: plan.sources.for_target([corpus.links], w.target),
-    output:
-        links=out.links,
-    log:
-        out.log(out.links),
-    conda:
-        "../envs/text.yaml"
-    params:
-        **stage("alignment.stage:align_corpus", revision=1, settings=corpus.alignment),
-    shell:
-        RUN
+if corpus.links:
+
+    rule import_links:
+        """Take the user's own links."""
+        input:
+            pairs=out.pairs,
+            text=plan.sources.training_file(corpus.text, corpus.source),
+            given=lambda w: plan.sources.training_file(corpus.links, w.target),
+        output:
+            links=out.links,
+        log:
+            out.log(out.links),
+        conda:
+            "../envs/text.yaml"
+        params:
+            **stage("alignment.stage:import_links", revision=1),
+        shell:
+            RUN
+
+else:
+
+    rule align:
+        """Link the words of the training pairs."""
+        input:
+            pairs=out.pairs,
+        output:
+            links=out.links,
+        log:
+            out.log(out.links),
+        conda:
+            "../envs/text.yaml"
+        params:
+            **stage("alignment.stage:align_corpus", revision=1, settings=corpus.alignment),
+        shell:
+            RUN
 
 
 rule extract_phrases:
@@ -31,7 +51,6 @@ rule extract_phrases:
     shell:
         RUN
 
-
 rule train_reordering:
     """Fit the MaxEnt and flat reordering models."""
     input:
@@ -48,20 +67,54 @@ rule train_reordering:
     shell:
         RUN
 
+if corpus.arpa:
 
-rule estimate_language_model:
-    """Estimate the Kneser-Ney model of the target language."""
+    rule import_arpa:
+        """Take the user's own language model."""
+        input:
+            arpa=lambda w: plan.sources.training_file(corpus.arpa, w.target),
+        output:
+            ngrams=out.ngrams,
+        log:
+            out.log(out.ngrams),
+        conda:
+            "../envs/text.yaml"
+        params:
+            **stage("btg.arpa:import_arpa", revision=1),
+        shell:
+            RUN
+
+else:
+
+    rule estimate_language_model:
+        """Estimate the Kneser-Ney model of the target language."""
+        input:
+            pairs=out.pairs,
+            monolingual=lambda w: [plan.sources.training_file(file, w.target) for file in corpus.monolingual],
+        output:
+            ngrams=out.ngrams,
+        log:
+            out.log(out.ngrams),
+        conda:
+            "../envs/text.yaml"
+        params:
+            **stage("btg.kneser_ney:estimate_language_model", revision=1, settings=corpus.language_model),
+        shell:
+            RUN
+
+
+rule export_arpa:
+    """Write the language model for other tools."""
     input:
-        pairs=out.pairs,
-        monolingual=lambda w: plan.sources.for_target(corpus.monolingual, w.target),
-    output:
         ngrams=out.ngrams,
+    output:
+        arpa=out.arpa,
     log:
-        out.log(out.ngrams),
+        out.log(out.arpa),
     conda:
         "../envs/text.yaml"
     params:
-        **stage("btg.kneser_ney:estimate_language_model", revision=1, tokenizer=corpus.tokenizer, settings=corpus.language_model),
+        **stage("btg.arpa:export_arpa", revision=1),
     shell:
         RUN
 

@@ -22,6 +22,11 @@ RUN = "{params.command} {params.settings:q} {log:q}"
 """The shell command of every rule."""
 
 _LAUNCHER = Path(__file__).with_name("launch.py")
+# By default glibc hands each large tensor back to the system, and faults it in again next step.
+_KEEP_FREED_MEMORY = (
+    "GLIBC_TUNABLES=glibc.malloc.mmap_max=0:glibc.malloc.trim_threshold=1000000000"
+    ":glibc.malloc.hugetlb=1"
+)
 
 
 def load_plan(config: Mapping[str, Any]) -> Plan:
@@ -58,7 +63,7 @@ def _params(
     # For the same reason, a new interpreter or thread count reruns nothing.
     def command(wildcards: Any, input: Any, output: Any, threads: int) -> str:
         context = {"input": _named(input), "output": _named(output), "threads": threads}
-        return shlex.join([python, "-I", str(_LAUNCHER), json.dumps(context)])
+        return shlex.join(["env", _KEEP_FREED_MEMORY, python, "-I", str(_LAUNCHER), json.dumps(context)])
 
     return {"settings": settings, "command": command}
 

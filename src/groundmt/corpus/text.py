@@ -140,3 +140,8 @@ def languages_of(pairs: Path) -> dict[str, Any]:
 def references_of(pairs: list[Pair]) -> list[list[str]]:
     """All the references of each pair, as text to score against."""
     return [[to_text(tokens) for tokens in (pair.target, *pair.alternatives)] for pair in pairs]
+
+
+def line_of(pair: Pair) -> int:
+    """The pair's line in its split's files, from 1."""
+    return int(pair.id.rpartition(":")[2])

@@ -40,8 +40,12 @@ def tokenize(lines: Iterable[str], method: Tokenizer, language: str, name: objec
                 f"{name}, line {number}: the limit is {MAX_LINE_WORDS} words and "
                 f"{MAX_LINE_CHARACTERS} characters. Put one sentence on each line."
             )
-        sentences.append([word.translate(_ESCAPE_TABLE) for word in words])
+        sentences.append([escape(word) for word in words])
     return sentences
+
+
+def escape(word: str) -> str:
+    return word.translate(_ESCAPE_TABLE)
 
 
 def to_text(tokens: Iterable[str]) -> str:

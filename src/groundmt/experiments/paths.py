@@ -38,6 +38,7 @@ class Paths:
 
         self.links = f"{pair}/links.parquet"
         self.ngrams = f"{pair}/btg/ngrams.parquet"
+        self.arpa = f"{pair}/btg/ngrams.arpa"
         self.phrases = f"{pair}/btg/phrases.{{tags}}.parquet"
         self.reordering = f"{pair}/btg/reordering.{{tags}}.parquet"
 

@@ -2,7 +2,6 @@
 
 import hashlib
 import os
-from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -20,8 +19,8 @@ class Sources:
     def location(self, name: str | None) -> str | None:
         return self.file(name) if name else None
 
-    def for_target(self, patterns: Iterable[str | None], lang: str) -> list[str]:
-        return [self.file(pattern, self.corpus.train, lang) for pattern in patterns if pattern]
+    def training_file(self, pattern: str, lang: str) -> str:
+        return self.file(pattern, self.corpus.train, lang)
 
     @property
     def image_lists(self) -> list[str]:

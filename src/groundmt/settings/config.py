@@ -90,6 +90,8 @@ class Corpus(Recipe):
     """Flickr30K Entities, as a folder or a zip file."""
     links: str | None = None
     """Pharaoh links for the training split, used in place of our aligner; may hold `{lang}`."""
+    arpa: str | None = None
+    """A language model in ARPA format, used in place of ours; may hold `{lang}`."""
     monolingual: tuple[str, ...] = ()
     """Further target text for the language model; may hold `{lang}`."""
 

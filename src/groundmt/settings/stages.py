@@ -14,6 +14,7 @@ Category = Literal[
     "other", "notvisual",
 ]  # fmt: skip
 CATEGORIES: tuple[Category, ...] = get_args(Category)
+MAX_ORDER = 6
 
 
 class DemoSettings(Settings):
@@ -94,7 +95,7 @@ class NetworkSettings(Settings):
     """Heads of both attention layers."""
     embedding_dropout: Share = 0.3
     """Dropout on embeddings."""
-    state_dropout: Share = 0.4
+    state_dropout: Share = 0.3
     """Dropout on the source states and on the decoder's output."""
 
     @model_validator(mode="after")
@@ -134,7 +135,7 @@ class ObjectiveSettings(Settings):
 class TrainingSettings(Settings):
     """Neural optimisation: Adam, with a rate that rises, then falls linearly to zero."""
 
-    epochs: Count = 14
+    epochs: Count = 13
     """The most passes over the training data."""
     patience: Count = 10
     """Stop after this many epochs with no better val score."""
@@ -191,7 +192,7 @@ class ReorderingSettings(Settings):
 class LanguageModelSettings(Settings):
     """The n-gram model of the target language."""
 
-    order: Annotated[int, Field(ge=2, le=6)] = 4
+    order: Annotated[int, Field(ge=2, le=MAX_ORDER)] = 4
     """The longest n-gram."""
 
 

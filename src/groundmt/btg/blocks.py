@@ -1,0 +1,123 @@
+"""Blocks: the pairs of spans that are consistent with the links.
+
+Positions count through the whole corpus, and a block is (source start, source end, target start,
+target end), with the ends excluded.
+"""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import NamedTuple, Self
+
+import numpy as np
+
+from groundmt.artifacts import LINKS, Links, Pair
+from groundmt.corpus.encoding import Ragged, Vocabulary
+from groundmt.corpus.text import read_pairs
+from groundmt.kernels import Array, helper, kernel
+
+Block = tuple[int, int, int, int]
+
+
+class Side(NamedTuple):
+    text: Ragged
+    linked: Array
+    """For each link, its position on this side."""
+    lowest: Array
+    highest: Array
+    """For each word, the range of its links on the other side; empty if it has none."""
+
+    @classmethod
+    def of(cls, text: Ragged, linked: Array, other: Array) -> Self:
+        lowest = np.full(len(text.values), np.iinfo(np.int64).max)
+        highest = np.full(len(text.values), -1)
+        np.minimum.at(lowest, linked, other)
+        np.maximum.at(highest, linked, other)
+        return cls(text, linked, lowest, highest)
+
+
+class AlignedCorpus(NamedTuple):
+    source: Side
+    target: Side
+    source_words: Vocabulary
+    target_words: Vocabulary
+
+    @classmethod
+    def read(cls, pairs: Path, links: Path, tagged: bool) -> Self:
+        rows, by_id = read_pairs(pairs), {row.id: row for row in LINKS.read(links)}
+        return cls.of(rows, [by_id[row.id] for row in rows], tagged)
+
+    @classmethod
+    def of(cls, pairs: Sequence[Pair], links: Sequence[Links], tagged: bool) -> Self:
+        """With `tagged`, both sides get <s> and </s>, each linked to its twin."""
+        source_words, target_words = Vocabulary(), Vocabulary()
+        source = source_words.encode((pair.source for pair in pairs), tagged)
+        target = target_words.encode((pair.target for pair in pairs), tagged)
+        from_source = _positions(source, Ragged.of([row.source for row in links]), tagged)
+        from_target = _positions(target, Ragged.of([row.target for row in links]), tagged)
+        return cls(
+            Side.of(source, from_source, from_target),
+            Side.of(target, from_target, from_source),
+            source_words,
+            target_words,
+        )
+
+
+def _positions(text: Ragged, links: Ragged, tagged: bool) -> Array:
+    positions = text.offsets[links.row_of_each_value()] + links.values
+    if tagged:
+        return np.concatenate([positions + 1, text.offsets[:-1], text.offsets[1:] - 1])
+    return np.asarray(positions)
+
+
+@kernel
+def sentence_blocks(source: Side, target: Side, sentence: int, longest: int) -> list[Block]:
+    """Every block of one sentence pair that holds a link and has no side above `longest`."""
+    source_end = source.text.offsets[sentence + 1]
+    target_start, target_end = target.text.offsets[sentence], target.text.offsets[sentence + 1]
+    blocks = []
+    for start in range(source.text.offsets[sentence], source_end):
+        low, high = target_end, -1
+        for end in range(start + 1, min(start + longest, source_end) + 1):
+            low, high = min(low, source.lowest[end - 1]), max(high, source.highest[end - 1])
+            if high - low >= longest:
+                break
+            if high < 0 or not _links_stay_inside(target, low, high + 1, start, end):
+                continue
+            widest_start = _past_unlinked(target, low - 1, target_start - 1, -1) + 1
+            widest_end = _past_unlinked(target, high + 1, target_end, 1)
+            for first in range(widest_start, low + 1):
+                for last in range(high + 1, min(widest_end, first + longest) + 1):
+                    blocks.append((start, end, first, last))
+    return blocks
+
+
+@helper
+def _links_stay_inside(side: Side, start: int, end: int, other_start: int, other_end: int) -> bool:
+    for position in range(start, end):  # noqa: SIM110 (numba has no `all` over a generator)
+        if side.lowest[position] < other_start or side.highest[position] >= other_end:
+            return False
+    return True
+
+
+@helper
+def _past_unlinked(side: Side, position: int, stop: int, step: int) -> int:
+    while position != stop and side.highest[position] < 0:
+        position += step
+    return position
+
+
+@kernel
+def corpus_blocks(source: Side, target: Side, longest: int) -> Array:
+    """The blocks of every sentence pair, as [blocks, 4]."""
+    sentences = len(source.text.offsets) - 1
+    total = 0
+    for sentence in range(sentences):
+        total += len(sentence_blocks(source, target, sentence, longest))
+    blocks = np.empty((total, 4), np.int32)
+    row = 0
+    for sentence in range(sentences):
+        for block in sentence_blocks(source, target, sentence, longest):
+            for column in range(4):
+                blocks[row, column] = block[column]
+            row += 1
+    return blocks

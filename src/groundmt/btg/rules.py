@@ -1,0 +1,128 @@
+"""Builds and scores the item of each rule: lexical, merging, and closing the sentence."""
+
+from groundmt.btg.chart import (
+    COPY,
+    GOAL,
+    INVERTED,
+    LANGUAGE_MODEL,
+    NONE,
+    PHRASE,
+    PHRASE_COUNT,
+    PHRASE_SCORES,
+    REORDERING,
+    UNKNOWN_COUNT,
+    WORD_COUNT,
+    Tables,
+)
+from groundmt.btg.hashing import MIXER
+from groundmt.btg.language_model import NO_CONTEXT, LanguageModel, advance
+from groundmt.btg.maxent import TARGETS, Ends, log_probability, pair_odds
+from groundmt.corpus.encoding import BEGIN, END
+from groundmt.kernels import Array, Record, helper
+
+
+@helper
+def apply_phrase(item: Record, tables: Tables, weights: Array, option: int) -> None:
+    phrases = tables.phrases
+    _begin(item, PHRASE, option, weights[PHRASE_COUNT])
+    for feature in range(PHRASE_SCORES):
+        item.score += weights[feature] * phrases.scores[option, feature]
+    for position in range(phrases.offsets[option], phrases.offsets[option + 1]):
+        _say(item, tables.language_model, weights, phrases.words[position])
+
+
+@helper
+def apply_copy(item: Record, tables: Tables, weights: Array, word: int) -> None:
+    _begin(item, COPY, word, weights[PHRASE_COUNT] + weights[UNKNOWN_COUNT] * (word > END))
+    _say(item, tables.language_model, weights, word)
+
+
+@helper
+def _begin(item: Record, rule: int, left: int, score: float) -> None:
+    item.rule, item.left, item.right, item.score = rule, left, NONE, score
+    item.language_model, item.reordering = 0.0, 0.0
+    item.state, item.opening = NO_CONTEXT, 0
+
+
+@helper
+def _say(item: Record, model: LanguageModel, weights: Array, word: int) -> None:
+    score, item.state = advance(model, item.state, word)
+    _extend_opening(item, model, word, score)
+    item.last_word = word
+    item.language_model += score
+    item.score += weights[LANGUAGE_MODEL] * score + weights[WORD_COUNT] * (word > END)
+
+
+@helper
+def _extend_opening(item: Record, model: LanguageModel, word: int, score: float) -> None:
+    # MaxEnt reads the first word even where the language model has no use for it.
+    if item.opening < max(1, model.order - 1):
+        item.opening_words[item.opening], item.opening_scores[item.opening] = word, score
+        item.opening += 1
+
+
+@helper
+def target_ends(item: Record) -> Ends:
+    return int(item.opening_words[0]), int(item.last_word)
+
+
+@helper
+def apply_merge(
+    item: Record, tables: Tables, weights: Array, left: Record, right: Record, source_odds: float
+) -> None:
+    """`item.rule` says in which order. `source_odds` is what the two source spans add together."""
+    inverted = item.rule == INVERTED
+    odds = source_odds + left.as_left + right.as_right
+    odds += pair_odds(tables.reordering, TARGETS, target_ends(left), target_ends(right))
+    item.reordering = log_probability(odds, inverted)
+    first, second = (right, left) if inverted else (left, right)
+    item.opening, item.state = first.opening, first.state
+    for place in range(first.opening):
+        item.opening_words[place] = first.opening_words[place]
+        item.opening_scores[place] = first.opening_scores[place]
+    _append(item, tables.language_model, second)
+    item.score = (
+        left.score
+        + right.score
+        + weights[LANGUAGE_MODEL] * item.language_model
+        + weights[REORDERING] * item.reordering
+    )
+
+
+@helper
+def _append(item: Record, model: LanguageModel, second: Record) -> None:
+    """Go on from the item's state through `second`, and note how its opening's scores change."""
+    item.language_model, item.last_word = 0.0, second.last_word
+    for place in range(second.opening):
+        word, score = second.opening_words[place], float(second.opening_scores[place])
+        # Once the context lies inside `second`, all that follows is as it was.
+        if model.contexts[item.state].length > place:
+            item.language_model -= score
+            score, item.state = advance(model, item.state, word)
+            item.language_model += score
+        else:
+            item.state = NO_CONTEXT
+        _extend_opening(item, model, word, score)
+    if model.contexts[item.state].length <= second.opening:
+        item.state = second.state
+
+
+@helper
+def apply_goal(item: Record, tables: Tables, weights: Array, whole: Record, tagged: bool) -> None:
+    """With tags, the translation holds <s> and </s> already."""
+    item.rule, item.right, item.language_model, item.reordering = GOAL, NONE, 0.0, 0.0
+    if not tagged:
+        model = tables.language_model
+        item.opening, item.state = 0, advance(model, NO_CONTEXT, BEGIN)[1]
+        _append(item, model, whole)
+        item.language_model += advance(model, item.state, END)[0]
+    item.score = whole.score + weights[LANGUAGE_MODEL] * item.language_model
+
+
+@helper
+def signature(item: Record) -> int:
+    """A 64-bit hash of all that the language model and MaxEnt will read of the item."""
+    mixed: int = ((item.state << 32) | item.last_word) * MIXER
+    for place in range(item.opening):
+        mixed = (mixed ^ (mixed >> 29) ^ (item.opening_words[place] + 1)) * MIXER
+    return mixed

@@ -1,0 +1,137 @@
+"""The stage that makes a phrase-based system: decode val, optimise the weights, and repeat."""
+
+from collections import ChainMap
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Self
+
+import numpy as np
+
+from groundmt.artifacts import Pair
+from groundmt.btg.bleu import bleu_statistics
+from groundmt.btg.chart import FEATURES
+from groundmt.btg.kbest import KBest
+from groundmt.btg.mert import Pool, normalized, optimize, pool_bleu
+from groundmt.btg.model import BtgCard, BtgModel, Prepared
+from groundmt.checkpoints import Checkpoint
+from groundmt.corpus.encoding import UNKNOWN, Ragged, offsets_of
+from groundmt.corpus.text import languages_of, read_pairs
+from groundmt.errors import InputError
+from groundmt.kernels import Array
+from groundmt.progress import log
+from groundmt.settings.stages import GrammarSettings, TuningSettings
+
+_FIRST_WEIGHTS = normalized(np.array([0.2, 0.2, 0.2, 0.2, 0.0, 0.7, -0.5, 0.5, 0.5]))
+
+
+@dataclass(frozen=True)
+class Rounds:
+    """All that tuning has learned so far."""
+
+    weights: Array
+    """A row for each round that was decoded, and one for the next."""
+    bleu: Array
+    # One row for each distinct translation of a sentence.
+    sentences: Array
+    hashes: Array
+    features: Array
+    statistics: Array
+
+    @classmethod
+    def start(cls) -> Self:
+        nothing = np.zeros(0, np.int64)
+        no_features, no_statistics = np.zeros((0, len(FEATURES))), np.zeros((0, 9), np.int32)
+        return cls(_FIRST_WEIGHTS[None], np.zeros(0), nothing, nothing, no_features, no_statistics)
+
+    @property
+    def pool(self) -> Pool:
+        return Pool(offsets_of(np.bincount(self.sentences)), self.features, self.statistics)
+
+    @property
+    def converged(self) -> bool:
+        return len(self.weights) > 1 and np.allclose(self.weights[-1], self.weights[-2])
+
+    def merged(self, lists: list[KBest], references: list[Ragged]) -> Self:
+        """With one more round's k-best lists. A string with new features is a new translation."""
+        new = Pool(
+            offsets_of([len(found.scores) for found in lists]),
+            np.concatenate([found.features for found in lists]),
+            np.concatenate([bleu_statistics(f.words, r) for f, r in zip(lists, references, strict=True)]),
+        )
+        new_sentences = np.repeat(np.arange(len(lists)), np.diff(new.offsets))
+        sentences = np.concatenate([self.sentences, new_sentences])
+        hashes = np.concatenate([self.hashes, *(found.hashes for found in lists)])
+        features = np.concatenate([self.features, new.features])
+        keys = np.stack([(features.sum(axis=1) * 1e4).round().astype(np.int64), hashes, sentences])
+        order = np.lexsort(keys)
+        kept = order[np.append(True, np.diff(keys[:, order]).any(axis=0))]
+        scores = np.concatenate([found.scores for found in lists])
+        return replace(
+            self,
+            bleu=np.append(self.bleu, pool_bleu(new, scores)),
+            sentences=sentences[kept],
+            hashes=hashes[kept],
+            features=features[kept],
+            statistics=np.concatenate([self.statistics, new.statistics])[kept],
+        )
+
+
+def tune(
+    model: BtgModel,
+    pairs: list[Pair],
+    settings: TuningSettings,
+    seed: int,
+    checkpoint: Checkpoint,
+    threads: int,
+) -> Array:
+    """The weights whose own decoding of the pairs had the best BLEU."""
+    sentences = [model.prepare(pair.source) for pair in pairs]
+    references = [_references(model, *both) for both in zip(pairs, sentences, strict=True)]
+    rounds = Rounds.start()
+    if file := checkpoint.saved():
+        rounds = Rounds(**np.load(file))
+    while (number := len(rounds.bleu)) <= settings.iterations and not rounds.converged:
+        weights = rounds.weights[-1]
+        lists = model.decode(sentences, weights, settings.pruning, settings.nbest, threads)
+        rounds = rounds.merged(lists, references)
+        log.info("Round %d: val BLEU %.2f, %d translations", number, rounds.bleu[-1], len(rounds.hashes))
+        if number < settings.iterations:
+            random = np.random.default_rng([seed, number])
+            weights = optimize(rounds.pool, weights, settings.restarts, random)
+        rounds = replace(rounds, weights=np.vstack([rounds.weights, weights]))
+        with checkpoint.saving() as new, new.open("wb") as stream:
+            np.savez(stream, **vars(rounds))
+    log.info("Keeping round %d", rounds.bleu.argmax())
+    return np.asarray(rounds.weights[rounds.bleu.argmax()])
+
+
+def _references(model: BtgModel, pair: Pair, prepared: Prepared) -> Ragged:
+    """In the ids of this sentence's translations, none of which holds <unk>."""
+    ids = ChainMap(prepared.new_words, model.target_words.ids)
+    return Ragged.of(
+        [[ids.get(word, UNKNOWN) for word in words] for words in (pair.target, *pair.alternatives)]
+    )
+
+
+def tune_system(
+    pairs: Path,
+    phrases: Path,
+    reordering: Path,
+    ngrams: Path,
+    model: Path,
+    checkpoint: Checkpoint,
+    val: str,
+    grammar: GrammarSettings,
+    settings: TuningSettings,
+    seed: int,
+    threads: int = 1,
+) -> None:
+    val_pairs = [pair for pair in read_pairs(pairs, val) if pair.source]
+    if not val_pairs:
+        raise InputError(f"Every source line of '{val}' is empty, so there is nothing to tune on.")
+    card = BtgCard(**languages_of(pairs), grammar=grammar, weights={})
+    system = BtgModel.pack(card, phrases, reordering, ngrams)
+    tuned = tune(system, val_pairs, settings, seed, checkpoint, threads)
+    weights = dict(zip(FEATURES, tuned.tolist(), strict=True))
+    log.info("Weights: %s", ", ".join(f"{name} {value:.3f}" for name, value in weights.items()))
+    replace(system, card=card.model_copy(update={"weights": weights})).save(model)
