@@ -51,7 +51,7 @@ corpora:
     missing: drop
     tests: [test_2016_flickr]
     network: {subwords: 4000, embedding: 128, hidden: 256}
-    training: {epochs: 20, batch_tokens: 600, learning_rate: 0.003}
+    training: {epochs: 15, batch_tokens: 600, learning_rate: 0.002}
     tables:
       compare:
         systems: [btg, ovc_t, ovc_t_degraded, ovc_degraded, ovc_lm_lv_degraded]

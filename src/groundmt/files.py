@@ -8,6 +8,7 @@ import zlib
 from collections.abc import Iterable, Iterator, Mapping, Sized
 from contextlib import contextmanager
 from pathlib import Path
+from typing import Any
 
 from groundmt.errors import InputError
 
@@ -44,7 +45,7 @@ def split_words(line: str) -> list[str]:
     return unicodedata.normalize("NFC", line).split()
 
 
-def require_equal_lengths(files: Mapping[Path, Sized]) -> None:
+def require_equal_lengths(files: Mapping[Any, Sized]) -> None:
     if len({len(lines) for lines in files.values()}) > 1:
         counts = "".join(f"\n  {len(lines)} lines in {path}" for path, lines in files.items())
         raise InputError(f"These files must have one line for each sentence, but differ:{counts}")

@@ -58,6 +58,7 @@ ITEM = np.dtype(
     ],
     align=True,
 )
+RANGE = np.dtype([("first", np.int32), ("end", np.int32)])
 
 
 class Tables(NamedTuple):

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from groundmt.btg.chart import INVERTED, ITEM, NONE, STRAIGHT, Chart, Limits, Sentence, Tables
+from groundmt.btg.chart import INVERTED, ITEM, NONE, RANGE, STRAIGHT, Chart, Limits, Sentence, Tables
 from groundmt.btg.heap import Heap, pop, push
 from groundmt.btg.maxent import LEFT, RIGHT, SOURCES, Ends, block_odds, pair_odds
 from groundmt.btg.phrase_table import options_of
@@ -20,7 +20,7 @@ from groundmt.btg.rules import (
     signature,
     target_ends,
 )
-from groundmt.kernels import Array, helper, kernel, routine
+from groundmt.kernels import Array, Record, helper, kernel, routine
 
 Span = tuple[int, int]
 
@@ -58,7 +58,7 @@ def parse(tables: Tables, weights: Array, sentence: Sentence, limits: Limits) ->
     chart = Chart(
         np.empty((length * (widest + 1) + 1) * per_span, ITEM),
         np.empty(length * (widest + 1) * min(limits.beam, per_span) + 1, np.int32),
-        np.zeros((length, widest + 1, 2), np.int32),
+        np.zeros((length, widest + 1), RANGE),
         np.zeros(2, np.int64),
     )
     room = 2 * length + 2 * per_span
@@ -81,9 +81,9 @@ def _widest_inner_span(tables: Tables, limits: Limits, length: int) -> int:
 
 
 @helper
-def _range_of(chart: Chart, start: int, end: int) -> Array:
-    """The span's range in `kept`, as a view to read or write."""
-    return chart.spans[end - 1, end - start if start else 0]  # type: ignore[no-any-return]
+def _range_of(chart: Chart, start: int, end: int) -> Record:
+    """The span's range in `kept`, to read or write."""
+    return chart.spans[end - 1, end - start if start else 0]
 
 
 @routine
@@ -144,12 +144,12 @@ def _add_merges(search: Search, span: Span, best: float) -> None:
     chart, work, sentence = search.chart, search.work, search.sentence
     for split in range(max(start + 1, end - chart.spans.shape[1] + 1), end):
         left, right = _range_of(chart, start, split), _range_of(chart, split, end)
-        if left[0] < left[1] and right[0] < right[1]:
+        if left.first < left.end and right.first < right.end:
             ends = _source_ends(sentence, start, split), _source_ends(sentence, split, end)
             model = search.tables.reordering
             work.source_odds[split] = model.bias + pair_odds(model, SOURCES, *ends)
             for rule in range(STRAIGHT, INVERTED + _may_invert(search, span)):
-                _propose(search, rule, split, left[0], right[0])
+                _propose(search, rule, split, left.first, right.first)
 
     for _ in range(search.limits.pop_limit):
         if not work.heap.size[0] or work.heap.scores[0] < best - search.limits.threshold:
@@ -159,9 +159,9 @@ def _add_merges(search: Search, span: Span, best: float) -> None:
         best = max(best, _commit(chart, work))
         left, right = _range_of(chart, start, item.split), _range_of(chart, item.split, end)
         # Rows are entered by their first column only, so no point is reached twice.
-        if item.right + 1 < right[1]:
+        if item.right + 1 < right.end:
             _propose(search, item.rule, item.split, item.left, item.right + 1)
-        if item.right == right[0] and item.left + 1 < left[1]:
+        if item.right == right.first and item.left + 1 < left.end:
             _propose(search, item.rule, item.split, item.left + 1, item.right)
 
 
@@ -206,14 +206,14 @@ def _keep_best(search: Search, span: Span) -> None:
     floor = heap.scores[0] - search.limits.threshold
     source = _source_ends(search.sentence, *span)
     kept = _range_of(chart, *span)
-    kept[0] = kept[1] = chart.sizes[1]
-    while heap.size[0] and heap.scores[0] >= floor and kept[1] - kept[0] < search.limits.beam:
-        chart.kept[kept[1]] = pop(heap)
-        item = chart.items[chart.kept[kept[1]]]
+    kept.first = kept.end = chart.sizes[1]
+    while heap.size[0] and heap.scores[0] >= floor and kept.end - kept.first < search.limits.beam:
+        chart.kept[kept.end] = pop(heap)
+        item = chart.items[chart.kept[kept.end]]
         item.as_left = block_odds(model, LEFT, source, target_ends(item))
         item.as_right = block_odds(model, RIGHT, source, target_ends(item))
-        kept[1] += 1
-    chart.sizes[1] = kept[1]
+        kept.end += 1
+    chart.sizes[1] = kept.end
 
 
 @helper
@@ -221,7 +221,7 @@ def _close_sentence(search: Search) -> None:
     chart, sentence = search.chart, search.sentence
     kept = _range_of(chart, 0, len(sentence.words))
     newest = NONE
-    for place in range(kept[0], kept[1]):
+    for place in range(kept.first, kept.end):
         item, whole = chart.items[chart.sizes[0]], chart.items[chart.kept[place]]
         apply_goal(item, search.tables, search.weights, whole, sentence.tagged)
         item.left, item.alternative, newest = place, newest, chart.sizes[0]

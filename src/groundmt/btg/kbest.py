@@ -105,17 +105,19 @@ def _find_next(forest: _Forest, place: int) -> int:
     if not node.visited:
         node.visited, item = True, forest.chart.kept[place]
         while item != NONE:
-            if not _enqueue(forest, node, item, (0, 0), forest.chart.items[item].score):
+            if not _enqueue(forest, node, item, 0, 0, forest.chart.items[item].score):
                 return _FULL
             item = forest.chart.items[item].alternative
     while True:
-        if node.popped and (awaited := _enqueue_successors(forest, node)) != _DONE:
+        awaited = _enqueue_successors(forest, node) if node.popped else _DONE
+        if awaited != _DONE:
             return awaited
         if not node.queue:
             node.exhausted = True
             return _DONE
         best = forest.derivations[node.queue]
-        if (awaited := _attach_children(forest, best)) != _DONE:
+        awaited = _attach_children(forest, best)
+        if awaited != _DONE:
             return awaited
         node.popped, node.queue, best.next = node.queue, best.next, 0
         _hash_words(forest, best)
@@ -124,7 +126,7 @@ def _find_next(forest: _Forest, place: int) -> int:
 
 
 @helper
-def _enqueue(forest: _Forest, node: Record, item: int, children: tuple[int, int], score: float) -> bool:
+def _enqueue(forest: _Forest, node: Record, item: int, left: int, right: int, score: float) -> bool:
     """Insert into the node's sorted queue; false if there is no room."""
     derivations, number = forest.derivations, forest.size[0]
     if number == len(derivations):
@@ -134,8 +136,7 @@ def _enqueue(forest: _Forest, node: Record, item: int, children: tuple[int, int]
     while after and derivations[after].score >= score:
         before, after = after, derivations[after].next
     new = derivations[number]
-    new.score, new.item, new.next = score, item, after
-    new.left, new.right = children
+    new.score, new.item, new.left, new.right, new.next = score, item, left, right, after
     if before:
         derivations[before].next = number
     else:
@@ -161,20 +162,22 @@ def _attach_children(forest: _Forest, derivation: Record) -> int:
 def _enqueue_successors(forest: _Forest, node: Record) -> int:
     """Step to the next derivation of the right child and, from its first, of the left too."""
     derivations, popped = forest.derivations, forest.derivations[node.popped]
-    item, left, right = forest.chart.items[popped.item], popped.left, popped.right
-    steps_left = left and (not right or right == forest.nodes[item.right].first)
-    if right and not derivations[right].next and not forest.nodes[item.right].exhausted:
-        return int(item.right)
-    if steps_left and not derivations[left].next and not forest.nodes[item.left].exhausted:
-        return int(item.left)
+    item = forest.chart.items[popped.item]
+    steps_left = popped.right == 0 or popped.right == forest.nodes[item.right].first
+    left, right = popped.left if steps_left else 0, popped.right
+    for child, derivation in ((item.left, np.int32(left)), (item.right, right)):
+        if derivation and not derivations[derivation].next and not forest.nodes[child].exhausted:
+            return int(child)
     node.popped = 0
-    if right and (following := derivations[right].next):
-        score = popped.score - derivations[right].score + derivations[following].score
-        if not _enqueue(forest, node, popped.item, (left, following), score):
+    next_left = derivations[left].next if left else 0
+    next_right = derivations[right].next if right else 0
+    if next_left:
+        score = popped.score - derivations[left].score + derivations[next_left].score
+        if not _enqueue(forest, node, popped.item, next_left, popped.right, score):
             return _FULL
-    if steps_left and (following := derivations[left].next):
-        score = popped.score - derivations[left].score + derivations[following].score
-        if not _enqueue(forest, node, popped.item, (following, right), score):
+    if next_right:
+        score = popped.score - derivations[right].score + derivations[next_right].score
+        if not _enqueue(forest, node, popped.item, popped.left, next_right, score):
             return _FULL
     return _DONE
 

@@ -96,7 +96,8 @@ def line_search(pool: Pool, scores: Array, line: Line) -> tuple[float, float]:
         start = since[change]
         is_last = number + 1 == len(changes)
         end = start + 2 * _STEP_PAST_THE_LAST_CHANGE if is_last else since[changes[number + 1]]
-        if end - start > _NARROWEST and (value := bleu(totals)) > best:
+        value = bleu(totals)
+        if value > best and end - start > _NARROWEST:
             best_step, best = (start + end) / 2, value
     return best_step, best
 

@@ -8,7 +8,10 @@ from sacrebleu.metrics.bleu import BLEU
 from sacrebleu.metrics.chrf import CHRF
 from sacrebleu.metrics.ter import TER
 
+from groundmt.errors import InputError
+
 METRICS = {"bleu": "BLEU", "chrf": "chrF", "ter": "TER"}
+_TOKENIZERS = ("none", "13a", "intl", "zh", "char")
 
 
 class Result(NamedTuple):
@@ -29,8 +32,18 @@ def corpus_score(
     """
     scorer: Metric
     if metric == "bleu":
-        scorer = BLEU(tokenize=tokenize, trg_lang=language, force=True)
+        scorer = _bleu(tokenize, language)
     else:
         scorer = CHRF() if metric == "chrf" else TER()
     value = scorer.corpus_score(hypotheses, list(zip(*references, strict=True))).score
     return Result(value, scorer.get_signature().format())
+
+
+def _bleu(tokenize: str | None, language: str) -> BLEU:
+    choice = f"Pass --tokenize with one of: {', '.join(_TOKENIZERS)}."
+    if tokenize not in (None, *_TOKENIZERS):
+        raise InputError(f"There is no tokeniser '{tokenize}'. {choice}")
+    try:
+        return BLEU(tokenize=tokenize, trg_lang=language, force=True)
+    except RuntimeError as error:
+        raise InputError(f"sacreBLEU needs MeCab for '{language}'. {choice}") from error

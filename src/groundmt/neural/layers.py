@@ -5,6 +5,9 @@ from typing import NamedTuple
 import torch
 from torch import Tensor, nn
 
+# At the usual scale, attention over GRU states turns one-hot early and stops learning.
+_TEMPERATURE = 2
+
 
 class Memory(NamedTuple):
     """What attention looks at, projected once for all queries."""
@@ -32,7 +35,7 @@ class Attention(nn.Module):
     def remember(self, items: Tensor, present: Tensor) -> Memory:
         """items is [rows, items, item width], and present is [rows, items]."""
         keys, values = self.key_value(items).unflatten(-1, (2, self.heads, -1)).unbind(2)
-        keys = keys.permute(0, 2, 3, 1) * keys.shape[-1] ** -0.5
+        keys = keys.permute(0, 2, 3, 1) / (_TEMPERATURE * keys.shape[-1] ** 0.5)
         bias = items.new_zeros(present.shape).masked_fill(~present, -torch.inf)
         return Memory(keys.contiguous(), values.transpose(1, 2).contiguous(), bias[:, None, None])
 

@@ -93,7 +93,10 @@ class Decoder(nn.Module):
         self.word_gru = nn.GRUCell(embedding, hidden)
         self.attention = Attention(hidden, hidden, settings.heads)
         self.context_gru = nn.GRUCell(hidden, hidden)
-        self.readout = nn.Linear(2 * hidden + embedding, embedding)
+        # The usual tanh here saturates at the rates that make training quick.
+        self.readout = nn.Sequential(
+            nn.Linear(2 * hidden + embedding, embedding), nn.LayerNorm(embedding)
+        )
         self.dropout = SharedDropout(settings.state_dropout)
         self.output_bias = nn.Parameter(torch.zeros(vocabulary))
 
@@ -112,7 +115,7 @@ class Decoder(nn.Module):
 
     def logits(self, word: Tensor, state: Tensor, context: Tensor, passes: int = 1) -> Tensor:
         """[tokens, width] each, to [tokens, vocabulary]. The weights are the embedding's."""
-        readout = self.readout(torch.cat([state, context, word], -1)).tanh()
+        readout = self.readout(torch.cat([state, context, word], -1))
         return functional.linear(self.dropout(readout, passes), self.embedding.weight, self.output_bias)
 
 

@@ -135,13 +135,13 @@ class ObjectiveSettings(Settings):
 class TrainingSettings(Settings):
     """Neural optimisation: Adam, with a rate that rises, then falls linearly to zero."""
 
-    epochs: Count = 13
+    epochs: Count = 12
     """The most passes over the training data."""
     patience: Count = 10
     """Stop after this many epochs with no better val score."""
     batch_tokens: Count = 900
     """Target subwords in a batch, padding included."""
-    learning_rate: PositiveFloat = 2e-3
+    learning_rate: PositiveFloat = 1e-3
     """The peak rate."""
     warmup: Share = 0.05
     """The share of all updates over which the rate rises."""

@@ -1,0 +1,1 @@
+"""A corpus generated from a seed, in which masked words can be read only from the picture."""

@@ -1,0 +1,41 @@
+"""The stage that writes the demo corpus, in the same formats as real data."""
+
+from pathlib import Path
+from random import Random
+
+from groundmt.corpus.demo.captions import random_caption
+from groundmt.corpus.demo.scenes import SIZE, Thing, draw, random_scene
+from groundmt.files import write_lines
+from groundmt.settings.stages import DemoSettings
+
+_CAPTIONS = 5
+
+
+def generate_demo(folder: Path, pictures: Path, entities: Path, settings: DemoSettings) -> None:
+    random = Random(settings.seed)
+    pictures.mkdir(parents=True, exist_ok=True)
+    sizes = {"train": settings.train_scenes, "val": settings.test_scenes, "test": settings.test_scenes}
+    for split, size in sizes.items():
+        images, captions = [], []
+        for name in (f"{split}{number}" for number in range(size)):
+            scene = random_scene(random)
+            new = [random_caption(scene, random) for _ in range(_CAPTIONS)]
+            draw(scene).save(pictures / f"{name}.png")
+            write_lines(entities / "Sentences" / f"{name}.txt", (c.annotated for c in new))
+            write_lines(entities / "Annotations" / f"{name}.xml", _annotation(scene))
+            images += [f"{name}.png"] * _CAPTIONS
+            captions += new
+        write_lines(folder / f"{split}.images", images)
+        write_lines(folder / f"{split}.en", (caption.english for caption in captions))
+        write_lines(folder / f"{split}.fr", (caption.french for caption in captions))
+
+
+def _annotation(scene: list[Thing]) -> list[str]:
+    lines = ["<annotation>", f"<size><width>{SIZE}</width><height>{SIZE}</height></size>"]
+    for entity, thing in enumerate(scene, 1):
+        left, top, right, bottom = thing.box
+        lines.append(
+            f"<object><name>{entity}</name><bndbox><xmin>{left + 1}</xmin><ymin>{top + 1}</ymin>"
+            f"<xmax>{right}</xmax><ymax>{bottom}</ymax></bndbox></object>"
+        )
+    return [*lines, "</annotation>"]

@@ -1,0 +1,70 @@
+"""A grid of text as Markdown, LaTeX or CSV. Whatever a cell holds, it stays text."""
+
+import csv
+import io
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+_LATEX = str.maketrans(
+    {
+        **{character: f"\\{character}" for character in "&%$#_{}"},
+        **{"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}"},
+        **{"<": r"\textless{}", ">": r"\textgreater{}", "|": r"\textbar{}", "±": r"$\pm$"},
+    }
+)
+# An underscore inside a word is no markup, and names read better without a backslash there.
+_MARKDOWN = re.compile(r"[\\`*\[\]<>&|~$]|(?<![^\W_])_|_(?![^\W_])")
+_FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
+
+
+class Grid(NamedTuple):
+    title: str
+    header: list[str]
+    rows: list[list[str]]
+    notes: list[str]
+    labels: int
+    """How many leading columns are names; the rest are figures."""
+
+
+def _markdown(text: str) -> str:
+    return _MARKDOWN.sub(r"\\\g<0>", text)
+
+
+def as_markdown(grid: Grid) -> Iterator[str]:
+    header, *rows = ([_markdown(cell) for cell in row] for row in (grid.header, *grid.rows))
+    widths = [max(3, *map(len, column)) for column in zip(header, *rows, strict=True)]
+    rule = ["-" * (width - 1) + "-:"[i >= grid.labels] for i, width in enumerate(widths)]
+    yield f"# {_markdown(grid.title)}\n"
+    for row in (header, rule, *rows):
+        cells = (
+            cell.ljust(widths[i]) if i < grid.labels else cell.rjust(widths[i])
+            for i, cell in enumerate(row)
+        )
+        yield f"| {' | '.join(cells)} |"
+    yield ""
+    yield from (f"- {_markdown(note)}" for note in grid.notes)
+
+
+def as_latex(grid: Grid) -> Iterator[str]:
+    """Needs the booktabs package."""
+
+    def line(row: list[str]) -> str:
+        return " & ".join(cell.translate(_LATEX) for cell in row) + r" \\"
+
+    columns = "l" * grid.labels + "r" * (len(grid.header) - grid.labels)
+    caption = " ".join([f"{grid.title}.", *grid.notes]).translate(_LATEX)
+    yield from (r"\begin{table}", r"\centering", rf"\begin{{tabular}}{{{columns}}}", r"\toprule")
+    yield from (line(grid.header), r"\midrule", *map(line, grid.rows), r"\bottomrule")
+    yield from (r"\end{tabular}", rf"\caption{{{caption}}}", r"\end{table}")
+
+
+def as_csv(grid: Grid) -> Iterator[str]:
+    """The notes are a last column of the first row, which leaves the file a plain table."""
+    notes = ["Notes", " ".join(grid.notes)] + [""] * (len(grid.rows) - 1)
+    for row, note in zip((grid.header, *grid.rows), notes, strict=True):
+        line = io.StringIO()
+        # A leading apostrophe keeps a spreadsheet from running the cell as a formula.
+        cells = ("'" * cell.startswith(_FORMULA_STARTS) + cell for cell in (*row, note))
+        csv.writer(line, lineterminator="").writerow(cells)
+        yield line.getvalue()

@@ -1,0 +1,22 @@
+import os
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=60)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session")
+def real_data():
+    folder = os.environ.get("GROUNDMT_DATA")
+    if not folder:
+        pytest.skip("GROUNDMT_DATA does not name a folder of real data (see docs/architecture.md)")
+    return Path(folder)
+
+
+@pytest.fixture(scope="session")
+def multi30k(real_data):
+    """The tokenised file of a split and language."""
+    return lambda split, lang: real_data / f"multi30k/data/task1/tok/{split}.lc.norm.tok.{lang}"

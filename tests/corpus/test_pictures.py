@@ -1,0 +1,72 @@
+import numpy as np
+import pytest
+from PIL import ExifTags, Image
+
+from groundmt.artifacts import PICTURES
+from groundmt.corpus.pictures import list_pictures, open_picture
+from groundmt.errors import InputError
+from helpers import write
+
+
+def upright():
+    """Black at the top left, white elsewhere."""
+    picture = Image.new("RGB", (32, 16), "white")
+    picture.paste("black", (0, 0, 8, 8))
+    return picture
+
+
+def transparent(path):
+    picture = Image.new("RGBA", (32, 16), (9, 9, 9, 0))
+    picture.paste((0, 0, 0, 255), (0, 0, 8, 8))
+    picture.save(path, "PNG")
+
+
+def rotated(path):
+    exif = Image.Exif()
+    exif[ExifTags.Base.Orientation] = 6
+    upright().rotate(90, expand=True).save(path, "JPEG", exif=exif)
+
+
+def sixteen_bits(path):
+    Image.fromarray(np.asarray(upright().convert("L")).astype(np.uint16) * 255 + 300).save(path, "PNG")
+
+
+@pytest.mark.parametrize(
+    "save",
+    [
+        lambda path: upright().convert("L").save(path, "PNG"),
+        lambda path: upright().convert("P").save(path, "GIF"),
+        lambda path: upright().convert("CMYK").save(path, "JPEG"),
+        transparent,
+        rotated,
+        sixteen_bits,
+    ],
+)
+def test_any_picture_opens_as_the_upright_rgb_one(tmp_path, save):
+    save(tmp_path / "picture")
+    np.testing.assert_allclose(open_picture(tmp_path / "picture"), np.asarray(upright(), int), atol=3)
+
+
+def test_a_picture_past_the_limit_is_refused(tmp_path):
+    Image.new("1", (9000, 9000)).save(tmp_path / "huge.png")
+    with pytest.raises(InputError, match="limit of 80,000,000 pixels"):
+        open_picture(tmp_path / "huge.png")
+
+
+def test_the_manifest_finds_pictures_and_names_every_bad_one(tmp_path):
+    folder = tmp_path / "photos"
+    for name in ("a.jpg", "2014/b.jpg", "x/twin.jpg", "y/twin.jpg"):
+        upright().save(write(folder / name, b""))
+    write(folder / "cut.jpg", (folder / "a.jpg").read_bytes()[:-20])
+    names = write(tmp_path / "list", "a.jpg#367178\r\nb.jpg\r\ncut.jpg\r\ngone.jpg\r\ntwin.jpg\r\nx/twin.jpg")
+
+    with pytest.raises(InputError, match=r"(?s)cut\.jpg.*gone\.jpg.*twin\.jpg.*3 of 6.*missing: drop"):
+        list_pictures(tmp_path / "manifest", folder, "error", [names])
+    list_pictures(tmp_path / "manifest", folder, "drop", [names])
+    found = {row.image: row.file for row in PICTURES.read(tmp_path / "manifest") if row.file}
+    assert found == {"a.jpg": "a.jpg", "b.jpg": "2014/b.jpg", "x/twin.jpg": "x/twin.jpg"}
+
+
+def test_without_pictures_the_message_says_what_runs(tmp_path):
+    with pytest.raises(InputError, match=r"no folder .*photos.* runs without them"):
+        list_pictures(tmp_path / "manifest", tmp_path / "photos", "drop", [tmp_path / "list"])

@@ -1,0 +1,80 @@
+from itertools import product
+
+import pytest
+import torch
+
+from groundmt.corpus.tokens import TAGS, tokenize
+from groundmt.neural.batches import Example, share_among_subwords, source_batch, training_batch
+from groundmt.neural.network import Network
+from groundmt.neural.search import search
+from groundmt.neural.subwords import END, NEVER_OUTPUT, Subwords
+from groundmt.settings.stages import NetworkSettings, SearchSettings
+from neural import tiny
+
+NETWORKS = [{}, {"residual": False}, {"width": 0}]
+
+
+def forced_scores(network, source, targets):
+    examples = [Example(source, [*target, END]) for target in targets]
+    batch = training_batch(examples, network.feature_width, tiny.CPU)
+    return (-network(batch.source, batch.target)[0].sum(-1)).tolist()
+
+
+def test_the_default_network_has_about_the_papers_size():
+    network = Network(10_000, 2048, NetworkSettings())
+    assert sum(p.numel() for p in network.parameters()) == pytest.approx(11.3e6, rel=0.02)
+
+
+@pytest.mark.parametrize("residual", [True, False])
+def test_eq_3_adds_the_averages_of_vasr_and_of_the_annotations(residual):
+    encoder, seen = tiny.network(residual=residual).encoder, {}
+    encoder.norm.register_forward_hook(lambda _, __, output: seen.update(text=output))
+    encoder.fusion.output.register_forward_hook(lambda _, __, output: seen.update(vasr=output))
+    encoded = encoder(source_batch([tiny.examples(1)[0].source], tiny.WIDTH, tiny.CPU))
+    torch.testing.assert_close(encoded.summary, seen["vasr"].mean(1) + seen["text"].mean(1))
+    torch.testing.assert_close(encoded.states, seen["vasr"] + residual * seen["text"])
+
+
+@pytest.mark.parametrize("variant", NETWORKS)
+def test_batched_output_equals_single_output(variant):
+    network, sources = tiny.network(**variant), [example.source for example in tiny.examples(9)]
+    settings = SearchSettings(beam=3)
+    for source, together in zip(sources, search(network, sources, settings), strict=True):
+        (alone,) = search(network, [source], settings)
+        assert [h.ids for h in together] == [h.ids for h in alone]
+        assert [h.score for h in together] == pytest.approx([h.score for h in alone], abs=1e-4)
+
+
+@pytest.mark.parametrize("variant", NETWORKS)
+def test_the_forced_score_equals_the_searchs_score(variant):
+    network, sources = tiny.network(**variant), [example.source for example in tiny.examples(5)]
+    for source, found in zip(sources, search(network, sources, SearchSettings(beam=4)), strict=True):
+        targets = [hypothesis.ids for hypothesis in found]
+        totals = [hypothesis.score * (len(hypothesis.ids) + 1) for hypothesis in found]
+        assert totals == pytest.approx(forced_scores(network, source, targets), abs=1e-3)
+        assert len({*map(tuple, targets)}) == 4
+        assert all(targets)
+        assert not {id for target in targets for id in target} & {*NEVER_OUTPUT, END}
+
+
+def test_a_wide_beam_finds_what_brute_force_does():
+    network, source = tiny.network(words=2), tiny.examples(1, words=2)[0].source
+    words = [tiny.FIRST_WORD, tiny.FIRST_WORD + 1]
+    targets = [list(target) for length in range(1, 8) for target in product(words, repeat=length)]
+    ranked = sorted(zip(forced_scores(network, source, targets), targets, strict=True), reverse=True)
+    (found,) = search(network, [source], SearchSettings(beam=300, length_penalty=0))
+    assert [hypothesis.ids for hypothesis in found[:5]] == [target for _, target in ranked[:5]]
+
+
+def test_subwords_keep_every_word_and_never_split_a_tag():
+    lines = ["<s> </s> <unk> <people> ||| | @@ ▁ a▁b NA null", "ﬁ ½ क्\u200dष می\u200cخواهم"]
+    sentences = [*tokenize(lines, "pretokenized", "en", "test"), list(TAGS.values())]
+    subwords = Subwords.learn(sentences, 60)
+    assert [subwords.decode(subwords.encode(words)) for words in sentences] == sentences
+    assert subwords.of_words(sentences[-1]) == [[id] for id in NEVER_OUTPUT[3:]]
+    assert not set(subwords.encode(sentences[0])) & set(NEVER_OUTPUT)
+
+
+def test_a_words_weight_is_shared_equally_among_its_subwords():
+    subwords = Subwords.learn([["aa", "b", "c"]] * 9, 32)
+    assert share_among_subwords([0.4, 0.6], ["aa", "bcc"], subwords) == pytest.approx([0.4, 0.2, 0.2, 0.2])

@@ -1,0 +1,97 @@
+import numpy as np
+import pytest
+import torch
+from PIL import Image
+from transformers import AutoImageProcessor, AutoModel, AutoModelForObjectDetection
+
+from groundmt.artifacts import GOLD_BOXES, OBJECTS, GoldBoxes
+from groundmt.corpus.pictures import list_pictures, open_picture
+from groundmt.errors import InputError
+from groundmt.settings.stages import VisionSettings
+from groundmt.systems.scenes import detect_scenes, stored_scenes
+from groundmt.vision.detection import detect_shard, load_source
+from groundmt.vision.extractor import Extractor
+from groundmt.vision.regions import find_objects, pool_boxes
+from groundmt.vision.store import read_scenes
+from helpers import write
+
+SETTINGS = VisionSettings(objects=2)
+NAMES = [f"{number}.png" for number in range(5)]
+
+
+@pytest.fixture
+def detect(tmp_path):
+    random = np.random.default_rng(0)
+    for number, name in enumerate(NAMES):
+        pixels = random.integers(256, size=(64, 64 + 32 * (number == 2), 3), dtype=np.uint8)
+        Image.fromarray(pixels).save(tmp_path / name)
+    image_list = write(tmp_path / "list", "\n".join([*NAMES, "gone.png"]))
+    list_pictures(tmp_path / "manifest", tmp_path, "blank", [image_list])
+
+    def run(name, gold_boxes=None):
+        shards = [tmp_path / "objects" / f"{shard}.parquet" for shard in range(2)]
+        for shard, path in enumerate(shards):
+            extractor = Extractor.named(name, SETTINGS)
+            detect_shard(tmp_path / "manifest", path, tmp_path, extractor, shard, 2, gold_boxes)
+        return shards
+
+    return run
+
+
+def test_pooling_averages_inside_the_box():
+    feature_map = torch.zeros(2, 6, 6)
+    feature_map[0, :3, 3:], feature_map[1] = 1, 5
+    pooled = pool_boxes(feature_map, torch.tensor([[0.5, 0, 1, 0.5], [0, 0.5, 0.5, 1]]))
+    assert pooled.tolist() == [[1, 5], [0, 5]]
+
+
+def test_shards_hold_each_pictures_pool5_vector_once(tmp_path, detect):
+    shards = detect("image")
+    assert sorted(row.image for shard in shards for row in OBJECTS.read(shard)) == NAMES
+    processor = AutoImageProcessor.from_pretrained(SETTINGS.resnet_model, do_resize=False)
+    network = AutoModel.from_pretrained(SETTINGS.resnet_model)
+    for name, scene in read_scenes(shards).items():
+        with torch.no_grad():
+            pooled = network(**processor(Image.open(tmp_path / name), return_tensors="pt"))
+        assert scene.features[0] == pytest.approx(pooled.pooler_output.flatten().numpy(), abs=0.02)
+
+
+def test_the_largest_gold_boxes_are_kept(tmp_path, detect):
+    boxes = [[0, 0, 0.25, 0.25], [0, 0, 1, 1], [0, 0, 0.5, 0.5]]
+    rows = [GoldBoxes(name, ["people", "scene", "animals"], boxes) for name in NAMES[1:]]
+    GOLD_BOXES.write(tmp_path / "gold", [GoldBoxes(NAMES[0], [], []), *rows])
+    scenes = read_scenes(detect("boxes", tmp_path / "gold"))
+    assert scenes[NAMES[0]].labels == []
+    assert scenes[NAMES[1]].labels == ["scene", "animals"]
+    assert scenes[NAMES[1]].features.shape == (2, 2048)
+
+
+def test_new_pictures_give_the_stored_objects(tmp_path, detect):
+    folder, extractor = detect("detr")[0].parent, Extractor.named("detr", SETTINGS)
+    images = [NAMES[3], "", NAMES[0], NAMES[3]]
+    stored, new = stored_scenes(extractor, images, folder), detect_scenes(extractor, images, tmp_path)
+    assert [len(scene.labels) for scene in new] == [2, 0, 2, 2]
+    for one, other in zip(stored, new, strict=True):
+        assert one.labels == other.labels
+        np.testing.assert_allclose(one.features, other.features, atol=0.02)
+    with pytest.raises(InputError, match=r"no objects for gone\.png"):
+        stored_scenes(extractor, ["gone.png"], folder)
+    with pytest.raises(InputError, match="The model takes objects from"):
+        stored_scenes(Extractor.named("image", SETTINGS), images, folder)
+
+
+def test_detr_agrees_with_its_own_post_processing(real_data):
+    photo = open_picture(real_data / "flickr30k-images/1000268201.jpg")
+    (found,) = find_objects(load_source(Extractor.named("detr", VisionSettings())), [("p", photo)])
+
+    processor = AutoImageProcessor.from_pretrained(SETTINGS.detr_model, do_resize=False)
+    network = AutoModelForObjectDetection.from_pretrained(SETTINGS.detr_model)
+    with torch.no_grad():
+        output = network(**processor(photo, return_tensors="pt"))
+    (expected,) = processor.post_process_object_detection(output, threshold=0)
+    top = expected["scores"].argsort(descending=True)[:20]
+    assert found.labels == [network.config.id2label[int(label)] for label in expected["labels"][top]]
+    assert found.scores == pytest.approx(expected["scores"][top].tolist(), abs=1e-4)
+    np.testing.assert_allclose(found.boxes, expected["boxes"][top].clamp(0, 1), atol=1e-4)
+    assert "person" in found.labels
+    assert found.features.shape == (20 * 2048,)
