@@ -47,9 +47,15 @@ rule extract_phrases:
     conda:
         "../envs/text.yaml"
     params:
-        **stage("btg.phrases:build_phrase_table", revision=1, tagged=lambda w: w.tags == "tagged", settings=corpus.phrases),
+        **stage(
+            "btg.phrases:build_phrase_table",
+            revision=1,
+            tagged=lambda w: w.tags == "tagged",
+            settings=corpus.phrases,
+        ),
     shell:
         RUN
+
 
 rule train_reordering:
     """Fit the MaxEnt and flat reordering models."""
@@ -63,9 +69,15 @@ rule train_reordering:
     conda:
         "../envs/text.yaml"
     params:
-        **stage("btg.reordering:train_reordering", revision=1, tagged=lambda w: w.tags == "tagged", settings=corpus.reordering),
+        **stage(
+            "btg.reordering:train_reordering",
+            revision=1,
+            tagged=lambda w: w.tags == "tagged",
+            settings=corpus.reordering,
+        ),
     shell:
         RUN
+
 
 if corpus.arpa:
 
@@ -90,7 +102,9 @@ else:
         """Estimate the Kneser-Ney model of the target language."""
         input:
             pairs=out.pairs,
-            monolingual=lambda w: [plan.sources.training_file(file, w.target) for file in corpus.monolingual],
+            monolingual=lambda w: [
+                plan.sources.training_file(file, w.target) for file in corpus.monolingual
+            ],
         output:
             ngrams=out.ngrams,
         log:
@@ -98,7 +112,11 @@ else:
         conda:
             "../envs/text.yaml"
         params:
-            **stage("btg.kneser_ney:estimate_language_model", revision=1, settings=corpus.language_model),
+            **stage(
+                "btg.kneser_ney:estimate_language_model",
+                revision=1,
+                settings=corpus.language_model,
+            ),
         shell:
             RUN
 
@@ -129,10 +147,18 @@ rule tune:
         out.log(out.model),
     wildcard_constraints:
         system=plan.systems_of_kind("btg"),
-    threads: plan.threads_of_long_job(workflow.cores)
     conda:
         "../envs/text.yaml"
+    threads: plan.threads_of_long_job(workflow.cores)
     params:
-        **stage("btg.tuning:tune_system", revision=1, checkpoint=plan.checkpoint, val=corpus.val, grammar=lambda w: plan.system(w).grammar, settings=lambda w: plan.system(w).tuning, seed=lambda w: int(w.seed)),
+        **stage(
+            "btg.tuning:tune_system",
+            revision=1,
+            checkpoint=plan.checkpoint,
+            val=corpus.val,
+            grammar=lambda w: plan.system(w).grammar,
+            settings=lambda w: plan.system(w).tuning,
+            seed=lambda w: int(w.seed),
+        ),
     shell:
         RUN

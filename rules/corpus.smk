@@ -11,7 +11,12 @@ if corpus.origin == "demo":
         conda:
             "../envs/text.yaml"
         params:
-            **stage("corpus.demo.generate:generate_demo", revision=1, folder=out.generated, settings=corpus.demo),
+            **stage(
+                "corpus.demo.generate:generate_demo",
+                revision=1,
+                folder=out.generated,
+                settings=corpus.demo,
+            ),
         shell:
             RUN
 
@@ -46,7 +51,13 @@ rule list_pictures:
     conda:
         "../envs/text.yaml"
     params:
-        **stage("corpus.pictures:list_pictures", revision=1, watched=lambda w: plan.sources.listing(corpus.pictures), folder=plan.sources.location(corpus.pictures), missing=corpus.missing),
+        **stage(
+            "corpus.pictures:list_pictures",
+            revision=1,
+            watched=lambda w: plan.sources.listing(corpus.pictures),
+            folder=plan.sources.location(corpus.pictures),
+            missing=corpus.missing,
+        ),
     shell:
         RUN
 
@@ -63,7 +74,14 @@ rule tokenize:
     conda:
         "../envs/text.yaml"
     params:
-        **stage("corpus.text:tokenize_corpus", revision=1, splits=lambda w: plan.sources.splits(w.lang), train=corpus.train, lang=lambda w: w.lang, tokenizer=corpus.tokenizer),
+        **stage(
+            "corpus.text:tokenize_corpus",
+            revision=1,
+            splits=lambda w: plan.sources.splits(w.lang),
+            train=corpus.train,
+            lang=lambda w: w.lang,
+            tokenizer=corpus.tokenizer,
+        ),
     shell:
         RUN
 
@@ -99,7 +117,12 @@ rule annotate:
     conda:
         "../envs/text.yaml"
     params:
-        **stage("corpus.mentions:annotate", revision=1, watched=lambda w: plan.sources.listing(corpus.entities), entities=plan.sources.location(corpus.entities)),
+        **stage(
+            "corpus.mentions:annotate",
+            revision=1,
+            watched=lambda w: plan.sources.listing(corpus.entities),
+            entities=plan.sources.location(corpus.entities),
+        ),
     shell:
         RUN
 

@@ -11,7 +11,13 @@ rule translate:
     conda:
         lambda w: "../envs/torch.yaml" if plan.system(w).kind == "ovc" else "../envs/text.yaml"
     params:
-        **stage("experiments.runs:translate_split", revision=1, split=lambda w: w.split, shuffled=lambda w: w.pictures == "shuffled", search=lambda w: plan.system(w).search_settings),
+        **stage(
+            "experiments.runs:translate_split",
+            revision=1,
+            split=lambda w: w.split,
+            shuffled=lambda w: w.pictures == "shuffled",
+            search=lambda w: plan.system(w).search_settings,
+        ),
     shell:
         RUN
 
@@ -28,7 +34,13 @@ rule score:
     conda:
         "../envs/text.yaml"
     params:
-        **stage("experiments.runs:score_outputs", revision=1, system=lambda w: w.system, seed=lambda w: int(w.seed), split=lambda w: w.split),
+        **stage(
+            "experiments.runs:score_outputs",
+            revision=1,
+            system=lambda w: w.system,
+            seed=lambda w: int(w.seed),
+            split=lambda w: w.split,
+        ),
     shell:
         RUN
 

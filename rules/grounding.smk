@@ -9,7 +9,9 @@ rule embed_words:
     conda:
         "../envs/torch.yaml"
     params:
-        **stage("grounding.embedding:embed_words", revision=1, model=corpus.grounding.embedding_model),
+        **stage(
+            "grounding.embedding:embed_words", revision=1, model=corpus.grounding.embedding_model
+        ),
     shell:
         RUN
 
@@ -25,7 +27,9 @@ rule embed_labels:
     conda:
         "../envs/torch.yaml"
     params:
-        **stage("grounding.embedding:embed_labels", revision=1, model=corpus.grounding.embedding_model),
+        **stage(
+            "grounding.embedding:embed_labels", revision=1, model=corpus.grounding.embedding_model
+        ),
     shell:
         RUN
 

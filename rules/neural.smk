@@ -8,10 +8,19 @@ rule train:
         out.log(out.model),
     wildcard_constraints:
         system=plan.systems_of_kind("ovc"),
-    threads: plan.threads_of_long_job(workflow.cores)
     conda:
         "../envs/torch.yaml"
+    threads: plan.threads_of_long_job(workflow.cores)
     params:
-        **stage("neural.stage:train_network", revision=1, checkpoint=plan.checkpoint, val=corpus.val, network=lambda w: plan.system(w).network, objective=lambda w: plan.system(w).objective, training=lambda w: plan.system(w).training, seed=lambda w: int(w.seed)),
+        **stage(
+            "neural.stage:train_network",
+            revision=1,
+            checkpoint=plan.checkpoint,
+            val=corpus.val,
+            network=lambda w: plan.system(w).network,
+            objective=lambda w: plan.system(w).objective,
+            training=lambda w: plan.system(w).training,
+            seed=lambda w: int(w.seed),
+        ),
     shell:
         RUN

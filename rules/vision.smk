@@ -13,6 +13,13 @@ rule detect:
     conda:
         "../envs/torch.yaml"
     params:
-        **stage("vision.detection:detect_shard", revision=1, folder=plan.sources.location(corpus.pictures), extractor=lambda w: Extractor.named(w.extractor, corpus.vision), shard=lambda w: int(w.shard), shards=corpus.vision.shards),
+        **stage(
+            "vision.detection:detect_shard",
+            revision=1,
+            folder=plan.sources.location(corpus.pictures),
+            extractor=lambda w: Extractor.named(w.extractor, corpus.vision),
+            shard=lambda w: int(w.shard),
+            shards=corpus.vision.shards,
+        ),
     shell:
         RUN

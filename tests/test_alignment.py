@@ -3,6 +3,7 @@ from random import Random
 
 import numpy as np
 import pytest
+from helpers import pairs_of, write, write_pairs
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -14,7 +15,6 @@ from groundmt.alignment.symmetrize import grow_diag_final_and
 from groundmt.artifacts import LINKS, Links
 from groundmt.errors import InputError
 from groundmt.settings.stages import AlignmentSettings
-from helpers import pairs_of, write, write_pairs
 
 
 @pytest.mark.parametrize(("observed", "hidden"), [(1, 1), (4, 2), (3, 4)])
@@ -24,7 +24,9 @@ def test_forward_backward_equals_a_sum_over_all_alignments(observed, hidden):
     jumps = random.random(13)
 
     def move(start, end):
-        return jumps[6 + end - start] / sum(jumps[6 + other - start] for other in range(1, hidden + 2))
+        return jumps[6 + end - start] / sum(
+            jumps[6 + other - start] for other in range(1, hidden + 2)
+        )
 
     posteriors, jump_counts = np.zeros((observed, hidden + 1)), np.zeros(13)
     for path in product(range(hidden + 1), repeat=observed):  # 0 is the empty word.
@@ -55,7 +57,9 @@ def test_grow_diag_final_and_worked_by_hand():
 @pytest.mark.parametrize("hmm_iterations", [0, 5])
 def test_a_cipher_with_a_swap_is_aligned_exactly(hmm_iterations):
     random = Random(0)
-    sources = [[f"s{n}" for n in random.sample(range(30), random.randint(3, 9))] for _ in range(300)]
+    sources = [
+        [f"s{n}" for n in random.sample(range(30), random.randint(3, 9))] for _ in range(300)
+    ]
     targets = [[word.upper() for word in (b, a, *rest)] for a, b, *rest in sources]
     settings = AlignmentSettings(hmm_iterations=hmm_iterations)
     *found, empty = align([*sources, []], [*targets, ["S1"]], settings)
@@ -78,7 +82,10 @@ def test_links_survive_a_round_trip(links):
 )
 def test_given_links_follow_the_lines_of_the_text_and_are_checked(tmp_path, lines, message):
     first, _dropped, third = pairs_of(["a", "", "b"], ["x", "", "y z"])
-    pairs, text = write_pairs(tmp_path / "pairs", [first, third]), write(tmp_path / "text", "a\n\nb\n")
+    pairs, text = (
+        write_pairs(tmp_path / "pairs", [first, third]),
+        write(tmp_path / "text", "a\n\nb\n"),
+    )
     import_links(pairs, text, write(tmp_path / "links", "\ufeff0-0\r\n\r\n0-1"), tmp_path / "out")
     assert LINKS.read(tmp_path / "out") == [Links("train:1", [0], [0]), Links("train:3", [0], [1])]
     with pytest.raises(InputError, match=message):

@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 import torch
+from helpers import pairs_of, write_pairs
 from transformers import AutoModel, AutoTokenizer
 
 from groundmt import artifacts
@@ -13,7 +14,6 @@ from groundmt.grounding.threshold import decide_relevance, overlaps_any
 from groundmt.grounding.vectors import WordVectors
 from groundmt.grounding.weights import count_target_words, weigh_target_words
 from groundmt.settings.stages import GroundingSettings
-from helpers import pairs_of, write_pairs
 
 VECTORS = {
     "dog": (5, 0), "runs": (0, 2), "<animals>": (-1, 0),
@@ -106,7 +106,9 @@ def test_eq_12_and_13(tmp_path, vectors):
     masks = [Degraded("train:1", [], [True, False], True), Degraded("train:2", [], [False], True)]
     artifacts.DEGRADED.write(tmp_path / "degraded", masks)
     count_target_words(pairs, tmp_path / "f")
-    weigh_target_words(pairs, tmp_path / "degraded", tmp_path / "f", vectors, vectors, tmp_path / "q")
+    weigh_target_words(
+        pairs, tmp_path / "degraded", tmp_path / "f", vectors, vectors, tmp_path / "q"
+    )
 
     first, second = artifacts.WORD_WEIGHTS.read(tmp_path / "q")
     # Only "dog" counts, and the negative cosine is clamped. In training, "der" occurs three times.
@@ -119,8 +121,14 @@ def test_a_word_is_embedded_alone_as_the_mean_of_its_pieces():
     name = GroundingSettings().embedding_model
     found = Embedder(name).embed(["dog", "skateboarder", "&apos;s", "<people>", "\u200b"])
     tokenizer, network = AutoTokenizer.from_pretrained(name), AutoModel.from_pretrained(name)
-    for token, word in [("skateboarder", "skateboarder"), ("&apos;s", "'s"), ("<people>", "people")]:
+    for token, word in [
+        ("skateboarder", "skateboarder"),
+        ("&apos;s", "'s"),
+        ("<people>", "people"),
+    ]:
         with torch.no_grad():
-            mean = network(**tokenizer(word, return_tensors="pt")).last_hidden_state[0, 1:-1].mean(0)
+            mean = (
+                network(**tokenizer(word, return_tensors="pt")).last_hidden_state[0, 1:-1].mean(0)
+            )
         assert found[[token]][0] == pytest.approx((mean / mean.norm()).numpy(), abs=1e-4)
     assert not found[["\u200b"]].any()

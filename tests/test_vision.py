@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
 import torch
+from helpers import write
 from PIL import Image
 from transformers import AutoImageProcessor, AutoModel, AutoModelForObjectDetection
 
@@ -13,7 +14,6 @@ from groundmt.vision.detection import detect_shard, load_source
 from groundmt.vision.extractor import Extractor
 from groundmt.vision.regions import find_objects, pool_boxes
 from groundmt.vision.store import read_scenes
-from helpers import write
 
 SETTINGS = VisionSettings(objects=2)
 NAMES = [f"{number}.png" for number in range(5)]
@@ -69,7 +69,10 @@ def test_the_largest_gold_boxes_are_kept(tmp_path, detect):
 def test_new_pictures_give_the_stored_objects(tmp_path, detect):
     folder, extractor = detect("detr")[0].parent, Extractor.named("detr", SETTINGS)
     images = [NAMES[3], "", NAMES[0], NAMES[3]]
-    stored, new = stored_scenes(extractor, images, folder), detect_scenes(extractor, images, tmp_path)
+    stored, new = (
+        stored_scenes(extractor, images, folder),
+        detect_scenes(extractor, images, tmp_path),
+    )
     assert [len(scene.labels) for scene in new] == [2, 0, 2, 2]
     for one, other in zip(stored, new, strict=True):
         assert one.labels == other.labels
@@ -90,7 +93,9 @@ def test_detr_agrees_with_its_own_post_processing(real_data):
         output = network(**processor(photo, return_tensors="pt"))
     (expected,) = processor.post_process_object_detection(output, threshold=0)
     top = expected["scores"].argsort(descending=True)[:20]
-    assert found.labels == [network.config.id2label[int(label)] for label in expected["labels"][top]]
+    assert found.labels == [
+        network.config.id2label[int(label)] for label in expected["labels"][top]
+    ]
     assert found.scores == pytest.approx(expected["scores"][top].tolist(), abs=1e-4)
     np.testing.assert_allclose(found.boxes, expected["boxes"][top].clamp(0, 1), atol=1e-4)
     assert "person" in found.labels

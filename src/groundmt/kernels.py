@@ -19,7 +19,12 @@ Record = Any
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
-_INNER = {"_nrt": False, "error_model": "numpy", "no_cpython_wrapper": True, "no_cfunc_wrapper": True}
+_INNER = {
+    "_nrt": False,
+    "error_model": "numpy",
+    "no_cpython_wrapper": True,
+    "no_cfunc_wrapper": True,
+}
 
 
 def _cache_folder() -> Path:

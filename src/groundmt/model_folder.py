@@ -1,11 +1,13 @@
 """A trained system on disk: `model.json` beside files of plain data. Nothing in it is code."""
 
 import json
+import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, Self
 
+from pydantic import Field
 from safetensors import SafetensorError
 
 from groundmt.errors import InputError
@@ -25,18 +27,27 @@ class ModelCard(Settings):
     source: str
     target: str
     tokenizer: Tokenizer
+    checksums: dict[str, int] = Field(default_factory=dict)
+    """The CRC-32 of each other file. Compiled code must never be handed a damaged table."""
 
     @classmethod
     def read(cls, folder: Path) -> Self:
-        return cls.parse(_read_card(folder), folder / _CARD)
+        card = cls.parse(_read_card(folder), folder / _CARD)
+        with reading(folder):
+            for name, checksum in card.checksums.items():
+                if _checksum(folder / Path(name).name) != checksum:
+                    raise ValueError(f"{name} has changed since it was written")
+        return card
 
     @contextmanager
     def writing(self, folder: Path) -> Iterator[Path]:
-        """Yield a new folder that holds this card, for the caller to fill."""
+        """Yield a new folder for the caller to fill, and then add this card."""
         with written_atomically(folder) as new:
             new.mkdir()
-            (new / _CARD).write_text(self.model_dump_json(indent=2) + "\n", encoding="utf-8")
             yield new
+            checksums = {file.name: _checksum(file) for file in sorted(new.iterdir())}
+            card = self.model_copy(update={"checksums": checksums})
+            (new / _CARD).write_text(card.model_dump_json(indent=2) + "\n", encoding="utf-8")
 
 
 def kind_of(folder: Path) -> str:
@@ -52,6 +63,10 @@ def reading(folder: Path) -> Iterator[None]:
         raise InputError(
             f"{folder} is not a whole model folder ({error}). Copy or train it again."
         ) from error
+
+
+def _checksum(file: Path) -> int:
+    return zlib.crc32(file.read_bytes())
 
 
 def _read_card(folder: Path) -> dict[str, Any]:

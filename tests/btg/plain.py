@@ -15,7 +15,11 @@ def blocks(links, source_length, target_length, longest=99):
         combinations(range(source_length + 1), 2), combinations(range(target_length + 1), 2)
     ):
         inside = [(i <= s < j, k <= t < m) for s, t in links]
-        if max(j - i, m - k) <= longest and (True, True) in inside and all(a == b for a, b in inside):
+        if (
+            max(j - i, m - k) <= longest
+            and (True, True) in inside
+            and all(a == b for a, b in inside)
+        ):
             found.add((i, j, k, m))
     return found
 
@@ -56,8 +60,12 @@ def translations(words, table, odds, language_model, weights, grammar):
         if grammar.chart == "linear" and start > 0 and width(span) >= window:
             return best
         for split in range(start + 1, end):
-            for (left, a), (right, b) in product(derive(start, split).items(), derive(split, end).items()):
-                inverted = 1 / (1 + math.exp(-odds(source[start:split], left, source[split:end], right)))
+            for (left, a), (right, b) in product(
+                derive(start, split).items(), derive(split, end).items()
+            ):
+                inverted = 1 / (
+                    1 + math.exp(-odds(source[start:split], left, source[split:end], right))
+                )
                 offer(left + right, a + b + weights[8] * math.log(1 - inverted))
                 swapped = right + left
                 on_edges = tags[0] not in swapped[1:] and tags[1] not in swapped[:-1]

@@ -1,78 +1,14 @@
-import math
 from itertools import permutations, product
 from random import Random
 
-import kenlm
-import numpy as np
 import pytest
+from btg.world import SOURCE, WEIGHTS, World
 
-from btg import plain
-from groundmt.artifacts import NGRAMS, PHRASES, REORDERING, PhrasePair, ReorderingWeight
-from groundmt.btg.arpa import export_arpa
-from groundmt.btg.chart import FEATURES, LANGUAGE_MODEL
-from groundmt.btg.kneser_ney import estimate
-from groundmt.btg.model import BtgCard, BtgModel
+from groundmt.btg.chart import LANGUAGE_MODEL
+from groundmt.btg.model import BtgModel
 from groundmt.settings.stages import GrammarSettings, PruningSettings
 
 NO_PRUNING = PruningSettings(beam=20_000, pop_limit=20_000, threshold=1e9)
-WEIGHTS = np.array([0.3, 0.2, 0.15, 0.1, -0.2, 0.4, -0.6, 0.5, 0.7])
-BIAS, FLAT_BIAS = -0.4, -1.1
-SOURCE, TARGET = ["a", "b", "c", "，"], ["u", "v", "w", "x", "y", "z", ","]  # noqa: RUF001
-
-
-class World:
-    """Random tables, in both the decoder's form and a plain one."""
-
-    def __init__(self, folder, seed, order=4, entries=None):
-        random = Random(seed)
-        self.folder = folder
-        self.table = {}
-        for source, target in entries or self._random_entries(random):
-            scores = [-random.randrange(1, 64) / 16 for _ in range(4)]
-            self.table.setdefault(source, []).append((target, scores))
-        rows = [PhrasePair(s, t, p) for s, options in self.table.items() for t, p in options]
-        PHRASES.write(folder / "phrases", rows)
-
-        self.features = {}
-        for _ in range(60):
-            sides = [[random.choice([*words, "<s>", "</s>"])] for words in (SOURCE, TARGET) * 2]
-            for feature in plain.reordering_features(*sides):
-                self.features[feature] = random.randrange(-16, 16) / 32
-        rows = [ReorderingWeight(*feature, weight) for feature, weight in self.features.items()]
-        REORDERING.write(folder / "reordering", rows, bias=BIAS, flat_bias=FLAT_BIAS)
-
-        # The model never sees "z".
-        text = [random.choices([*TARGET[:5], ","], k=random.randint(1, 7)) for _ in range(80)]
-        NGRAMS.write_columns(folder / "ngrams", estimate(text, order))
-        export_arpa(folder / "ngrams", folder / "lm.arpa")
-        self.kenlm = kenlm.Model(str(folder / "lm.arpa"))
-
-    @staticmethod
-    def _random_entries(random):
-        def target():
-            return tuple(random.choices(TARGET, k=random.choice([1, 1, 2, 4])))
-
-        entries = [((word,), target()) for word in [*SOURCE, "a", "b"]]
-        entries += [(tuple(random.choices(SOURCE, k=k)), target()) for k in (2, 2, 2, 2, 2, 3, 3)]
-        entries += [(("<s>", word), ("<s>", *target())) for word in "ab"]
-        entries += [(("c", "</s>"), (*target(), "</s>")), (("<s>",), ("<s>", "u")), (("<s>",), ("<s>",))]
-        return list(dict.fromkeys(entries))
-
-    def model(self, grammar):
-        weights = dict(zip(FEATURES, WEIGHTS.tolist(), strict=True))
-        card = BtgCard(source="x", target="y", tokenizer="pretokenized", grammar=grammar, weights=weights)
-        return BtgModel.pack(card, *(self.folder / name for name in ("phrases", "reordering", "ngrams")))
-
-    def language_model(self, text):
-        return self.kenlm.score(text) * math.log(10)
-
-    def enumerate(self, words, grammar):
-        def odds(*sides):
-            if grammar.reordering == "flat":
-                return FLAT_BIAS
-            return BIAS + sum(self.features.get(f, 0) for f in plain.reordering_features(*sides))
-
-        return plain.translations(words, self.table, odds, self.language_model, WEIGHTS, grammar)
 
 
 def decode(model, words, pruning=NO_PRUNING, nbest=5000):
@@ -96,13 +32,17 @@ def test_without_pruning_the_k_best_list_is_the_brute_force_enumeration(tmp_path
         words = random.choices([*SOURCE, "new", "u"], weights=[3, 3, 3, 2, 1, 1], k=length)
         expected, found = world.enumerate(words, grammar), decode(model, words)
         assert dict(found) == pytest.approx(expected, abs=1e-4)
-        assert [score for _, score in found] == pytest.approx(sorted(expected.values())[::-1], abs=1e-4)
+        assert [score for _, score in found] == pytest.approx(
+            sorted(expected.values())[::-1], abs=1e-4
+        )
         assert decode(model, words, nbest=3) == found[:3]
 
 
 @pytest.mark.parametrize("tags", [False, True])
 def test_one_word_phrases_give_the_large_schroeder_numbers(tmp_path, tags):
-    world = World(tmp_path, 0, entries=[((s,), (t,)) for s, t in zip("abcdef", "uvwxyz", strict=True)])
+    world = World(
+        tmp_path, 0, entries=[((s,), (t,)) for s, t in zip("abcdef", "uvwxyz", strict=True)]
+    )
     model = world.model(GrammarSettings(window=0, boundary_tags=tags))
     orders = [{text for text, _ in decode(model, list("abcdef"[:n]))} for n in range(1, 7)]
     assert list(map(len, orders)) == [1, 2, 6, 22, 90, 394]
@@ -112,7 +52,10 @@ def test_one_word_phrases_give_the_large_schroeder_numbers(tmp_path, tags):
 @pytest.mark.parametrize("tags", [False, True])
 def test_features_explain_the_score_and_the_language_model_is_kenlms(tmp_path, tags):
     world, random = World(tmp_path, 1), Random(1)
-    model, pruning = world.model(GrammarSettings(window=5, boundary_tags=tags)), PruningSettings(threshold=10)
+    model, pruning = (
+        world.model(GrammarSettings(window=5, boundary_tags=tags)),
+        PruningSettings(threshold=10),
+    )
     for _ in range(10):
         words = random.choices([*SOURCE, "new"], k=random.randint(6, 30))
         (found,) = model.decode([model.prepare(words)], WEIGHTS, pruning, 30, threads=1)

@@ -3,16 +3,16 @@ from collections import defaultdict
 
 import numpy as np
 import pytest
+from btg import plain
+from helpers import pairs_of, write_pairs
 from hypothesis import given
 from hypothesis import strategies as st
 
-from btg import plain
 from groundmt.artifacts import LINKS, REORDERING, Links
 from groundmt.btg.blocks import AlignedCorpus, corpus_blocks
 from groundmt.btg.phrases import score_phrases
 from groundmt.btg.reordering import sentence_examples, train_reordering
 from groundmt.settings.stages import PhraseSettings, ReorderingSettings
-from helpers import pairs_of, write_pairs
 
 
 def links_of(all_links):

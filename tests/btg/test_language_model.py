@@ -4,6 +4,7 @@ from collections import Counter
 
 import kenlm
 import pytest
+from helpers import write
 
 from groundmt.artifacts import NGRAMS
 from groundmt.btg.arpa import export_arpa, import_arpa, read_arpa
@@ -11,7 +12,6 @@ from groundmt.btg.kneser_ney import estimate
 from groundmt.corpus.tokens import tokenize
 from groundmt.errors import InputError
 from groundmt.files import read_lines
-from helpers import write
 
 
 def estimated(folder, lines, order):
@@ -48,7 +48,17 @@ def test_arpa_survives_a_round_trip_as_windows_would_save_it(tmp_path):
     assert NGRAMS.read(tmp_path / "again") == rows
 
 
-ARPA = "\\data\\\nngram 1=3\nngram 2=1\n\\1-grams:\n-99 <s> -1\n-1 </s>\n-1 a -1\n\\2-grams:\n-1 <s> a\n"
+ARPA = r"""\data\
+ngram 1=3
+ngram 2=1
+\1-grams:
+-99 <s> -1
+-1 </s>
+-1 a -1
+\2-grams:
+-1 <s> a
+\end\
+"""
 
 
 @pytest.mark.parametrize(
@@ -71,7 +81,10 @@ def test_a_malformed_arpa_file_is_refused(tmp_path, old, new, message):
 
 
 def test_every_entry_matches_lmplz(tmp_path, real_data, multi30k):
-    ours = {tuple(row.words): row[1:] for row in estimated(tmp_path, read_lines(multi30k("val", "de")), 4)}
+    ours = {
+        tuple(row.words): row[1:]
+        for row in estimated(tmp_path, read_lines(multi30k("val", "de")), 4)
+    }
     theirs = read_arpa(real_data / "reference/val.de.4gram.arpa.gz")
     assert len(ours) == len(theirs)
     worst = max(math.dist(ours[tuple(row.words)], row[1:]) for row in theirs)

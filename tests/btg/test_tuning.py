@@ -1,10 +1,18 @@
+from random import Random
+
 import numpy as np
 import pytest
 import sacrebleu
+from btg.world import World
+from helpers import pairs_of
 
 from groundmt.btg.bleu import bleu_statistics
 from groundmt.btg.mert import Pool, line_along, line_search, optimize
+from groundmt.btg.model import BtgModel
+from groundmt.btg.tuning import tune
+from groundmt.checkpoints import Checkpoint
 from groundmt.corpus.encoding import Ragged, offsets_of
+from groundmt.settings.stages import GrammarSettings, PruningSettings, TuningSettings
 
 
 def random_sentences(random, count):
@@ -14,7 +22,9 @@ def random_sentences(random, count):
 def random_pool(random):
     sizes = random.integers(1, 12, 15)
     statistics = [
-        bleu_statistics(Ragged.of(random_sentences(random, size)), Ragged.of(random_sentences(random, 2)))
+        bleu_statistics(
+            Ragged.of(random_sentences(random, size)), Ragged.of(random_sentences(random, 2))
+        )
         for size in sizes
     ]
     features = random.normal(size=(sizes.sum(), 3))
@@ -60,4 +70,42 @@ def test_optimising_beats_random_search_and_repeats_from_its_seed():
     pool, start = random_pool(random), np.ones(3)
     tuned, again = (optimize(pool, start, 20, np.random.default_rng(1)) for _ in range(2))
     assert tuned.tolist() == again.tolist()
-    assert bleu_at(pool, tuned) >= max(bleu_at(pool, guess) for guess in random.normal(size=(50, 3)))
+    assert bleu_at(pool, tuned) >= max(
+        bleu_at(pool, guess) for guess in random.normal(size=(50, 3))
+    )
+
+
+def test_tuning_resumes_to_the_weights_of_an_unbroken_run(tmp_path, monkeypatch):
+    random, world = Random(0), World(tmp_path, 0)
+    model = world.model(GrammarSettings())
+    sources = [random.choices("abc", k=8) for _ in range(30)]
+    # The references come from other weights, which tuning has to approach.
+    references = [
+        " ".join(best[0]) for best, *_ in model.translate(sources, PruningSettings(), 1, 1)
+    ]
+    pairs = pairs_of([" ".join(words) for words in sources], references)
+
+    def run(name):
+        return tune(
+            model, pairs, TuningSettings(iterations=4), 1, Checkpoint(tmp_path / name, "x"), 1
+        )
+
+    unbroken = run("unbroken")
+    history = np.load(tmp_path / "unbroken/x")["bleu"]
+    assert history.max() > history[0] + 10
+
+    decodings = []
+
+    def decode_twice(*arguments):
+        if len(decodings) == 2:
+            raise KeyboardInterrupt
+        decodings.append(arguments)
+        return BtgModel.decode(model, *arguments)
+
+    monkeypatch.setattr(model, "decode", decode_twice)
+    for _ in range((len(history) - 1) // 2):
+        with pytest.raises(KeyboardInterrupt):
+            run("broken")
+        decodings.clear()
+    assert len(history) > 2
+    assert run("broken").tolist() == unbroken.tolist()

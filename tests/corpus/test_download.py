@@ -4,10 +4,10 @@ from http.server import HTTPServer, SimpleHTTPRequestHandler
 from threading import Thread
 
 import pytest
+from helpers import write
 
 from groundmt.corpus import multi30k
 from groundmt.errors import InputError
-from helpers import write
 
 NAME = "data/task1/image_splits/val.txt"
 
@@ -16,7 +16,9 @@ NAME = "data/task1/image_splits/val.txt"
 def upstream(tmp_path, monkeypatch):
     """A folder that is served on loopback in place of the real repository."""
     folder = tmp_path / "upstream"
-    with HTTPServer(("127.0.0.1", 0), partial(SimpleHTTPRequestHandler, directory=folder)) as server:
+    with HTTPServer(
+        ("127.0.0.1", 0), partial(SimpleHTTPRequestHandler, directory=folder)
+    ) as server:
         Thread(target=server.serve_forever, args=[0.01]).start()
         monkeypatch.setattr(multi30k, "UPSTREAM", f"http://127.0.0.1:{server.server_port}")
         yield folder
@@ -25,7 +27,9 @@ def upstream(tmp_path, monkeypatch):
 
 def test_a_file_with_the_right_checksum_is_kept(tmp_path, upstream, monkeypatch):
     write(upstream / NAME, "1.jpg\n")
-    monkeypatch.setattr(multi30k, "checksums", lambda: {NAME: hashlib.sha256(b"1.jpg\n").hexdigest()})
+    monkeypatch.setattr(
+        multi30k, "checksums", lambda: {NAME: hashlib.sha256(b"1.jpg\n").hexdigest()}
+    )
     multi30k.download_multi30k(tmp_path / "out/val.txt", NAME)
     assert (tmp_path / "out/val.txt").read_text() == "1.jpg\n"
 

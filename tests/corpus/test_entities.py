@@ -1,6 +1,7 @@
 import shutil
 
 import pytest
+from helpers import pairs_of, write, write_pairs
 
 from groundmt.artifacts import DEGRADED, GOLD_BOXES, MENTIONS, SENTENCES, Sentence
 from groundmt.corpus.degradation import degrade_corpus, read_given_pairs
@@ -8,11 +9,10 @@ from groundmt.corpus.mentions import annotate
 from groundmt.corpus.text import SplitFiles, tokenize_corpus
 from groundmt.errors import InputError
 from groundmt.settings.stages import DegradationSettings
-from helpers import pairs_of, write, write_pairs
 
 CAPTIONS = (
     "[/EN#1/people Someone] waits .\r\n"
-    "[/EN#1/people/other A tall man] 's [/EN#2/clothing red T-shirt] says \" R&B \" "
+    '[/EN#1/people/other A tall man] \'s [/EN#2/clothing red T-shirt] says " R&B " '
     "on [/EN#3/other a blue sign] in [/EN#0/notvisual it] .\r\n"
 )
 LINE = "a tall man &apos;s red t - shirt says r &amp; amp ; b on a blue sign in it"
@@ -51,7 +51,8 @@ def test_last_words_and_colours_are_masked_in_the_corpuss_own_tokens(tmp_path, e
         archive = tmp_path / shutil.make_archive(tmp_path / "e/annotations", "zip", entities)
         entities = archive if form == "zip" else archive.parent
     assert degraded(tmp_path, entities) == [
-        "a tall <people> &apos;s <color> t - <clothing> says r &amp; amp ; b on a <color> sign in it",
+        "a tall <people> &apos;s <color> t - <clothing> "
+        "says r &amp; amp ; b on a <color> sign in it",
         "a <color> man",
     ]
     assert MENTIONS.read(tmp_path / "mentions")[0].boxes == [[0, 0.25, 0.5, 1]]

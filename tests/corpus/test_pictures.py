@@ -1,11 +1,11 @@
 import numpy as np
 import pytest
+from helpers import write
 from PIL import ExifTags, Image
 
 from groundmt.artifacts import PICTURES
 from groundmt.corpus.pictures import list_pictures, open_picture
 from groundmt.errors import InputError
-from helpers import write
 
 
 def upright():
@@ -28,7 +28,9 @@ def rotated(path):
 
 
 def sixteen_bits(path):
-    Image.fromarray(np.asarray(upright().convert("L")).astype(np.uint16) * 255 + 300).save(path, "PNG")
+    Image.fromarray(np.asarray(upright().convert("L")).astype(np.uint16) * 255 + 300).save(
+        path, "PNG"
+    )
 
 
 @pytest.mark.parametrize(
@@ -44,7 +46,9 @@ def sixteen_bits(path):
 )
 def test_any_picture_opens_as_the_upright_rgb_one(tmp_path, save):
     save(tmp_path / "picture")
-    np.testing.assert_allclose(open_picture(tmp_path / "picture"), np.asarray(upright(), int), atol=3)
+    np.testing.assert_allclose(
+        open_picture(tmp_path / "picture"), np.asarray(upright(), int), atol=3
+    )
 
 
 def test_a_picture_past_the_limit_is_refused(tmp_path):
@@ -58,9 +62,13 @@ def test_the_manifest_finds_pictures_and_names_every_bad_one(tmp_path):
     for name in ("a.jpg", "2014/b.jpg", "x/twin.jpg", "y/twin.jpg"):
         upright().save(write(folder / name, b""))
     write(folder / "cut.jpg", (folder / "a.jpg").read_bytes()[:-20])
-    names = write(tmp_path / "list", "a.jpg#367178\r\nb.jpg\r\ncut.jpg\r\ngone.jpg\r\ntwin.jpg\r\nx/twin.jpg")
+    names = write(
+        tmp_path / "list", "a.jpg#367178\r\nb.jpg\r\ncut.jpg\r\ngone.jpg\r\ntwin.jpg\r\nx/twin.jpg"
+    )
 
-    with pytest.raises(InputError, match=r"(?s)cut\.jpg.*gone\.jpg.*twin\.jpg.*3 of 6.*missing: drop"):
+    with pytest.raises(
+        InputError, match=r"(?s)cut\.jpg.*gone\.jpg.*twin\.jpg.*3 of 6.*missing: drop"
+    ):
         list_pictures(tmp_path / "manifest", folder, "error", [names])
     list_pictures(tmp_path / "manifest", folder, "drop", [names])
     found = {row.image: row.file for row in PICTURES.read(tmp_path / "manifest") if row.file}

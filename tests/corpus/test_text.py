@@ -3,6 +3,7 @@ import logging
 import unicodedata
 
 import pytest
+from helpers import write
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -13,7 +14,6 @@ from groundmt.corpus.tokens import TAGS, escape, is_punctuation, to_text, tokeni
 from groundmt.errors import InputError
 from groundmt.files import read_lines
 from groundmt.settings.stages import CleaningSettings
-from helpers import write
 
 CLEAN = "un café noir\n\nla fin\n"
 
@@ -57,7 +57,9 @@ def test_a_line_past_the_limit_is_refused(tmp_path, line):
         words_of(write(tmp_path / "text", f"{'w ' * 2000}\n{line}"))
 
 
-@given(st.lists(st.sampled_from([*"␛<|▁elpu>", *RESERVED, *TAGS.values()]), min_size=1).map("".join))
+@given(
+    st.lists(st.sampled_from([*"␛<|▁elpu>", *RESERVED, *TAGS.values()]), min_size=1).map("".join)
+)
 def test_escaping_is_reversible_and_clears_the_reserved_characters(word):
     assert to_text([escape(word)]) == word
     assert not set(escape(word)) & set("<|▁")
@@ -72,7 +74,7 @@ def test_punctuation():
 @pytest.mark.parametrize(
     ("method", "language", "line", "expected"),
     [
-        ("moses", "en", "A man's “hat”.", "a man &apos;s &quot; hat &quot; ."),
+        ("moses", "en", "A man's “hat” fell.", "a man &apos;s &quot; hat &quot; fell ."),
         ("spacy", "en", "Don't stop.", "Do n't stop ."),
         ("spacy", "zh", "我们喜欢北京。", "我们 喜欢 北京 。"),
         ("spacy", "mai", "(क्\u200dष नमस्ते), …", "( क्\u200dष नमस्ते ) , …"),
@@ -92,14 +94,18 @@ def read_corpus(folder, source, target):
     texts = {"en": write(folder / "text.en", source), "de": write(folder / "text.de", target)}
     for lang, text in texts.items():
         files = SplitFiles(text=text, source=texts["en"], references=[], image_list=None)
-        tokenize_corpus(folder / lang, {"train": files, "val": files}, "train", lang, "pretokenized")
+        tokenize_corpus(
+            folder / lang, {"train": files, "val": files}, "train", lang, "pretokenized"
+        )
     pair_sentences(folder / "en", folder / "de", folder / "pairs", CleaningSettings(max_words=12))
     return PAIRS.read(folder / "pairs")
 
 
 def test_unusable_training_pairs_are_dropped_by_id_and_reported(tmp_path, caplog):
     caplog.set_level(logging.INFO, "groundmt")
-    pairs = read_corpus(tmp_path, f"NA\n\n{'w ' * 13}\nb\nNA\n", f"null\nx\nx x\n{'x ' * 10}\nnull\n")
+    pairs = read_corpus(
+        tmp_path, f"NA\n\n{'w ' * 13}\nb\nNA\n", f"null\nx\nx x\n{'x ' * 10}\nnull\n"
+    )
     assert [pair.id for pair in pairs] == ["train:1", "train:5", *(f"val:{n}" for n in range(1, 6))]
     assert (pairs[0].source, pairs[0].target) == (["NA"], ["null"])
     for message in (

@@ -3,11 +3,11 @@
 import numpy as np
 import pytest
 import torch
+from neural import tiny
 
 from groundmt.neural import losses
 from groundmt.neural.batches import Batch, training_batch
 from groundmt.settings.stages import ObjectiveSettings
-from neural import tiny
 
 # Two sentences, of two tokens and of one, under the passes for L_o, L_r and L_ir.
 TOKEN_LOSSES = torch.tensor(

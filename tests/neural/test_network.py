@@ -2,6 +2,7 @@ from itertools import product
 
 import pytest
 import torch
+from neural import tiny
 
 from groundmt.corpus.tokens import TAGS, tokenize
 from groundmt.neural.batches import Example, share_among_subwords, source_batch, training_batch
@@ -9,7 +10,6 @@ from groundmt.neural.network import Network
 from groundmt.neural.search import search
 from groundmt.neural.subwords import END, NEVER_OUTPUT, Subwords
 from groundmt.settings.stages import NetworkSettings, SearchSettings
-from neural import tiny
 
 NETWORKS = [{}, {"residual": False}, {"width": 0}]
 
@@ -48,7 +48,9 @@ def test_batched_output_equals_single_output(variant):
 @pytest.mark.parametrize("variant", NETWORKS)
 def test_the_forced_score_equals_the_searchs_score(variant):
     network, sources = tiny.network(**variant), [example.source for example in tiny.examples(5)]
-    for source, found in zip(sources, search(network, sources, SearchSettings(beam=4)), strict=True):
+    for source, found in zip(
+        sources, search(network, sources, SearchSettings(beam=4)), strict=True
+    ):
         targets = [hypothesis.ids for hypothesis in found]
         totals = [hypothesis.score * (len(hypothesis.ids) + 1) for hypothesis in found]
         assert totals == pytest.approx(forced_scores(network, source, targets), abs=1e-3)
@@ -61,13 +63,15 @@ def test_a_wide_beam_finds_what_brute_force_does():
     network, source = tiny.network(words=2), tiny.examples(1, words=2)[0].source
     words = [tiny.FIRST_WORD, tiny.FIRST_WORD + 1]
     targets = [list(target) for length in range(1, 8) for target in product(words, repeat=length)]
-    ranked = sorted(zip(forced_scores(network, source, targets), targets, strict=True), reverse=True)
+    ranked = sorted(
+        zip(forced_scores(network, source, targets), targets, strict=True), reverse=True
+    )
     (found,) = search(network, [source], SearchSettings(beam=300, length_penalty=0))
     assert [hypothesis.ids for hypothesis in found[:5]] == [target for _, target in ranked[:5]]
 
 
 def test_subwords_keep_every_word_and_never_split_a_tag():
-    lines = ["<s> </s> <unk> <people> ||| | @@ ▁ a▁b NA null", "ﬁ ½ क्\u200dष می\u200cخواهم"]
+    lines = ["<s> </s> <unk> <people> ||| | @@ ▁ a▁b NA null", "ﬁ ½ क्\u200dष می\u200cخواهم"]  # noqa: RUF001
     sentences = [*tokenize(lines, "pretokenized", "en", "test"), list(TAGS.values())]
     subwords = Subwords.learn(sentences, 60)
     assert [subwords.decode(subwords.encode(words)) for words in sentences] == sentences
@@ -77,4 +81,6 @@ def test_subwords_keep_every_word_and_never_split_a_tag():
 
 def test_a_words_weight_is_shared_equally_among_its_subwords():
     subwords = Subwords.learn([["aa", "b", "c"]] * 9, 32)
-    assert share_among_subwords([0.4, 0.6], ["aa", "bcc"], subwords) == pytest.approx([0.4, 0.2, 0.2, 0.2])
+    assert share_among_subwords([0.4, 0.6], ["aa", "bcc"], subwords) == pytest.approx(
+        [0.4, 0.2, 0.2, 0.2]
+    )

@@ -1,11 +1,11 @@
 import pytest
 import torch
+from neural import tiny
 
 from groundmt.checkpoints import Checkpoint
 from groundmt.neural.search import search
 from groundmt.neural.training import Trainer
 from groundmt.settings.stages import ObjectiveSettings, SearchSettings, TrainingSettings
-from neural import tiny
 
 
 class KilledError(Exception):

@@ -34,7 +34,9 @@ def hmm_posteriors(emission: Array, empty: Array, jumps: Array, jump_counts: Arr
     scales = np.empty(observed)
     forward[0, 0] = 1
     for j in range(observed):
-        scales[j] = _step_forward(forward[j], moves, emission[j], empty[j], arrivals[j], forward[j + 1])
+        scales[j] = _step_forward(
+            forward[j], moves, emission[j], empty[j], arrivals[j], forward[j + 1]
+        )
 
     backward = moves[:, hidden].copy()
     backward /= (backward * forward[observed]).sum()

@@ -93,7 +93,7 @@ def sentence_blocks(source: Side, target: Side, sentence: int, longest: int) -> 
 
 @helper
 def _links_stay_inside(side: Side, start: int, end: int, other_start: int, other_end: int) -> bool:
-    for position in range(start, end):  # noqa: SIM110 (numba has no `all` over a generator)
+    for position in range(start, end):
         if side.lowest[position] < other_start or side.highest[position] >= other_end:
             return False
     return True

@@ -8,7 +8,17 @@ from typing import NamedTuple
 
 import numpy as np
 
-from groundmt.btg.chart import INVERTED, ITEM, NONE, RANGE, STRAIGHT, Chart, Limits, Sentence, Tables
+from groundmt.btg.chart import (
+    INVERTED,
+    ITEM,
+    NONE,
+    RANGE,
+    STRAIGHT,
+    Chart,
+    Limits,
+    Sentence,
+    Tables,
+)
 from groundmt.btg.heap import Heap, pop, push
 from groundmt.btg.maxent import LEFT, RIGHT, SOURCES, Ends, block_odds, pair_odds
 from groundmt.btg.phrase_table import options_of

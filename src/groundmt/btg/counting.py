@@ -50,7 +50,9 @@ def discounts(counts: Array, what: str) -> Array:
     return np.asarray(by_count[np.minimum(counts, 3)])
 
 
-def interpolate(counts: Array, discount: Array, contexts: Array, lower: Array) -> tuple[Array, Array]:
+def interpolate(
+    counts: Array, discount: Array, contexts: Array, lower: Array
+) -> tuple[Array, Array]:
     """Each event's probability given its context, and each context's weight on `lower`."""
     totals = np.maximum(np.bincount(contexts, counts), 1)
     left_over = np.bincount(contexts, discount) / totals

@@ -74,5 +74,7 @@ def estimate_language_model(
     sentences = [pair.target for pair in read_pairs(pairs)]
     corpus = languages_of(pairs)
     for path in monolingual or ():
-        sentences += filter(None, tokenize(stream_lines(path), corpus["tokenizer"], corpus["target"], path))
+        sentences += filter(
+            None, tokenize(stream_lines(path), corpus["tokenizer"], corpus["target"], path)
+        )
     NGRAMS.write_columns(ngrams, estimate(sentences, settings.order), settings=settings)

@@ -67,7 +67,9 @@ def _build(model: LanguageModel, ngrams: Ragged, scores: Array) -> None:
         for earlier in words[:-1]:
             context = slot_of(model.edges, edge_key(context, earlier)).link
         if context != NO_CONTEXT:
-            model.contexts[row + 1].shorter = advance(model, model.contexts[context].shorter, word)[1]
+            model.contexts[row + 1].shorter = advance(model, model.contexts[context].shorter, word)[
+                1
+            ]
         edge = slot_of(model.edges, edge_key(context, word))
         edge.key, edge.link = edge_key(context, word), row + 1
         edge.value = 0.0 if word == BEGIN else scores[row]

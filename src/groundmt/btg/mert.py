@@ -71,7 +71,9 @@ def pool_bleu(pool: Pool, scores: Array) -> float:
     totals = np.zeros(pool.statistics.shape[1], np.int64)
     for sentence in range(len(pool.offsets) - 1):
         start = pool.offsets[sentence]
-        _add(totals, pool.statistics[start + scores[start : pool.offsets[sentence + 1]].argmax()], 1)
+        _add(
+            totals, pool.statistics[start + scores[start : pool.offsets[sentence + 1]].argmax()], 1
+        )
     return bleu(totals)
 
 

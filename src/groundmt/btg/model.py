@@ -81,7 +81,9 @@ class BtgModel:
                 for name, part in Tables.__annotations__.items()
             ]
             words = json.loads((folder / _WORDS).read_bytes())
-            return cls(card, Tables(*parts), Vocabulary(words["source"]), Vocabulary(words["target"]))
+            return cls(
+                card, Tables(*parts), Vocabulary(words["source"]), Vocabulary(words["target"])
+            )
 
     def save(self, folder: Path) -> None:
         arrays = {

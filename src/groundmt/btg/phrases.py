@@ -48,8 +48,12 @@ def score_phrases(corpus: AlignedCorpus, settings: PhraseSettings) -> dict[str, 
     kept = _best_in_each_group(sources, scores.sum(axis=1), settings.options)
     log.info("%d blocks, %d distinct phrase pairs, %d kept", len(blocks), len(counts), len(kept))
     return {
-        "source": corpus.source_words.decode_column(source.text.slices(*source_spans[first[kept]].T)),
-        "target": corpus.target_words.decode_column(target.text.slices(*target_spans[first[kept]].T)),
+        "source": corpus.source_words.decode_column(
+            source.text.slices(*source_spans[first[kept]].T)
+        ),
+        "target": corpus.target_words.decode_column(
+            target.text.slices(*target_spans[first[kept]].T)
+        ),
         "scores": pa.FixedSizeListArray.from_arrays(scores[kept].astype(np.float32).ravel(), 4),
     }
 

@@ -58,7 +58,9 @@ def sentence_examples(source: Side, target: Side, sentence: int) -> Array:
 
 
 @helper
-def _offer(chosen: Array, merits: Array, place: tuple[int, int, int], block: int, merit: int) -> None:
+def _offer(
+    chosen: Array, merits: Array, place: tuple[int, int, int], block: int, merit: int
+) -> None:
     if merit > merits[place]:
         chosen[place], merits[place] = block, merit
 

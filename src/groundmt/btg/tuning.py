@@ -56,7 +56,9 @@ class Rounds:
         new = Pool(
             offsets_of([len(found.scores) for found in lists]),
             np.concatenate([found.features for found in lists]),
-            np.concatenate([bleu_statistics(f.words, r) for f, r in zip(lists, references, strict=True)]),
+            np.concatenate(
+                [bleu_statistics(f.words, r) for f, r in zip(lists, references, strict=True)]
+            ),
         )
         new_sentences = np.repeat(np.arange(len(lists)), np.diff(new.offsets))
         sentences = np.concatenate([self.sentences, new_sentences])
@@ -94,7 +96,9 @@ def tune(
         weights = rounds.weights[-1]
         lists = model.decode(sentences, weights, settings.pruning, settings.nbest, threads)
         rounds = rounds.merged(lists, references)
-        log.info("Round %d: val BLEU %.2f, %d translations", number, rounds.bleu[-1], len(rounds.hashes))
+        log.info(
+            "Round %d: val BLEU %.2f, %d translations", number, rounds.bleu[-1], len(rounds.hashes)
+        )
         if number < settings.iterations:
             random = np.random.default_rng([seed, number])
             weights = optimize(rounds.pool, weights, settings.restarts, random)

@@ -39,7 +39,8 @@ def translate(
         Option(help="Stored objects (a file or folder) to use in place of the detector."),
     ] = None,
     nbest: Annotated[
-        int | None, Option(min=1, max=1000, help="Write up to K lines of: number ||| text ||| score.")
+        int | None,
+        Option(min=1, max=1000, help="Write up to K lines of: number ||| text ||| score."),
     ] = None,
     beam: Annotated[int | None, Option(min=1, max=1000, help="The beam size.")] = None,
     threads: Annotated[int, Option(min=1, help="Threads of a phrase-based system.")] = 1,
@@ -93,14 +94,17 @@ def score(
     ref: Annotated[list[Path], Option(help="A reference file; repeat it for more.")],
     lang: Annotated[str, Option(help="The language's code, which picks BLEU's tokeniser.")],
     tokenize: Annotated[
-        str | None, Option(help="BLEU's tokeniser: none (for tokenised text), 13a, intl, zh or char.")
+        str | None,
+        Option(help="BLEU's tokeniser: none (for tokenised text), 13a, intl, zh or char."),
     ] = None,
     as_json: Annotated[bool, Option("--json", help="Print one JSON object.")] = False,
 ) -> None:
     """Print BLEU, chrF and TER from 0 to 100, with sacreBLEU's signatures."""
     from groundmt.metrics.scores import METRICS, corpus_score
 
-    texts = {path: [" ".join(split_words(line)) for line in read_lines(path)] for path in (hyp, *ref)}
+    texts = {
+        path: [" ".join(split_words(line)) for line in read_lines(path)] for path in (hyp, *ref)
+    }
     require_equal_lengths(texts)
     if not texts[hyp]:
         raise InputError(f"{hyp} is empty, so there is nothing to score.")
@@ -125,7 +129,9 @@ def align(
     from groundmt.corpus.tokens import tokenize
     from groundmt.settings.stages import AlignmentSettings
 
-    sides = {path: tokenize(read_lines(path), "pretokenized", "", path) for path in (source, target)}
+    sides = {
+        path: tokenize(read_lines(path), "pretokenized", "", path) for path in (source, target)
+    }
     require_equal_lengths(sides)
     _print(map(format_links, align_words(sides[source], sides[target], AlignmentSettings())))
 

@@ -59,7 +59,9 @@ def _log_to(file: Path) -> None:
     to_file = logging.FileHandler(file, encoding="utf-8")
     to_file.setFormatter(logging.Formatter("%(asctime)s %(message)s", "%Y-%m-%d %H:%M:%S"))
     to_terminal = logging.StreamHandler()
-    to_terminal.setFormatter(logging.Formatter("[%(job)s] %(message)s", defaults={"job": file.stem}))
+    to_terminal.setFormatter(
+        logging.Formatter("[%(job)s] %(message)s", defaults={"job": file.stem})
+    )
     log.handlers = [to_file, to_terminal]
     log.setLevel(logging.INFO)
     log.propagate = False

@@ -63,7 +63,9 @@ def _params(
     # For the same reason, a new interpreter or thread count reruns nothing.
     def command(wildcards: Any, input: Any, output: Any, threads: int) -> str:
         context = {"input": _named(input), "output": _named(output), "threads": threads}
-        return shlex.join(["env", _KEEP_FREED_MEMORY, python, "-I", str(_LAUNCHER), json.dumps(context)])
+        return shlex.join(
+            ["env", _KEEP_FREED_MEMORY, python, "-I", str(_LAUNCHER), json.dumps(context)]
+        )
 
     return {"settings": settings, "command": command}
 

@@ -59,7 +59,8 @@ def parse_boxes(xml: bytes) -> list[tuple[list[str], Box]]:
     boxes = []
     for element in root.iterfind("object[bndbox]"):
         left, top, right, bottom = (
-            float(element.findtext(f"bndbox/{edge}", "")) for edge in ("xmin", "ymin", "xmax", "ymax")
+            float(element.findtext(f"bndbox/{edge}", ""))
+            for edge in ("xmin", "ymin", "xmax", "ymax")
         )
         # Pixels count from 1, and both edges belong to the box.
         box = [(left - 1) / width, (top - 1) / height, right / width, bottom / height]

@@ -48,7 +48,10 @@ def annotate(sentences: Path, mentions: Path, gold_boxes: Path, entities: Path |
         for sentence in tracked(rows, "Reading Entities"):
             if sentence.image is None:
                 raise InputError("Entities is joined by picture: set the corpus's `image_list`.")
-            captions, boxes = annotations.captions(sentence.image), annotations.boxes(sentence.image)
+            captions, boxes = (
+                annotations.captions(sentence.image),
+                annotations.boxes(sentence.image),
+            )
             pictures[sentence.image] = _named_boxes(sentence.image, captions, boxes)
             phrases = carry_over(captions, sentence.tokens)
             if phrases is not None:

@@ -28,7 +28,9 @@ _MOSES_ESCAPE = re.compile(r"&(?:amp|lt|gt|quot|apos|#\d+);")
 Splitter = Callable[[str], list[str]]
 
 
-def tokenize(lines: Iterable[str], method: Tokenizer, language: str, name: object) -> list[list[str]]:
+def tokenize(
+    lines: Iterable[str], method: Tokenizer, language: str, name: object
+) -> list[list[str]]:
     """The escaped tokens of each line. `name` says in a message where the lines are from."""
     split = _splitter(method, language)
     sentences = []

@@ -43,7 +43,10 @@ def describe(corpus: Corpus, systems: Mapping[str, System]) -> Iterator[str]:
             if corpus.detector == "boxes"
             else f"Objects are detected by {corpus.vision.detr_model}."
         )
-    for residual, attended in ((True, "text plus objects (the residual)"), (False, "objects alone")):
+    for residual, attended in (
+        (True, "text plus objects (the residual)"),
+        (False, "objects alone"),
+    ):
         names = [n for n, s in neural.items() if s.sees_pictures and s.network.residual == residual]
         if names:
             yield f"The decoder attends to {attended} in {', '.join(names)}."

@@ -3,7 +3,6 @@
 A path names what the artifact depends on, never the table that wants it, so tables share models.
 """
 
-
 DOWNLOADS = "results/downloads"
 TABLE_FORMATS = ("md", "tex", "csv", "parquet")
 

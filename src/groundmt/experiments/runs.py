@@ -51,7 +51,9 @@ def translate_split(
         results = system.translate(
             [pair.source for pair in given], [scenes.get(image, BLANK) for image in shown]
         )
-        rows += [Output(pair.id, shuffle, *best) for pair, (best,) in zip(given, results, strict=True)]
+        rows += [
+            Output(pair.id, shuffle, *best) for pair, (best,) in zip(given, results, strict=True)
+        ]
     OUTPUTS.write(outputs, rows, search=search)
     write_lines(text, (row.text for row in rows))
 
@@ -71,5 +73,7 @@ def score_outputs(
         results = [corpus_score(metric, hypotheses, references) for hypotheses in runs]
         value = fmean(result.value for result in results)
         log.info("%s %.2f", name, value)
-        rows.append(Score(target, system, split, name, seed, value, len(given), results[0].signature))
+        rows.append(
+            Score(target, system, split, name, seed, value, len(given), results[0].signature)
+        )
     SCORES.write(scores, rows)

@@ -49,7 +49,9 @@ class Batch(NamedTuple):
     """[sentences, target]"""
 
 
-def share_among_subwords(q: Sequence[float], words: Sequence[str], subwords: Subwords) -> list[float]:
+def share_among_subwords(
+    q: Sequence[float], words: Sequence[str], subwords: Subwords
+) -> list[float]:
     pieces = subwords.of_words(words)
     return [weight / len(ids) for weight, ids in zip(q, pieces, strict=True) for _ in ids]
 

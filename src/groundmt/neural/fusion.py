@@ -27,5 +27,7 @@ class ObjectAttention(Fusion):
         self.output = nn.Linear(width, width)
 
     def forward(self, states: Tensor, regions: Tensor, present: Tensor) -> Tensor:
-        vasr: Tensor = self.output(self.attention(states, self.attention.remember(regions, present)))
+        vasr: Tensor = self.output(
+            self.attention(states, self.attention.remember(regions, present))
+        )
         return states + vasr if self.residual else vasr

@@ -29,7 +29,9 @@ def masking_loss(l_o: Tensor, l_r: Tensor, l_ir: Tensor) -> Tensor:
     return -(l_r - l_o) + (l_ir - l_o) ** 2
 
 
-def hinge_masking_loss(l_o: Tensor, l_r: Tensor, l_ir: Tensor, masked: Tensor, margin: float) -> Tensor:
+def hinge_masking_loss(
+    l_o: Tensor, l_r: Tensor, l_ir: Tensor, masked: Tensor, margin: float
+) -> Tensor:
     """L_m as the authors' released code has it: for each token, with L_o held constant."""
     has_relevant = masked[1].any(-1, keepdim=True)
     # With nothing masked, the first term would do nothing but push L_o up.

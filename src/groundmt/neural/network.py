@@ -33,7 +33,9 @@ class WordEmbedding(nn.Module):
         self.dropout = SharedDropout(settings.embedding_dropout)
 
     def forward(self, ids: Tensor, passes: int = 1) -> Tensor:
-        return torch.as_tensor(self.dropout(functional.embedding(ids, self.weight) * self.scale, passes))
+        return torch.as_tensor(
+            self.dropout(functional.embedding(ids, self.weight) * self.scale, passes)
+        )
 
 
 class Encoder(nn.Module):
@@ -64,7 +66,9 @@ class Encoder(nn.Module):
 
         masked = torch.zeros_like(source.present)[None] if masked is None else masked
         passes = len(masked)
-        regions = self.projection(functional.layer_norm(source.features, source.features.shape[-1:]))
+        regions = self.projection(
+            functional.layer_norm(source.features, source.features.shape[-1:])
+        )
         regions = (regions * ~masked[..., None]).flatten(0, 1)
         text, present = text.repeat(passes, 1, 1), present.repeat(passes, 1)
         fused = self.fusion(text, regions, source.present.repeat(passes, 1))
@@ -116,7 +120,9 @@ class Decoder(nn.Module):
     def logits(self, word: Tensor, state: Tensor, context: Tensor, passes: int = 1) -> Tensor:
         """[tokens, width] each, to [tokens, vocabulary]. The weights are the embedding's."""
         readout = self.readout(torch.cat([state, context, word], -1))
-        return functional.linear(self.dropout(readout, passes), self.embedding.weight, self.output_bias)
+        return functional.linear(
+            self.dropout(readout, passes), self.embedding.weight, self.output_bias
+        )
 
 
 class Network(nn.Module):

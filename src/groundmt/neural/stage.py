@@ -64,7 +64,10 @@ def train_network(
     weights: Path | None = None,
 ) -> None:
     """`visibility` is d for hard masking, `relevance` is d for L_m, and `weights` is q for L_v."""
-    train_pairs, val_pairs = read_given_pairs(pairs, degraded), read_given_pairs(pairs, degraded, val)
+    train_pairs, val_pairs = (
+        read_given_pairs(pairs, degraded),
+        read_given_pairs(pairs, degraded, val),
+    )
     sentences = [side for pair in train_pairs for side in (pair.source, pair.target)]
     tables = _Tables(
         Subwords.learn(sentences, network.subwords),

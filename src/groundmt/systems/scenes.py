@@ -28,7 +28,9 @@ def stored_scenes(extractor: Extractor, images: Sequence[str] | None, path: Path
     shards = sorted(path.glob("*.parquet")) if path.is_dir() else [path]
     for shard in shards:
         if (found := extractor_of(shard)) != extractor:
-            raise InputError(f"The model takes objects from ({extractor}), but {shard} has ({found}).")
+            raise InputError(
+                f"The model takes objects from ({extractor}), but {shard} has ({found})."
+            )
     scenes = read_scenes(shards)
     if images is None:
         return list(scenes.values())

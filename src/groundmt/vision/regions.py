@@ -32,7 +32,7 @@ def find_objects(
     """Only pictures of one size share a batch, so that padding never changes a result."""
     prepared = ((name, _pixels(picture, source.size)) for name, picture in pictures)
     for _, alike in groupby(prepared, key=lambda item: item[1].shape):
-        while batch := list(islice(alike, _BATCH_PICTURES)):  # noqa: B031
+        while batch := list(islice(alike, _BATCH_PICTURES)):
             names, pixels = zip(*batch, strict=True)
             with torch.inference_mode():
                 found = source(list(names), torch.stack(pixels))

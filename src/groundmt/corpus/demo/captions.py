@@ -1,6 +1,6 @@
 """English captions with Entities markup, and French translations.
 
-The French puts colours after nouns and agrees with their gender, and some frames swap whole phrases.
+In French, colours follow their nouns and agree with them, and some frames swap whole phrases.
 """
 
 import re

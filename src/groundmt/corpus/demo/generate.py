@@ -14,7 +14,11 @@ _CAPTIONS = 5
 def generate_demo(folder: Path, pictures: Path, entities: Path, settings: DemoSettings) -> None:
     random = Random(settings.seed)
     pictures.mkdir(parents=True, exist_ok=True)
-    sizes = {"train": settings.train_scenes, "val": settings.test_scenes, "test": settings.test_scenes}
+    sizes = {
+        "train": settings.train_scenes,
+        "val": settings.test_scenes,
+        "test": settings.test_scenes,
+    }
     for split, size in sizes.items():
         images, captions = [], []
         for name in (f"{split}{number}" for number in range(size)):

@@ -34,9 +34,21 @@ KINDS = (
     Kind("car", "voiture", True, "vehicles", "R 0 4 10 8; R 2 1 7 4; E 1 7 4 10; E 6 7 9 10"),
     Kind("boat", "bateau", False, "vehicles", "P 0 7 10 7 8 10 2 10; P 5 0 5 6 0 6"),
     Kind("rocket", "fusée", True, "vehicles", "P 5 0 7 3 7 7 9 10 1 10 3 7 3 3"),
-    Kind("drum", "tambour", False, "instruments", "R 0 4 10 10; P 0 0 1 0 5 4 4 4; P 10 0 9 0 5 4 6 4"),
+    Kind(
+        "drum",
+        "tambour",
+        False,
+        "instruments",
+        "R 0 4 10 10; P 0 0 1 0 5 4 4 4; P 10 0 9 0 5 4 6 4",
+    ),
     Kind("guitar", "guitare", True, "instruments", "E 2 5 8 10; R 4 0 6 6"),
-    Kind("trumpet", "trompette", True, "instruments", "R 0 4 7 6; P 6 5 10 1 10 9; R 2 2 3 4; R 4 2 5 4"),
+    Kind(
+        "trumpet",
+        "trompette",
+        True,
+        "instruments",
+        "R 0 4 7 6; P 6 5 10 1 10 9; R 2 2 3 4; R 4 2 5 4",
+    ),
 )
 COLORS = (
     Color("red", "rouge", "rouge", (220, 30, 30)),

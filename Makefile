@@ -1,0 +1,34 @@
+VENV ?= .venv
+CORES ?= 2
+BIN := $(VENV)/bin
+
+.PHONY: demo test lint format schema
+
+demo: $(VENV)/installed
+	$(BIN)/snakemake compare --cores $(CORES)
+	@cat results/demo/tables/compare.md
+
+test: lint
+	$(BIN)/pytest
+
+lint: $(VENV)/installed
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+	$(BIN)/snakemake --lint
+	$(BIN)/snakefmt --check workflow rules
+
+format: $(VENV)/installed
+	$(BIN)/ruff check --fix-only .
+	$(BIN)/ruff format .
+	$(BIN)/snakefmt workflow rules
+
+# After a change to the settings.
+schema: $(VENV)/installed
+	$(BIN)/python -m groundmt.settings.reference workflow/config.schema.json docs/settings.md
+
+$(VENV)/installed: pyproject.toml constraints.txt
+	python3 -m venv $(VENV)
+	$(BIN)/pip install --quiet --constraint constraints.txt --editable ".[dev]"
+	touch $@

@@ -1,0 +1,65 @@
+"""Writes the config's JSON schema and its page in the docs, from the settings themselves."""
+
+import json
+import sys
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Literal, get_args, get_origin
+
+from pydantic_core import to_json
+
+from groundmt.settings.base import Settings
+from groundmt.settings.config import Config, Corpus, Recipe, System, SystemRecipe, Table
+
+_INTRODUCTION = """\
+# Settings
+
+`make schema` writes this page from `src/groundmt/settings/`.
+
+Give settings in `config.yaml`, in a file of your own (`--configfile mine.yaml`, merged into it key
+by key), or after `--config`, as in `--config 'search={beam: 12}'`. An unknown key is an error.
+
+A stage's settings come in layers, and a later layer wins: the defaults below, the chosen corpus,
+the top level, and the system.
+"""
+
+
+def schema() -> str:
+    return json.dumps(Config.model_json_schema(), indent=1, sort_keys=True) + "\n"
+
+
+def page() -> str:
+    lines = [
+        _INTRODUCTION,
+        *_section("Top level", Config, inherited=Recipe),
+        *_section("Top level or corpus", Recipe),
+        *_section("`corpora.NAME`", Corpus, inherited=Recipe),
+        *_section("`systems.NAME`", System),
+        *_section("`tables.NAME`", Table),
+    ]
+    for name, field in Recipe.model_fields.items():
+        if isinstance(field.default, Settings):
+            where = " (also in a system)" * (name in SystemRecipe.model_fields)
+            lines += _section(f"`{name}`{where}", type(field.default))
+    return "\n".join(lines)
+
+
+def _section(
+    title: str, group: type[Settings], inherited: type[Settings] = Settings
+) -> Iterator[str]:
+    yield from (f"## {title}", "", str(group.__doc__), "")
+    yield from ("| Key | Default | Meaning |", "|---|---|---|")
+    for name, field in group.model_fields.items():
+        if name in inherited.model_fields or not field.description:
+            continue
+        default = field.get_default(call_default_factory=True)
+        shown = "required" if field.is_required() else f"`{to_json(default).decode()}`"
+        literal = get_origin(field.annotation) is Literal
+        choices = f" One of: {', '.join(get_args(field.annotation))}." if literal else ""
+        yield f"| `{name}` | {shown.replace(',', ', ')} | {field.description}{choices} |"
+    yield ""
+
+
+if __name__ == "__main__":
+    for path, text in zip(sys.argv[1:], (schema(), page()), strict=True):
+        Path(path).write_text(text, encoding="utf-8")

@@ -1,0 +1,81 @@
+"""Random tables for the decoder."""
+
+import math
+from random import Random
+
+import kenlm
+import numpy as np
+from btg import plain
+
+from groundmt.artifacts import NGRAMS, PHRASES, REORDERING, PhrasePair, ReorderingWeight
+from groundmt.btg.arpa import export_arpa
+from groundmt.btg.chart import FEATURES
+from groundmt.btg.kneser_ney import estimate
+from groundmt.btg.model import BtgCard, BtgModel
+
+WEIGHTS = np.array([0.3, 0.2, 0.15, 0.1, -0.2, 0.4, -0.6, 0.5, 0.7])
+BIAS, FLAT_BIAS = -0.4, -1.1
+SOURCE, TARGET = ["a", "b", "c", "，"], ["u", "v", "w", "x", "y", "z", ","]  # noqa: RUF001
+
+
+class World:
+    """Random tables, in both the decoder's form and a plain one."""
+
+    def __init__(self, folder, seed, order=4, entries=None):
+        random = Random(seed)
+        self.folder = folder
+        self.table = {}
+        for source, target in entries or self._random_entries(random):
+            scores = [-random.randrange(1, 64) / 16 for _ in range(4)]
+            self.table.setdefault(source, []).append((target, scores))
+        rows = [PhrasePair(s, t, p) for s, options in self.table.items() for t, p in options]
+        PHRASES.write(folder / "phrases", rows)
+
+        self.features = {}
+        for _ in range(60):
+            sides = [[random.choice([*words, "<s>", "</s>"])] for words in (SOURCE, TARGET) * 2]
+            for feature in plain.reordering_features(*sides):
+                self.features[feature] = random.randrange(-16, 16) / 32
+        rows = [ReorderingWeight(*feature, weight) for feature, weight in self.features.items()]
+        REORDERING.write(folder / "reordering", rows, bias=BIAS, flat_bias=FLAT_BIAS)
+
+        # The model never sees "z".
+        text = [random.choices([*TARGET[:5], ","], k=random.randint(1, 7)) for _ in range(80)]
+        NGRAMS.write_columns(folder / "ngrams", estimate(text, order))
+        export_arpa(folder / "ngrams", folder / "lm.arpa")
+        self.kenlm = kenlm.Model(str(folder / "lm.arpa"))
+
+    @staticmethod
+    def _random_entries(random):
+        def target():
+            return tuple(random.choices(TARGET, k=random.choice([1, 1, 2, 4])))
+
+        entries = [((word,), target()) for word in [*SOURCE, "a", "b"]]
+        entries += [(tuple(random.choices(SOURCE, k=k)), target()) for k in (2, 2, 2, 2, 2, 3, 3)]
+        entries += [(("<s>", word), ("<s>", *target())) for word in "ab"]
+        entries += [
+            (("c", "</s>"), (*target(), "</s>")),
+            (("<s>",), ("<s>", "u")),
+            (("<s>",), ("<s>",)),
+        ]
+        return list(dict.fromkeys(entries))
+
+    def model(self, grammar):
+        weights = dict(zip(FEATURES, WEIGHTS.tolist(), strict=True))
+        card = BtgCard(
+            source="x", target="y", tokenizer="pretokenized", grammar=grammar, weights=weights
+        )
+        return BtgModel.pack(
+            card, *(self.folder / name for name in ("phrases", "reordering", "ngrams"))
+        )
+
+    def language_model(self, text):
+        return self.kenlm.score(text) * math.log(10)
+
+    def enumerate(self, words, grammar):
+        def odds(*sides):
+            if grammar.reordering == "flat":
+                return FLAT_BIAS
+            return BIAS + sum(self.features.get(f, 0) for f in plain.reordering_features(*sides))
+
+        return plain.translations(words, self.table, odds, self.language_model, WEIGHTS, grammar)

@@ -1,0 +1,40 @@
+"""`score` and `align`. `translate` is tested on the models that the workflow's tests train."""
+
+import json
+import math
+
+import pytest
+from helpers import assert_refused, groundmt, write
+
+
+def score(hypotheses, *references, options=("--tokenize", "none")):
+    flags = [part for path in references for part in ("--ref", path)]
+    return groundmt("score", "--hyp", hypotheses, *flags, "--lang", "de", *options, "--json")
+
+
+def test_scores_match_the_reference_values(real_data, multi30k):
+    found = json.loads(score(real_data / "reference/val.de.hyp", multi30k("val", "de")).stdout)
+    assert [round(found[name], 2) for name in ("bleu", "chrf", "ter")] == [39.16, 63.81, 40.83]
+
+
+def test_bleu_worked_by_hand_with_two_references_and_an_empty_line(tmp_path):
+    hypotheses = write(tmp_path / "hyp", "\ufeffa b c d e\u0301\r\n\r\n")
+    references = write(tmp_path / "1", "a b c d x\nz\n"), write(tmp_path / "2", "y y y d é\nz\n")
+    found = json.loads(score(hypotheses, *references).stdout)
+    assert found["bleu"] == pytest.approx(100 * (2 / 3 * 1 / 2) ** 0.25 * math.exp(1 - 6 / 5))
+    assert "nrefs:2" in found["signatures"]["bleu"]
+
+
+def test_bad_input_to_score_is_refused(tmp_path):
+    one, two = write(tmp_path / "one", "a\n"), write(tmp_path / "two", "a\nb\n")
+    assert_refused(score(one, two), "1 lines in .*one\n  2 lines in .*two")
+    assert_refused(score(one, tmp_path / "absent"), "Cannot read .*absent")
+    assert_refused(score(one, one, options=("--tokenize", "moses")), "one of: none, 13a")
+    assert_refused(score(write(one, ""), one), "nothing to score")
+
+
+def test_align_writes_a_line_of_links_for_each_pair(tmp_path):
+    source = write(tmp_path / "source", "red dog\nred cat\n\ndog\ncat\n" * 5)
+    target = write(tmp_path / "target", "chien rouge\nchat rouge\nrien\nchien\nchat\n" * 5)
+    assert groundmt("align", source, target).stdout == "0-1 1-0\n0-1 1-0\n\n0-0\n0-0\n" * 5
+    assert_refused(groundmt("align", source, write(target, "a\n")), "25 lines in")

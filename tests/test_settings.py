@@ -1,0 +1,67 @@
+import pytest
+import yaml
+from helpers import PROJECT
+
+from groundmt.errors import InputError
+from groundmt.settings import reference
+from groundmt.settings.config import Config
+
+
+def config(text=""):
+    shipped = yaml.safe_load((PROJECT / "config.yaml").read_bytes())
+    return Config.parse({**shipped, **(yaml.safe_load(text) or {})})
+
+
+def test_a_system_wins_over_the_top_level_and_that_over_the_corpus():
+    parsed = config("""
+        corpus: mine
+        corpora: {mine: {source: en, target: de, network: {hidden: 8, embedding: 8, heads: 8}}}
+        network: {hidden: 16, embedding: 16}
+        systems: {parent: {network: {hidden: 32}}, child: {extends: parent, degraded: true}}
+    """)
+    child = parsed.resolved_system("child")
+    network = child.network
+    assert (network.hidden, network.embedding, network.heads, network.subwords) == (
+        32,
+        16,
+        8,
+        10_000,
+    )
+    assert child.degraded
+    assert not parsed.resolved_system("parent").degraded
+
+
+def test_what_yaml_and_the_command_line_mangle_is_understood():
+    corpus = config("""
+        corpus: mine
+        corpora: {mine: {source: en, target: no}}
+        training: {learning_rate: 1e-3, epochs: "3"}
+        grammar: {boundary_tags: "false"}
+        grounding: {gamma: "0.48"}
+    """).resolved_corpus()
+    assert (corpus.target, corpus.training.learning_rate, corpus.training.epochs) == ("no", 1e-3, 3)
+    assert (corpus.grammar.boundary_tags, corpus.grounding.gamma) == (False, 0.48)
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("serach: {}", "unknown key 'serach'; did you mean 'search'"),
+        ("search: {baem: 3}", "search: unknown key 'baem'; did you mean 'beam'"),
+        ("search: {beam: 0}", r"search\.beam: .* greater than or equal to 1"),
+        ("corpus: multi30K", "did you mean 'multi30k'"),
+        ("objective: {alpha: 0.34}", "(?s)system 'ovc_lm.*below 1/3"),
+        ("tables: {t: {systems: [ovc_tt]}}", "did you mean 'ovc_t'"),
+        ("tables: {t: {sets: [tests]}}", "did you mean 'test'"),
+        ("systems: {a: {extends: a}}", "'a' extends itself"),
+        ("systems: {../a: {}}", "should match pattern"),
+    ],
+)
+def test_a_mistake_is_refused_with_its_fix(text, message):
+    with pytest.raises(InputError, match=message):
+        config(text)
+
+
+def test_the_schema_and_the_settings_page_are_current():
+    assert (PROJECT / "workflow/config.schema.json").read_text("utf-8") == reference.schema()
+    assert (PROJECT / "docs/settings.md").read_text("utf-8") == reference.page()

@@ -1,0 +1,58 @@
+import csv
+
+import pytest
+from helpers import pairs_of, write_pairs
+
+from groundmt.artifacts import SCORES, Score
+from groundmt.experiments.layout import Layout, TableRow
+from groundmt.experiments.runs import shuffle_pictures
+from groundmt.experiments.tables import write_table
+
+ODD = "=1+1 <script> 5% a&b a_b"
+
+
+@pytest.fixture
+def table(tmp_path):
+    pairs = pairs_of(["a"] * 3, ["x"] * 3) + pairs_of(["b"] * 2, ["y"] * 2, "test")
+    scores = [Score("de", ODD, "test", "bleu", seed, 10 * seed, 2, "a|b") for seed in (1, 2, 3)]
+    SCORES.write(tmp_path / "scores", scores)
+    layout = Layout(
+        title="t",
+        source="en",
+        targets=["de"],
+        rows=[TableRow(system=ODD, degraded=True, sees_pictures=False)],
+        sets=["test"],
+        metrics=["bleu", "chrf", "shuffled_bleu"],
+        seeds=[1, 2, 3],
+        notes=["A note."],
+    )
+    files = {suffix: tmp_path / suffix for suffix in ("md", "tex", "csv", "parquet")}
+    write_table(
+        [tmp_path / "scores"], [write_pairs(tmp_path / "pairs", pairs)], **files, layout=layout
+    )
+    assert SCORES.read(files["parquet"]) == scores
+    return lambda suffix: files[suffix].read_text("utf-8")
+
+
+def test_cells_hold_the_mean_and_spread_or_say_why_not(table):
+    _, row = csv.reader(table("csv").splitlines())
+    assert row[4:7] == ["20.00 ± 10.00", "not run", "no picture"]
+    for suffix in ("md", "tex", "csv"):
+        assert "3 in training, 2 in test" in table(suffix)
+        assert "A note." in table(suffix)
+
+
+def test_a_name_stays_text_in_every_format(table):
+    assert f",'{ODD}," in table("csv")
+    assert r"=1+1 \<script\> 5% a\&b a_b" in table("md")
+    assert r"=1+1 \textless{}script\textgreater{} 5\% a\&b a\_b" in table("tex")
+
+
+def test_a_shuffle_gives_no_sentence_its_own_picture():
+    images = list("aaabbcdeee")
+    shuffles = [shuffle_pictures(images, seed) for seed in range(20)]
+    assert all(
+        own != given for shuffle in shuffles for own, given in zip(images, shuffle, strict=True)
+    )
+    assert all(set(shuffle) == set(images) for shuffle in shuffles)
+    assert len({*map(tuple, shuffles)}) > 5

@@ -1,0 +1,127 @@
+"""The demo, built once as it ships, from a copy of the project."""
+
+import re
+import shutil
+
+import pytest
+from helpers import PROJECT, assert_refused, build, groundmt, planned, write
+
+from groundmt.artifacts import SCORES
+from groundmt.files import read_lines
+
+EVALUATION = {"translate", "score", "tabulate"}
+
+
+@pytest.fixture(scope="module")
+def demo(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("demo")
+    for part in ("workflow", "rules", "envs"):
+        shutil.copytree(PROJECT / part, folder / part)
+    shutil.copy(PROJECT / "config.yaml", folder)
+    build(folder, project=folder)
+    return folder
+
+
+@pytest.fixture(scope="module")
+def scores(demo):
+    rows = SCORES.read(demo / "results/demo/tables/compare.parquet")
+    return {(row.system, row.metric): row.value for row in rows}
+
+
+def after(demo, *settings):
+    return planned(demo, *(["--config", *settings] if settings else []), project=demo)
+
+
+@pytest.mark.parametrize("system", ["ovc_degraded", "ovc_lm_lv_degraded"])
+def test_objects_beat_the_text_only_twin_unless_pictures_are_shuffled(scores, system):
+    twin = scores["ovc_t_degraded", "bleu"]
+    assert scores[system, "bleu"] >= twin + 10
+    assert scores[system, "shuffled_bleu"] <= twin + 2
+
+
+def test_both_systems_learn_the_undegraded_language(scores):
+    assert scores["btg", "bleu"] > 80
+    assert scores["ovc_t", "bleu"] > 90
+
+
+def test_the_table_says_what_it_rests_on(demo):
+    table = (demo / "results/demo/tables/compare.md").read_text("utf-8")
+    for note in ("generated from a seed", "upper bound", "gamma: auto", "2,500 in training"):
+        assert note in table
+
+
+def test_a_second_run_does_nothing(demo):
+    assert after(demo) == set()
+    assert not list(demo.glob("results/demo/*/checkpoints/*/*/*"))
+
+
+@pytest.mark.parametrize("setting", ["search={beam: 3}", "pruning={beam: 3}"])
+def test_a_new_beam_size_trains_nothing(demo, setting):
+    assert after(demo, setting) == EVALUATION
+
+
+def test_a_new_gamma_detects_nothing(demo):
+    assert after(demo, "grounding={gamma: 0.48}") == {"decide_relevance", "train", *EVALUATION}
+
+
+def test_a_new_seed_trains_one_model_for_each_system(demo):
+    output = build(demo, "--config", "seeds=[1,2]", "--dry-run", project=demo)
+    trained = re.findall(r"output: \S+/models/(\w+)/seed(\d)", output)
+    assert len(set(trained)) == len(trained) == 7
+    assert {seed for _, seed in trained} == {"2"}
+
+
+def test_a_raised_revision_reruns_that_stage_and_its_descendants_alone(demo):
+    rules = demo / "rules/btg.smk"
+    original = rules.read_text()
+    try:
+        rules.write_text(re.sub(r'(build_phrase_table",\s+revision=)', r"\g<1>1 + ", original))
+        assert after(demo) == {"extract_phrases", "tune", *EVALUATION}
+    finally:
+        rules.write_text(original)
+
+
+@pytest.mark.parametrize("system", ["btg", "ovc_t"])
+def test_translate_gives_the_workflows_output_from_a_moved_folder(demo, tmp_path, system):
+    results = demo / "results/demo"
+    model = shutil.copytree(results / f"en-fr/models/{system}/seed1", tmp_path / "l'été 1")
+    source = read_lines(results / "generated/test.en")[:20]
+    expected = read_lines(results / f"en-fr/outputs/{system}/seed1/test.own.txt")[:20]
+    found = groundmt(
+        "translate", model, stdin="\r\n".join(["\ufeff", *source[:9], " ", *source[9:]])
+    )
+    assert found.stdout.split("\n") == ["", *expected[:9], "", *expected[9:], ""]
+
+    lines = groundmt("translate", model, "--nbest", 3, stdin=source[0]).stdout.splitlines()
+    numbers, texts, totals = zip(*(line.split(" ||| ") for line in lines), strict=True)
+    assert (set(numbers), texts[0], len(set(texts))) == ({"0"}, expected[0], len(lines))
+    assert 1 < len(lines) <= 3
+    assert list(totals) == sorted(totals, key=float, reverse=True)
+
+
+def test_reserved_looking_words_pass_through_btg(demo):
+    words = ["<s>", "</s>", "<unk>", "|||", "|", "@@", "▁", "NA", "null"]
+    found = groundmt(
+        "translate", demo / "results/demo/en-fr/models/btg/seed1", stdin=" ".join(words)
+    )
+    assert sorted(found.stdout.split()) == sorted(words)
+
+
+def test_translate_takes_new_pictures_or_stored_objects(demo, tmp_path):
+    results = demo / "results/demo"
+    model, line = (
+        results / "en-fr/models/ovc_i_degraded/seed1",
+        "there is a cat in this drawing .\n",
+    )
+    shutil.copy(results / "generated/pictures/test0.png", tmp_path)
+    images = ["--images", write(tmp_path / "list", "test0.png\n")]
+    new = groundmt("translate", model, *images, stdin=line)
+    stored = groundmt(
+        "translate", model, *images, "--features", results / "objects/image", stdin=line
+    )
+    assert new.stdout.startswith("ce dessin montre")
+    assert new.stdout == stored.stdout
+    assert_refused(groundmt("translate", model, stdin=line), "pass --images or --features")
+    assert_refused(
+        groundmt("translate", model, *images, stdin=line * 2), "2 lines in standard input"
+    )
