@@ -41,9 +41,6 @@ corpora:
     image_list: multi30k/data/task1/image_splits/{split}.txt
     pictures: flickr30k-images
     entities: flickr30k-entities
-    tables:
-      compare:
-        systems: [btg, ovc_t]
 
   # The sentences whose photo is present, with a model of half the width for the smaller data.
   multi30k_photos:

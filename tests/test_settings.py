@@ -18,6 +18,7 @@ def test_a_system_wins_over_the_top_level_and_that_over_the_corpus():
         corpora: {mine: {source: en, target: de, network: {hidden: 8, embedding: 8, heads: 8}}}
         network: {hidden: 16, embedding: 16}
         systems: {parent: {network: {hidden: 32}}, child: {extends: parent, degraded: true}}
+        tables: {compare: {systems: [child]}}
     """)
     child = parsed.resolved_system("child")
     network = child.network

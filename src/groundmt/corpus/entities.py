@@ -118,6 +118,6 @@ def open_entities(path: Path | None) -> Iterator[Entities]:
             roots = [root for root in (top, *top.iterdir()) if (root / "Sentences").exists()]
             if not roots:
                 raise InputError(f"{archive} has no Sentences folder, so it is not Entities.")
-            yield Entities(roots[0])  # type: ignore[arg-type]
+            yield Entities(roots[0])
     except (zipfile.BadZipFile, zlib.error) as error:
         raise InputError(f"{archive} is damaged ({error}). Download it again.") from error

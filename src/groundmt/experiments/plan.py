@@ -107,7 +107,7 @@ class Plan:
 
     def table_layout(self, wildcards: Wildcards) -> Layout:
         table = self.corpus.tables[wildcards.table]
-        systems = {name: self.systems[name] for name in table.systems or self.systems}
+        systems = {name: self.systems[name] for name in table.systems}
         return Layout(
             title=f"{wildcards.table} on {self.name}",
             source=self.corpus.source,

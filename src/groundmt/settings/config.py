@@ -17,8 +17,8 @@ Metric = Literal["bleu", "chrf", "ter", "shuffled_bleu"]
 class Table(Settings):
     """A table of scores."""
 
-    systems: Annotated[tuple[Name, ...], Field(min_length=1)] | None = None
-    """Its rows; every system if not given."""
+    systems: Annotated[tuple[Name, ...], Field(min_length=1)] = ("btg", "ovc_t")
+    """Its rows."""
     sets: Annotated[tuple[Name, ...], Field(min_length=1)] | None = None
     """The splits to score; the corpus's tests if not given."""
     metrics: Annotated[tuple[Metric, ...], Field(min_length=1)] = ("bleu", "chrf", "ter")
@@ -48,7 +48,7 @@ class Recipe(SystemRecipe):
     """Where objects come from. `boxes` is the Entities gold boxes: an upper bound."""
     missing: stages.MissingPictures = "error"
     """A sentence whose picture is missing or damaged stops the run, is dropped, or sees nothing."""
-    tables: dict[Name, Table] = Field(default_factory=dict)
+    tables: dict[Name, Table] = Field(default_factory=lambda: {"compare": Table()})
     """Tables by name. Each name is a Snakemake target."""
     demo: stages.DemoSettings = stages.DemoSettings()
     cleaning: stages.CleaningSettings = stages.CleaningSettings()
@@ -151,7 +151,7 @@ class Config(Recipe):
             self._ancestry(name)
         corpus = self.resolved_corpus()
         for table in corpus.tables.values():
-            for name in table.systems or self.systems:
+            for name in table.systems:
                 self._check_system(name)
             for split in table.sets or ():
                 if split not in corpus.splits[1:]:

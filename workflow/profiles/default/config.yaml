@@ -2,5 +2,5 @@
 rerun-incomplete: true
 # Without software-env, so that turning --use-conda on or off reruns nothing.
 rerun-triggers: [mtime, params, input, code]
-# A stage's own message is enough; the command is in the job's log under .snakemake/.
-printshellcmds: false
+# Repeats a failed stage's own message below Snakemake's report of the failure.
+show-failed-logs: true
