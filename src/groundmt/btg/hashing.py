@@ -7,7 +7,7 @@ from groundmt.kernels import Array, Record, helper, kernel
 SLOT = np.dtype([("key", np.int64), ("value", np.float32), ("link", np.int32)])
 """Key 0 marks a free slot, whose value and link are 0 too."""
 
-MIXER = np.int64(0x2545F4914F6CDD1D)
+MIXER = 0x2545F4914F6CDD1D
 
 
 def empty_table(entries: int) -> Array:
@@ -25,7 +25,8 @@ def edge_key(node: int, word: int) -> int:
 def slot_of(table: Array, key: int) -> Record:
     """The slot that holds the key, or else the free one in which it would go."""
     mask = len(table) - 1
-    index = ((key * MIXER) >> 32) & mask
+    # A product carries bits only upwards, so the high ones are folded down first.
+    index = (((key ^ (key >> 29)) * MIXER) >> 32) & mask
     while table[index].key != key and table[index].key != 0:
         index = (index + 1) & mask
     return table[index]

@@ -69,7 +69,7 @@ def example_features(corpus: AlignedCorpus, examples: Array) -> Array:
     """The key of each template's feature, as [templates, examples]."""
     source, target = (side.text.values.astype(np.int64) for side in (corpus.source, corpus.target))
     left, right = examples[:, 1:5], examples[:, 5:9]
-    keys = []
+    keys: list[Array] = []
     for last in (0, 1):
         words = {
             "left source": source[left[:, last] - last],
@@ -87,11 +87,11 @@ def train_reordering(
     pairs: Path, links: Path, reordering: Path, tagged: bool, settings: ReorderingSettings
 ) -> None:
     corpus = AlignedCorpus.read(pairs, links, tagged)
-    sentences = np.arange(len(corpus.source.text.offsets) - 1)
+    sentences = range(len(corpus.source.text.offsets) - 1)
     found = [sentence_examples(corpus.source, corpus.target, sentence) for sentence in sentences]
     examples = np.concatenate(found)
     inverted = examples[:, 0] == 1
-    held_out = np.repeat((sentences + 1) % _HELD_OUT_EVERY == 0, [len(rows) for rows in found])
+    held_out = np.repeat(sentences, list(map(len, found))) % _HELD_OUT_EVERY == _HELD_OUT_EVERY - 1
     log.info("%d examples, of which %d are inverted", len(examples), inverted.sum())
 
     flat_bias = float(np.log((inverted.sum() + 1) / ((~inverted).sum() + 1)))

@@ -60,5 +60,5 @@ class SharedDropout(nn.Module):
         if not self.training or not self.rate:
             return values
         stacked = values.unflatten(0, (passes, -1))
-        kept = torch.rand_like(stacked[0]).ge_(self.rate).div_(1 - self.rate)
+        kept: Tensor = torch.rand_like(stacked[0]).ge_(self.rate).div_(1 - self.rate)
         return (stacked * kept).flatten(0, 1)

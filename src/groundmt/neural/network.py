@@ -118,7 +118,7 @@ class Decoder(nn.Module):
         return self.context_gru(context, state), context
 
     def logits(self, word: Tensor, state: Tensor, context: Tensor, passes: int = 1) -> Tensor:
-        """[tokens, width] each, to [tokens, vocabulary]. The weights are the embedding's."""
+        """[rows, ..., width] each, to [rows, ..., vocabulary]. The weights are the embedding's."""
         readout = self.readout(torch.cat([state, context, word], -1))
         return functional.linear(
             self.dropout(readout, passes), self.embedding.weight, self.output_bias
@@ -155,10 +155,14 @@ class Network(nn.Module):
             state, context = self.decoder.step(word, state, memory)
             states.append(state)
             contexts.append(context)
-        steps = (words, torch.stack(states, 1), torch.stack(contexts, 1))
-        logits = self.decoder.logits(*(tensor.flatten(0, 1) for tensor in steps), passes=passes)
+        logits = self.decoder.logits(
+            words, torch.stack(states, 1), torch.stack(contexts, 1), passes
+        )
         losses = functional.cross_entropy(
-            logits, target.flatten(), reduction="none", ignore_index=PAD,
+            logits.flatten(0, 1),
+            target.flatten(),
+            reduction="none",
+            ignore_index=PAD,
             label_smoothing=label_smoothing,
-        )  # fmt: skip
+        )
         return losses.view(passes, -1, target.shape[1])
