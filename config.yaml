@@ -18,7 +18,7 @@ corpora:
     detector: boxes
     vision: {shards: 2}
     network: {embedding: 64, hidden: 96, embedding_dropout: 0.0, state_dropout: 0.1}
-    training: {epochs: 12, batch_tokens: 400, learning_rate: 0.005}
+    training: {epochs: 7, batch_tokens: 400, learning_rate: 0.005}
     tables:
       compare:
         systems:

@@ -46,7 +46,7 @@ def test_both_systems_learn_the_undegraded_language(scores):
 
 def test_the_table_says_what_it_rests_on(demo):
     table = (demo / "results/demo/tables/compare.md").read_text("utf-8")
-    for note in ("generated from a seed", "upper bound", "gamma: auto", "2,500 in training"):
+    for note in ("generated from a seed", "upper bound", "gamma: auto", "1,500 in training"):
         assert note in table
 
 

@@ -22,7 +22,7 @@ class DemoSettings(Settings):
 
     seed: NonNegativeInt = 1
     """Seed of the scenes and their captions."""
-    train_scenes: Count = 500
+    train_scenes: Count = 300
     """Training pictures, with five captions each."""
     test_scenes: Count = 40
     """Pictures in val, and again in test."""
