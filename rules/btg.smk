@@ -57,6 +57,22 @@ rule extract_phrases:
         RUN
 
 
+rule export_phrase_table:
+    """Write the phrase table for Moses, which has no boundary tags."""
+    input:
+        phrases=lambda w: out.phrases.format(target=w.target, tags="untagged"),
+    output:
+        table=out.moses_phrases,
+    log:
+        out.log(out.moses_phrases),
+    conda:
+        "../envs/text.yaml"
+    params:
+        **stage("btg.moses:export_phrase_table", revision=1),
+    shell:
+        RUN
+
+
 rule train_reordering:
     """Fit the MaxEnt and flat reordering models."""
     input:

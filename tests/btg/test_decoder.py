@@ -1,4 +1,4 @@
-from itertools import permutations, product
+from itertools import permutations, product, takewhile
 from random import Random
 
 import pytest
@@ -13,7 +13,7 @@ NO_PRUNING = PruningSettings(beam=20_000, pop_limit=20_000, threshold=1e9)
 
 def decode(model, words, pruning=NO_PRUNING, nbest=5000):
     (found,) = model.translate([words], pruning, nbest, threads=1)
-    return [(" ".join(tokens), score) for tokens, score in found]
+    return [(translation.text, translation.score) for translation in found]
 
 
 GRAMMARS = [
@@ -71,6 +71,28 @@ def test_a_thousand_unknown_words_are_copied_through_the_narrowest_search(tmp_pa
     words = [f"word{number}" for number in range(1000)]
     ((text, _),) = decode(model, words, PruningSettings(beam=1, pop_limit=1, threshold=1e-9), 1)
     assert sorted(text.split()) == sorted(words)
+    assert model.trace(words, PruningSettings()).count("|") == 1002
+
+
+def read_tree(symbols):
+    """The source and target words of the next subtree."""
+    opening = next(symbols)
+    if opening == "{":
+        return [list(takewhile(end.__ne__, symbols)) for end in "|}"]
+    (a, x), (b, y) = read_tree(symbols), read_tree(symbols)
+    assert opening + next(symbols) in ("[]", "⟨⟩")
+    return a + b, x + y if opening == "[" else y + x
+
+
+def test_the_trace_derives_the_best_translation_from_the_source(tmp_path):
+    model, random = World(tmp_path, 4).model(GrammarSettings()), Random(4)
+    sentences = [random.choices([*SOURCE, "new"], k=random.randint(1, 25)) for _ in range(30)]
+    trees = [model.trace(words, PruningSettings()) for words in sentences]
+    assert any("⟨" in tree for tree in trees)
+    for words, tree in zip(sentences, trees, strict=True):
+        ((best, _),) = decode(model, words, PruningSettings(), 1)
+        source, target = read_tree(iter(tree.split()))
+        assert (source, target) == (["<s>", *words, "</s>"], ["<s>", *best.split(), "</s>"])
 
 
 def test_a_moved_folder_and_more_threads_give_the_same_output(tmp_path):

@@ -8,8 +8,9 @@ from helpers import pairs_of, write_pairs
 from hypothesis import given
 from hypothesis import strategies as st
 
-from groundmt.artifacts import LINKS, REORDERING, Links
+from groundmt.artifacts import LINKS, PHRASES, REORDERING, Links
 from groundmt.btg.blocks import AlignedCorpus, corpus_blocks
+from groundmt.btg.moses import export_phrase_table
 from groundmt.btg.phrases import score_phrases
 from groundmt.btg.reordering import sentence_examples, train_reordering
 from groundmt.settings.stages import PhraseSettings, ReorderingSettings
@@ -98,6 +99,13 @@ def test_phrase_scores_worked_by_hand():
     # Each word given rotbuch is 1/2; rotbuch given the two is the mean of 1 and 1/2.
     assert table["red book", "rotbuch"] == pytest.approx([1, 1, 1 / 4, 3 / 4])
     assert ("red", "rotbuch") not in table
+
+
+def test_the_moses_table_has_its_order_of_scores(tmp_path):
+    columns = score_phrases(aligned(*HOUSES), PhraseSettings(smoothing="none"))
+    PHRASES.write_columns(tmp_path / "phrases", columns)
+    export_phrase_table(tmp_path / "phrases", tmp_path / "table")
+    assert "red book ||| rotbuch ||| 1 0.25 1 0.75\n" in (tmp_path / "table").read_text()
 
 
 def test_smoothing_worked_by_hand():

@@ -80,9 +80,7 @@ def test_tuning_resumes_to_the_weights_of_an_unbroken_run(tmp_path, monkeypatch)
     model = world.model(GrammarSettings())
     sources = [random.choices("abc", k=8) for _ in range(30)]
     # The references come from other weights, which tuning has to approach.
-    references = [
-        " ".join(best[0]) for best, *_ in model.translate(sources, PruningSettings(), 1, 1)
-    ]
+    references = [best.text for best, *_ in model.translate(sources, PruningSettings(), 1, 1)]
     pairs = pairs_of([" ".join(words) for words in sources], references)
 
     def run(name):

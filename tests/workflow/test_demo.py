@@ -93,7 +93,7 @@ def test_translate_gives_the_workflows_output_from_a_moved_folder(demo, tmp_path
     assert found.stdout.split("\n") == ["", *expected[:9], "", *expected[9:], ""]
 
     lines = groundmt("translate", model, "--nbest", 3, stdin=source[0]).stdout.splitlines()
-    numbers, texts, totals = zip(*(line.split(" ||| ") for line in lines), strict=True)
+    numbers, texts, _, totals = zip(*(line.split(" ||| ") for line in lines), strict=True)
     assert (set(numbers), texts[0], len(set(texts))) == ({"0"}, expected[0], len(lines))
     assert 1 < len(lines) <= 3
     assert list(totals) == sorted(totals, key=float, reverse=True)

@@ -13,15 +13,17 @@ import numpy as np
 from safetensors.numpy import load_file, save
 
 from groundmt import model_folder
-from groundmt.btg.chart import FEATURES, Limits, Sentence, Tables
+from groundmt.btg.chart import FEATURES, Chart, Limits, Sentence, Tables
 from groundmt.btg.cky import parse
 from groundmt.btg.hashing import SLOT
 from groundmt.btg.kbest import KBest, best_translations
 from groundmt.btg.language_model import CONTEXT, LanguageModel
 from groundmt.btg.maxent import Reordering
 from groundmt.btg.phrase_table import PhraseTable
+from groundmt.btg.trace import bracketed_tree
 from groundmt.corpus.encoding import BEGIN, END, RESERVED, UNKNOWN, Vocabulary, offsets_of
 from groundmt.corpus.tokens import is_punctuation
+from groundmt.corpus.translation import Translation
 from groundmt.kernels import Array
 from groundmt.progress import tracked
 from groundmt.settings.stages import GrammarSettings, PruningSettings
@@ -46,6 +48,8 @@ class BtgCard(model_folder.ModelCard):
 class Prepared(NamedTuple):
     """A sentence ready for the decoder."""
 
+    tokens: Sequence[str]
+    """With the tags, if the grammar has them."""
     sentence: Sentence
     new_words: dict[str, int]
     """The target ids lent to source words that the target vocabulary lacks."""
@@ -114,7 +118,7 @@ class BtgModel:
             offsets_of(fixed),
             grammar.boundary_tags,
         )
-        return Prepared(sentence, new_words)
+        return Prepared(tokens, sentence, new_words)
 
     def decode(
         self,
@@ -125,12 +129,9 @@ class BtgModel:
         threads: int,
     ) -> list[KBest]:
         """No sentence may be empty."""
-        window = self.card.grammar.window or _UNLIMITED
-        merge_width = window if self.card.grammar.chart == "linear" else _UNLIMITED
-        limits = Limits(window, merge_width, pruning.beam, pruning.pop_limit, pruning.threshold)
 
         def decode_one(prepared: Prepared) -> KBest:
-            chart = parse(self.tables, weights, prepared.sentence, limits)
+            chart = self._parse(prepared, weights, pruning)
             return best_translations(chart, self.tables.phrases, nbest)
 
         with ThreadPoolExecutor(threads) as pool:
@@ -139,22 +140,38 @@ class BtgModel:
 
     def translate(
         self, sentences: Sequence[list[str]], pruning: PruningSettings, nbest: int, threads: int
-    ) -> list[list[tuple[list[str], float]]]:
-        """Each sentence's translations and their scores, the best first."""
+    ) -> list[list[Translation]]:
+        """Each sentence's translations, the best first."""
         prepared = [self.prepare(tokens) for tokens in sentences]
         results = self.decode(prepared, self.weights, pruning, nbest, threads)
-        return [self._spell(*pair) for pair in zip(prepared, results, strict=True)]
+        return [self._translations(*pair) for pair in zip(prepared, results, strict=True)]
 
-    def _spell(self, prepared: Prepared, found: KBest) -> list[tuple[list[str], float]]:
+    def trace(self, tokens: list[str], pruning: PruningSettings) -> str:
+        """The derivation of the best translation, as a bracketed tree."""
+        prepared = self.prepare(tokens)
+        chart = self._parse(prepared, self.weights, pruning)
+        return bracketed_tree(chart, self.tables.phrases, prepared.tokens, self._spellings)
+
+    def _parse(self, prepared: Prepared, weights: Array, pruning: PruningSettings) -> Chart:
+        window = self.card.grammar.window or _UNLIMITED
+        merge_width = window if self.card.grammar.chart == "linear" else _UNLIMITED
+        limits = Limits(window, merge_width, pruning.beam, pruning.pop_limit, pruning.threshold)
+        return parse(self.tables, weights, prepared.sentence, limits)
+
+    def _translations(self, prepared: Prepared, found: KBest) -> list[Translation]:
         known, new = self._spellings, list(prepared.new_words)
         words = [
             known[id] if id < len(known) else new[id - len(known)]
             for id in found.words.values.tolist()
         ]
-        bounds = pairwise(found.words.offsets)
         return [
-            (words[start:end], score)
-            for (start, end), score in zip(bounds, found.scores.tolist(), strict=True)
+            Translation(words[start:end], score, dict(zip(FEATURES, features, strict=True)))
+            for (start, end), score, features in zip(
+                pairwise(found.words.offsets),
+                found.scores.tolist(),
+                found.features.tolist(),
+                strict=True,
+            )
         ]
 
     @cached_property

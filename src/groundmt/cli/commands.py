@@ -40,15 +40,20 @@ def translate(
     ] = None,
     nbest: Annotated[
         int | None,
-        Option(min=1, max=1000, help="Write up to K lines of: number ||| text ||| score."),
+        Option(min=1, max=1000, help="Write this many translations, as a Moses n-best list."),
     ] = None,
+    trace: Annotated[
+        bool, Option("--trace", help="Write each phrase-based derivation as a bracketed tree.")
+    ] = False,
     beam: Annotated[int | None, Option(min=1, max=1000, help="The beam size.")] = None,
     threads: Annotated[int, Option(min=1, help="Threads of a phrase-based system.")] = 1,
 ) -> None:
     """Translate standard input, one sentence a line, written like the model's training text."""
-    from groundmt.corpus.tokens import escape, tokenize
+    from groundmt.corpus.tokens import tokenize
     from groundmt.systems.system import open_system
 
+    if trace and nbest:
+        raise InputError("--trace shows the best translation alone: leave out --nbest.")
     system = open_system(model, {"beam": beam} if beam else {}, threads)
     if bool(system.extractor) != bool(images or features):
         raise InputError(
@@ -58,15 +63,18 @@ def translate(
         )
     lines = decode_lines(sys.stdin.buffer, _INPUT)
     sentences = tokenize(lines, system.card.tokenizer, system.card.source, _INPUT)
+    if trace:
+        _print(system.trace(sentences))
+        return
     scenes = _scenes(system.extractor, sentences, images, features) if system.extractor else None
     results = system.translate(sentences, scenes, nbest or 1)
     if nbest is None:
         _print(best.text for best, *_ in results)
     else:
         _print(
-            f"{number} ||| {escape(text)} ||| {score:.4f}"
+            translation.nbest_line(number)
             for number, translations in enumerate(results)
-            for text, score in translations
+            for translation in translations
         )
 
 

@@ -39,6 +39,7 @@ class Paths:
         self.ngrams = f"{pair}/btg/ngrams.parquet"
         self.arpa = f"{pair}/btg/ngrams.arpa"
         self.phrases = f"{pair}/btg/phrases.{{tags}}.parquet"
+        self.moses_phrases = f"{pair}/btg/phrase-table.txt"
         self.reordering = f"{pair}/btg/reordering.{{tags}}.parquet"
 
         self.model = f"{pair}/models/{run}"

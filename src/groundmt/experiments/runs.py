@@ -52,7 +52,8 @@ def translate_split(
             [pair.source for pair in given], [scenes.get(image, BLANK) for image in shown]
         )
         rows += [
-            Output(pair.id, shuffle, *best) for pair, (best,) in zip(given, results, strict=True)
+            Output(pair.id, shuffle, best.text, best.score)
+            for pair, (best,) in zip(given, results, strict=True)
         ]
     OUTPUTS.write(outputs, rows, search=search)
     write_lines(text, (row.text for row in rows))

@@ -9,6 +9,7 @@ from typing import Literal, Self
 from safetensors.torch import load_file, save
 
 from groundmt import model_folder
+from groundmt.corpus.translation import Translation
 from groundmt.errors import InputError
 from groundmt.grounding.embedding import Embedder
 from groundmt.grounding.relevance import best_similarity, is_relevant
@@ -68,8 +69,8 @@ class NeuralModel:
 
     def translate(
         self, sentences: Sequence[list[str]], scenes: Sequence[Scene], settings: SearchSettings
-    ) -> list[list[tuple[list[str], float]]]:
-        """Each sentence's translations and their scores, the best first."""
+    ) -> list[list[Translation]]:
+        """Each sentence's translations, the best first."""
         for scene in scenes:
             if scene.labels and self.card.feature_width not in (0, scene.features.shape[1]):
                 raise InputError(
@@ -83,7 +84,10 @@ class NeuralModel:
             )
         ]
         return [
-            [(self.subwords.decode(ids), score) for ids, score in hypotheses]
+            [
+                Translation(self.subwords.decode(ids), score, {"ovc": score})
+                for ids, score in hypotheses
+            ]
             for hypotheses in search(self.network, sources, settings)
         ]
 

@@ -3,21 +3,15 @@
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from pathlib import Path
-from typing import NamedTuple
 
-from groundmt.corpus.tokens import to_text
+from groundmt.corpus.translation import Translation
 from groundmt.errors import InputError
 from groundmt.model_folder import ModelCard, kind_of
 from groundmt.settings.stages import PruningSettings, SearchSettings
 from groundmt.vision.extractor import Extractor
 from groundmt.vision.store import BLANK, Scene
 
-_Found = list[list[tuple[list[str], float]]]
-
-
-class Translation(NamedTuple):
-    text: str
-    score: float
+_Found = list[list[Translation]]
 
 
 class System(ABC):
@@ -32,13 +26,18 @@ class System(ABC):
         scenes = scenes or [BLANK] * len(sentences)
         filled = [index for index, tokens in enumerate(sentences) if tokens]
         found = self._translate([sentences[i] for i in filled], [scenes[i] for i in filled], nbest)
-        results = [[Translation("", 0.0)] for _ in sentences]
-        for index, hypotheses in zip(filled, found, strict=True):
-            distinct: dict[str, float] = {}
-            for tokens, score in hypotheses:
-                distinct.setdefault(to_text(tokens), score)
-            results[index] = [Translation(*entry) for entry in distinct.items()][:nbest]
+        results = [[Translation([], 0.0, {})] for _ in sentences]
+        for index, translations in zip(filled, found, strict=True):
+            # Different subwords can spell the same text.
+            distinct: dict[str, Translation] = {}
+            for translation in translations:
+                distinct.setdefault(translation.text, translation)
+            results[index] = list(distinct.values())[:nbest]
         return results
+
+    def trace(self, sentences: Sequence[list[str]]) -> list[str]:
+        """How each best translation was derived."""
+        raise InputError("Only a phrase-based system has derivations to trace.")
 
     @abstractmethod
     def _translate(self, sentences: list[list[str]], scenes: list[Scene], nbest: int) -> _Found: ...
@@ -68,6 +67,9 @@ class _PhraseBased(System):
 
     def _translate(self, sentences: list[list[str]], scenes: list[Scene], nbest: int) -> _Found:
         return self._model.translate(sentences, self._search, nbest, self._threads)
+
+    def trace(self, sentences: Sequence[list[str]]) -> list[str]:
+        return [self._model.trace(tokens, self._search) if tokens else "" for tokens in sentences]
 
 
 def open_system(folder: Path, search: dict[str, object], threads: int = 1) -> System:
