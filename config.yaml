@@ -16,6 +16,7 @@ corpora:
     pictures: pictures
     entities: entities
     detector: boxes
+    repeat_seeds: [1]
     vision: {shards: 2}
     network: {embedding: 64, hidden: 96, embedding_dropout: 0.0, state_dropout: 0.1}
     training: {epochs: 7, batch_tokens: 400, learning_rate: 0.005}
@@ -55,8 +56,66 @@ corpora:
         sets: [val, test_2016_flickr]
         metrics: [bleu, chrf, ter, shuffled_bleu]
 
+# Each name is a target, for any corpus.
+tables:
+  compare: {}
+
+  btg_heuristics:
+    systems:
+      [btg_free, btg_sw5, btg_sw10, btg_sw15, btg_sw20, btg_sw5_pr, btg_sw10_pr, btg_sw15_pr,
+       btg_sw20_pr, btg_sw15_pr_flat, btg_sw15_pr_linear]
+    repeated: [btg_free, btg_sw15, btg_sw15_pr]
+    baseline: btg_free
+    metrics: [bleu, seconds]
+    window_plot: true
+    notes:
+      - >-
+        free: no restriction. swM: a swapping window of M words. pr: the punctuation rule.
+        flat: no MaxEnt. All have the full chart except linear, and none has boundary tags.
+      - &slides Published rows are from Xiong et al. (2008), who train on 2.4M zh-en pairs.
+    published_on: NIST MT-05
+    published:
+      btg_free: {bleu: 29.96, seconds: 54.3}
+      btg_sw5: {bleu: 29.65, seconds: 42.6}
+      btg_sw10: {bleu: 30.55, seconds: 46.2}
+      btg_sw15: {bleu: 30.26, seconds: 48.0}
+      btg_sw20: {bleu: 30.19, seconds: 49.1}
+      btg_sw5_pr: {bleu: 29.95, seconds: 41.2}
+      btg_sw10_pr: {bleu: 31.27, seconds: 41.8}
+      btg_sw15_pr: {bleu: 31.40, seconds: 42.2}
+      btg_sw20_pr: {bleu: 31.42, seconds: 43.2}
+
+  btg_tags:
+    systems: [btg_sw15_pr, btg_sw15_pr_tags]
+    repeated: [btg_sw15_pr, btg_sw15_pr_tags]
+    baseline: btg_sw15_pr
+    metrics: [bleu, tag_share]
+    notes:
+      - Both have a swapping window of 15 words, the punctuation rule and the full chart.
+      - *slides
+    published_on: NIST MT-05
+    published:
+      btg_sw15_pr: {bleu: 31.40}
+      btg_sw15_pr_tags: {bleu: 32.01, tag_share: 1.95}
+
 systems:
   btg: {kind: btg}
+
+  # The BTG slides' variants.
+  btg_free:
+    extends: btg
+    grammar: {window: 0, punctuation_rule: false, boundary_tags: false, chart: full}
+  btg_sw5: {extends: btg_free, grammar: {window: 5}}
+  btg_sw10: {extends: btg_free, grammar: {window: 10}}
+  btg_sw15: {extends: btg_free, grammar: {window: 15}}
+  btg_sw20: {extends: btg_free, grammar: {window: 20}}
+  btg_sw5_pr: {extends: btg_sw5, grammar: {punctuation_rule: true}}
+  btg_sw10_pr: {extends: btg_sw10, grammar: {punctuation_rule: true}}
+  btg_sw15_pr: {extends: btg_sw15, grammar: {punctuation_rule: true}}
+  btg_sw20_pr: {extends: btg_sw20, grammar: {punctuation_rule: true}}
+  btg_sw15_pr_flat: {extends: btg_sw15_pr, grammar: {reordering: flat}}
+  btg_sw15_pr_linear: {extends: btg_sw15_pr, grammar: {chart: linear}}
+  btg_sw15_pr_tags: {extends: btg_sw15_pr, grammar: {boundary_tags: true}}
 
   # The OVC paper's variants.
   ovc: {}

@@ -3,6 +3,7 @@ channels:
   - conda-forge
 dependencies:
   - python=3.12
+  - matplotlib-base>=3.9
   - numba>=0.61
   - numpy>=2
   - pandas>=2.2
@@ -10,6 +11,7 @@ dependencies:
   - pooch>=1.8
   - pyarrow>=18
   - pydantic>=2.9
+  - python-duckdb>=1.5
   - sacrebleu>=2.5,<3
   - sacremoses
   - safetensors>=0.5

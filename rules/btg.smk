@@ -1,45 +1,50 @@
-if corpus.links:
-
-    rule import_links:
-        """Take the user's own links."""
-        input:
-            pairs=out.pairs,
-            text=plan.sources.training_file(corpus.text, corpus.source),
-            given=lambda w: plan.sources.training_file(corpus.links, w.target),
-        output:
-            links=out.links,
-        log:
-            out.log(out.links),
-        conda:
-            "../envs/text.yaml"
-        params:
-            **stage("alignment.stage:import_links", revision=1),
-        shell:
-            RUN
-
-else:
-
-    rule align:
-        """Link the words of the training pairs."""
-        input:
-            pairs=out.pairs,
-        output:
-            links=out.links,
-        log:
-            out.log(out.links),
-        conda:
-            "../envs/text.yaml"
-        params:
-            **stage("alignment.stage:align_corpus", revision=1, settings=corpus.alignment),
-        shell:
-            RUN
-
-
-rule extract_phrases:
-    """Extract and score the phrase pairs."""
+rule count_word_pairs:
+    """Estimate word translation probabilities from the links."""
     input:
         pairs=out.pairs,
         links=out.links,
+    output:
+        lexicon=out.lexicon,
+    log:
+        out.log(out.lexicon),
+    conda:
+        "../envs/text.yaml"
+    params:
+        **stage("btg.lexicon:count_word_pairs", revision=1),
+    shell:
+        RUN
+
+
+rule extract:
+    """Find the phrase pairs and reordering examples of one shard."""
+    input:
+        pairs=out.pairs,
+        links=out.links,
+        lexicon=out.lexicon,
+    output:
+        occurrences=out.occurrences,
+        meetings=out.meetings,
+    log:
+        out.log(out.occurrences),
+    conda:
+        "../envs/text.yaml"
+    params:
+        **stage(
+            "btg.extraction:extract_shard",
+            revision=1,
+            shard=lambda w: int(w.shard),
+            shards=corpus.extraction.shards,
+            tagged=lambda w: w.tags == "tagged",
+            max_words=corpus.extraction.max_words,
+        ),
+    shell:
+        RUN
+
+
+rule score_phrases:
+    """Merge the shards' phrase pairs, out of core, and score them."""
+    input:
+        occurrences=plan.extracted(out.occurrences),
     output:
         phrases=out.phrases,
     log:
@@ -47,12 +52,7 @@ rule extract_phrases:
     conda:
         "../envs/text.yaml"
     params:
-        **stage(
-            "btg.phrases:build_phrase_table",
-            revision=1,
-            tagged=lambda w: w.tags == "tagged",
-            settings=corpus.phrases,
-        ),
+        **stage("btg.phrases:build_phrase_table", revision=1, settings=corpus.phrases),
     shell:
         RUN
 
@@ -76,8 +76,7 @@ rule export_phrase_table:
 rule train_reordering:
     """Fit the MaxEnt and flat reordering models."""
     input:
-        pairs=out.pairs,
-        links=out.links,
+        meetings=plan.extracted(out.meetings),
     output:
         reordering=out.reordering,
     log:
@@ -85,12 +84,7 @@ rule train_reordering:
     conda:
         "../envs/text.yaml"
     params:
-        **stage(
-            "btg.reordering:train_reordering",
-            revision=1,
-            tagged=lambda w: w.tags == "tagged",
-            settings=corpus.reordering,
-        ),
+        **stage("btg.reordering:train_reordering", revision=1, settings=corpus.reordering),
     shell:
         RUN
 
@@ -153,10 +147,30 @@ rule export_arpa:
         RUN
 
 
-rule tune:
-    """Pack one phrase-based system, and tune its weights with one seed."""
+rule pack:
+    """Convert the models into the decoder's memory-mapped tables."""
     input:
-        unpack(plan.tuning_inputs),
+        pairs=out.pairs,
+        phrases=out.phrases,
+        reordering=out.reordering,
+        ngrams=out.ngrams,
+    output:
+        tables=directory(out.untuned),
+    log:
+        out.log(out.untuned),
+    conda:
+        "../envs/text.yaml"
+    params:
+        **stage("btg.packing:pack_tables", revision=1, tagged=lambda w: w.tags == "tagged"),
+    shell:
+        RUN
+
+
+rule tune:
+    """Tune the weights of one phrase-based system with one seed."""
+    input:
+        pairs=out.pairs,
+        tables=plan.untuned,
     output:
         model=directory(out.model),
     log:

@@ -23,23 +23,63 @@ rule translate:
 
 
 rule score:
-    """Score one system's translations of one split."""
+    """Take one measure of one system's translations of one split."""
     input:
         pairs=out.pairs,
-        outputs=out.outputs,
+        outputs=plan.scored_outputs,
     output:
         scores=out.scores,
     log:
         out.log(out.scores),
+    wildcard_constraints:
+        metric=r"(?!tag_share)\w+",
+    conda:
+        "../envs/text.yaml"
+    params:
+        **stage("experiments.scoring:score_outputs", revision=1, cell=lambda w: dict(w.items())),
+    shell:
+        RUN
+
+
+rule count_tags:
+    """Measure the share of used phrases that hold a boundary tag."""
+    input:
+        pairs=out.pairs,
+        model=out.model,
+    output:
+        scores=out.scores,
+    log:
+        out.log(out.scores),
+    wildcard_constraints:
+        metric="tag_share",
     conda:
         "../envs/text.yaml"
     params:
         **stage(
-            "experiments.runs:score_outputs",
+            "experiments.tag_share:score_tag_share",
             revision=1,
-            system=lambda w: w.system,
-            seed=lambda w: int(w.seed),
-            split=lambda w: w.split,
+            cell=lambda w: dict(w.items()),
+            pruning=lambda w: plan.system(w).pruning,
+        ),
+    shell:
+        RUN
+
+
+rule plot_windows:
+    """Plot the share of training inversions that each swapping window allows."""
+    input:
+        meetings=plan.extracted(out.meetings, "untagged"),
+    output:
+        **out.window_plot,
+    log:
+        out.log(out.window_plot["parquet"]),
+    conda:
+        "../envs/text.yaml"
+    params:
+        **stage(
+            "experiments.windows:plot_windows",
+            revision=1,
+            title=lambda w: f"{plan.name}, {corpus.source}-{w.target}",
         ),
     shell:
         RUN
@@ -67,4 +107,4 @@ for table in corpus.tables:
         name:
             table
         input:
-            out.tables["md"].format(table=table),
+            plan.table_files(table),

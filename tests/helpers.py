@@ -6,9 +6,12 @@ import subprocess
 import sys
 from pathlib import Path
 
-from groundmt.artifacts import PAIRS, Pair
+from groundmt.artifacts import NGRAMS, PAIRS, Pair
+from groundmt.btg.kneser_ney import estimate
+from groundmt.corpus.encoding import Vocabulary
 
 PROJECT = Path(__file__).parents[1]
+GROUNDMT = Path(sys.executable).with_name("groundmt")
 
 
 def pairs_of(sources, targets, split="train", images=None):
@@ -26,6 +29,13 @@ def write_pairs(path, rows):
     return path
 
 
+def write_ngrams(path, sentences, order):
+    vocabulary = Vocabulary()
+    with NGRAMS.writing(path) as append:
+        for part in estimate(vocabulary.encode(sentences), vocabulary, order):
+            append(part)
+
+
 def write(path, content):
     path.parent.mkdir(parents=True, exist_ok=True)
     path.write_bytes(content.encode() if isinstance(content, str) else content)
@@ -35,7 +45,7 @@ def write(path, content):
 def groundmt(*arguments, stdin=""):
     """Run the command in the plainest locale."""
     return subprocess.run(
-        [Path(sys.executable).with_name("groundmt"), *map(str, arguments)],
+        [GROUNDMT, *map(str, arguments)],
         input=stdin,
         capture_output=True,
         encoding="utf-8",

@@ -7,12 +7,13 @@ from helpers import pairs_of, write, write_pairs
 from hypothesis import given
 from hypothesis import strategies as st
 
-from groundmt.alignment.aligner import align
+from groundmt.alignment.aligner import align_words
 from groundmt.alignment.hmm import EMPTY_PROBABILITY, hmm_posteriors
 from groundmt.alignment.pharaoh import format_links, parse_links
-from groundmt.alignment.stage import import_links
-from groundmt.alignment.symmetrize import grow_diag_final_and
+from groundmt.alignment.stage import export_links, import_links
+from groundmt.alignment.symmetrize import symmetrize
 from groundmt.artifacts import LINKS, Links
+from groundmt.corpus.encoding import Ragged
 from groundmt.errors import InputError
 from groundmt.settings.stages import AlignmentSettings
 
@@ -50,8 +51,8 @@ def test_forward_backward_equals_a_sum_over_all_alignments(observed, hidden):
 
 def test_grow_diag_final_and_worked_by_hand():
     # Both have 0-0. Growing adds 1-1 and then 1-2; 4-4 joins two free words; 3-0 does neither.
-    links = grow_diag_final_and(source_of=[0, 1, 1, -1, -1], target_of=[0, -1, -1, 0, 4])
-    assert links == [(0, 0), (1, 1), (1, 2), (4, 4)]
+    sides = symmetrize(Ragged.of([[0, -1, -1, 0, 4]]), Ragged.of([[0, 1, 1, -1, -1]]))
+    assert [side.values.tolist() for side in sides] == [[0, 1, 1, 4], [0, 1, 2, 4]]
 
 
 @pytest.mark.parametrize("hmm_iterations", [0, 5])
@@ -62,7 +63,7 @@ def test_a_cipher_with_a_swap_is_aligned_exactly(hmm_iterations):
     ]
     targets = [[word.upper() for word in (b, a, *rest)] for a, b, *rest in sources]
     settings = AlignmentSettings(hmm_iterations=hmm_iterations)
-    *found, empty = align([*sources, []], [*targets, ["S1"]], settings)
+    *found, empty = align_words([*sources, []], [*targets, ["S1"]], settings)
     assert found == [[(0, 1), (1, 0), *((i, i) for i in range(2, len(s)))] for s in sources]
     assert empty == []
 
@@ -88,5 +89,7 @@ def test_given_links_follow_the_lines_of_the_text_and_are_checked(tmp_path, line
     )
     import_links(pairs, text, write(tmp_path / "links", "\ufeff0-0\r\n\r\n0-1"), tmp_path / "out")
     assert LINKS.read(tmp_path / "out") == [Links("train:1", [0], [0]), Links("train:3", [0], [1])]
+    export_links(tmp_path / "out", text, tmp_path / "again")
+    assert (tmp_path / "again").read_text() == "0-0\n\n0-1\n"
     with pytest.raises(InputError, match=message):
         import_links(pairs, text, write(tmp_path / "links", lines), tmp_path / "out")

@@ -5,7 +5,7 @@ these, never a row's position. Tokens are escaped as `corpus.tokens` describes.
 """
 
 import json
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -19,6 +19,7 @@ from groundmt.errors import InputError
 from groundmt.files import written_atomically
 
 Row = TypeVar("Row", bound=tuple[Any, ...])
+Columns = Mapping[str, Any]
 Box = list[float]
 """Left, top, right and bottom, as fractions of the picture."""
 
@@ -43,23 +44,39 @@ class Artifact(Generic[Row]):
         columns = list(zip(*rows, strict=True)) or [()] * len(self.types)
         self.write_columns(path, dict(zip(self.schema.names, columns, strict=True)), **about)
 
-    def write_columns(self, path: Path, columns: Mapping[str, Any], **about: object) -> None:
+    def write_columns(self, path: Path, columns: Columns, **about: object) -> None:
+        with self.writing(path, **about) as append:
+            append(columns)
+
+    @contextmanager
+    def writing(self, path: Path, **about: object) -> Iterator[Callable[[Columns], None]]:
+        """Yield a function that appends rows, for a file too large to hold in memory."""
         metadata = to_json({"kind": self.kind, "format": self.format, **about})
-        table = pa.table(dict(columns), schema=self.schema.with_metadata({_METADATA_KEY: metadata}))
-        with written_atomically(path) as new:
-            pq.write_table(table, new, compression="zstd", write_page_checksum=True)
+        schema = self.schema.with_metadata({_METADATA_KEY: metadata})
+        with (
+            written_atomically(path) as new,
+            pq.ParquetWriter(new, schema, compression="zstd", write_page_checksum=True) as writer,
+        ):
+            yield lambda columns: writer.write_table(pa.table(dict(columns), schema=schema))
 
     def read(self, path: Path) -> list[Row]:
-        columns = [column.to_pylist() for column in self.table(path).columns]
+        return self.rows(self.table(path))
+
+    def rows(self, table: pa.Table) -> list[Row]:
+        columns = [column.to_pylist() for column in table.columns]
         return [self.row(*values) for values in zip(*columns, strict=True)]
 
     def table(self, path: Path, columns: list[str] | None = None) -> pa.Table:
         with self._opened(path) as file:
             return file.read(columns, use_threads=False)
 
-    def batches(self, path: Path, rows: int) -> Iterator[pa.RecordBatch]:
+    def batches(self, path: Path, rows: int = 100_000) -> Iterator[pa.RecordBatch]:
         with self._opened(path) as file:
             yield from file.iter_batches(rows, use_threads=False)
+
+    def size(self, path: Path) -> int:
+        with self._opened(path) as file:
+            return int(file.metadata.num_rows)
 
     def about(self, path: Path) -> dict[str, Any]:
         with self._opened(path) as file:
@@ -188,7 +205,45 @@ class Links(NamedTuple):
     target: list[int]
 
 
+class WordPair(NamedTuple):
+    """A word with no link is paired with <unk>."""
+
+    source: str
+    target: str
+    source_given_target: float
+    target_given_source: float
+
+
+class Occurrence(NamedTuple):
+    """A phrase pair in one place. Spaces join its words, and its lexical weights are logs."""
+
+    source: str
+    target: str
+    source_given_target: float
+    target_given_source: float
+
+
+class Meeting(NamedTuple):
+    """Two neighbouring blocks, by their edge words. The left one is first in the source."""
+
+    line: int
+    inverted: bool
+    width: int
+    """The source words of both."""
+    punctuated: bool
+    left_source_first: str
+    left_source_last: str
+    left_target_first: str
+    left_target_last: str
+    right_source_first: str
+    right_source_last: str
+    right_target_first: str
+    right_target_last: str
+
+
 class PhrasePair(NamedTuple):
+    """The pairs of one source phrase stand together."""
+
     source: list[str]
     target: list[str]
     scores: list[float]
@@ -223,8 +278,16 @@ class Score(NamedTuple):
     metric: str
     seed: int
     value: float
-    sentences: int
     signature: str
+    statistics: list[list[int]]
+    """For BLEU, each sentence's n-gram matches, n-gram totals and reference length."""
+
+
+class WindowShare(NamedTuple):
+    window: int
+    share: float
+    """The percentage of training inversions that the window allows."""
+    share_with_punctuation_rule: float
 
 
 PICTURES = Artifact("pictures", Picture, (_TEXT, _TEXT, _TEXT))
@@ -242,8 +305,14 @@ RELEVANCE = Artifact("relevance", Relevance, (_TEXT, _FLAGS))
 FREQUENCIES = Artifact("frequencies", Frequency, (_TEXT, _INT))
 WORD_WEIGHTS = Artifact("word_weights", WordWeights, (_TEXT, _REALS, _REALS))
 LINKS = Artifact("links", Links, (_TEXT, _INTS, _INTS))
+LEXICON = Artifact("lexicon", WordPair, (_TEXT, _TEXT, _REAL, _REAL))
+OCCURRENCES = Artifact("occurrences", Occurrence, (_TEXT, _TEXT, _REAL, _REAL))
+MEETINGS = Artifact("meetings", Meeting, (_INT, _FLAG, _INT, _FLAG, *[_TEXT] * 8))
 PHRASES = Artifact("phrases", PhrasePair, (_TEXTS, _TEXTS, _REALS))
 REORDERING = Artifact("reordering", ReorderingWeight, (_INT, _TEXT, _TEXT, _REAL))
 NGRAMS = Artifact("ngrams", Ngram, (_TEXTS, _REAL, _REAL))
 OUTPUTS = Artifact("outputs", Output, (_TEXT, _INT, _TEXT, pa.float64()))
-SCORES = Artifact("scores", Score, (_TEXT, _TEXT, _TEXT, _TEXT, _INT, pa.float64(), _INT, _TEXT))
+SCORES = Artifact(
+    "scores", Score, (_TEXT, _TEXT, _TEXT, _TEXT, _INT, pa.float64(), _TEXT, pa.list_(_INTS))
+)
+WINDOW_SHARES = Artifact("window_shares", WindowShare, (_INT, _REAL, _REAL))

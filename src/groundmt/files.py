@@ -1,6 +1,8 @@
 """Reading users' text files, and writing our own so that none is ever seen half-written."""
 
 import gzip
+import io
+import os
 import shutil
 import unicodedata
 import uuid
@@ -8,14 +10,18 @@ import zlib
 from collections.abc import Iterable, Iterator, Mapping, Sized
 from contextlib import contextmanager
 from pathlib import Path
+from select import select
 from typing import Any
 
 from groundmt.errors import InputError
 
+_BATCH_BYTES = 2**22
+_PATIENCE_SECONDS = 0.01
 
-def decode_lines(stream: Iterable[bytes], name: object) -> Iterator[str]:
+
+def decode_lines(stream: Iterable[bytes], name: object, first_line: int = 1) -> Iterator[str]:
     """UTF-8 lines, without edge spaces. Only LF ends a line, so they are split as bytes."""
-    for number, line in enumerate(stream, 1):
+    for number, line in enumerate(stream, first_line):
         try:
             text = line.decode("utf-8-sig")
         except UnicodeDecodeError:
@@ -24,6 +30,18 @@ def decode_lines(stream: Iterable[bytes], name: object) -> Iterator[str]:
         if text is None or "\0" in text:
             raise InputError(f"{name}, line {number}: not UTF-8 text. Save the file as UTF-8.")
         yield text.strip()
+
+
+def arriving_lines(descriptor: int) -> Iterator[list[bytes]]:
+    """The lines of a pipe or file, in batches: as many as there are before it has to wait."""
+    unread = bytearray()
+    while block := os.read(descriptor, _BATCH_BYTES):
+        unread += block
+        if len(unread) >= _BATCH_BYTES or not select([descriptor], [], [], _PATIENCE_SECONDS)[0]:
+            end = unread.rfind(b"\n") + 1
+            yield io.BytesIO(unread[:end]).readlines()
+            del unread[:end]
+    yield io.BytesIO(unread).readlines()
 
 
 def stream_lines(path: Path) -> Iterator[str]:

@@ -66,7 +66,11 @@ def reading(folder: Path) -> Iterator[None]:
 
 
 def _checksum(file: Path) -> int:
-    return zlib.crc32(file.read_bytes())
+    checksum = 0
+    with file.open("rb") as stream:
+        while block := stream.read(2**18):
+            checksum = zlib.crc32(block, checksum)
+    return checksum
 
 
 def _read_card(folder: Path) -> dict[str, Any]:

@@ -2,7 +2,8 @@
 
 import logging
 import time
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from operator import length_hint
 from typing import TypeVar
 
 log = logging.getLogger("groundmt")
@@ -13,16 +14,20 @@ _EXAMPLES_SHOWN = 20
 T = TypeVar("T")
 
 
-def tracked(items: Collection[T], task: str) -> Iterator[T]:
-    """Yield the items, and say now and then how far the work on them has got."""
+def tracked(items: Iterable[T], task: str, total: int = 0) -> Iterator[T]:
+    """Yield the items, and say now and then how far the work on them has got.
+
+    Items that have no length need a `total`.
+    """
+    total = total or length_hint(items)
     started = reported = time.monotonic()
     for done, item in enumerate(items, 1):
         yield item
         now = time.monotonic()
         if now - reported >= _SECONDS_BETWEEN_REPORTS:
             reported = now
-            left = (now - started) / done * (len(items) - done)
-            log.info("%s: %d%%, about %d s left", task, 100 * done // len(items), left)
+            left = (now - started) / done * (total - done)
+            log.info("%s: %d%%, about %d s left", task, 100 * done // total, left)
 
 
 def examples(items: Sequence[object]) -> str:

@@ -57,7 +57,7 @@ def translations(words, table, odds, language_model, weights, grammar):
             offer(target, np.dot(weights[:4], scores) + weights[4])
         if not best and len(span) == 1:
             offer(span, weights[4] + weights[6] * (span[0] not in tags))
-        if grammar.chart == "linear" and start > 0 and width(span) >= window:
+        if grammar.chart == "linear" and start > 0 and (tags[1] in span or not may_swap(span)):
             return best
         for split in range(start + 1, end):
             for (left, a), (right, b) in product(

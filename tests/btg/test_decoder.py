@@ -1,19 +1,27 @@
 from itertools import permutations, product, takewhile
 from random import Random
 
+import numpy as np
 import pytest
 from btg.world import SOURCE, WEIGHTS, World
+from safetensors.numpy import load_file
 
 from groundmt.btg.chart import LANGUAGE_MODEL
-from groundmt.btg.model import BtgModel
+from groundmt.btg.trace import Leaf
+from groundmt.experiments.tag_share import tag_share
 from groundmt.settings.stages import GrammarSettings, PruningSettings
+from groundmt.systems.system import open_system
 
 NO_PRUNING = PruningSettings(beam=20_000, pop_limit=20_000, threshold=1e9)
 
 
 def decode(model, words, pruning=NO_PRUNING, nbest=5000):
-    (found,) = model.translate([words], pruning, nbest, threads=1)
+    found = model.translate(words, pruning, nbest)
     return [(translation.text, translation.score) for translation in found]
+
+
+def trace(model, words):
+    return " ".join(map(str, model.derive(words, PruningSettings())))
 
 
 GRAMMARS = [
@@ -58,7 +66,7 @@ def test_features_explain_the_score_and_the_language_model_is_kenlms(tmp_path, t
     )
     for _ in range(10):
         words = random.choices([*SOURCE, "new"], k=random.randint(6, 30))
-        (found,) = model.decode([model.prepare(words)], WEIGHTS, pruning, 30, threads=1)
+        found = model.decode(model.prepare(words), WEIGHTS, pruning, 30)
         texts = [text for text, _ in decode(model, words, pruning, 30)]
         assert len(set(texts)) == len(texts) > 1
         assert found.features @ WEIGHTS == pytest.approx(found.scores)
@@ -71,7 +79,7 @@ def test_a_thousand_unknown_words_are_copied_through_the_narrowest_search(tmp_pa
     words = [f"word{number}" for number in range(1000)]
     ((text, _),) = decode(model, words, PruningSettings(beam=1, pop_limit=1, threshold=1e-9), 1)
     assert sorted(text.split()) == sorted(words)
-    assert model.trace(words, PruningSettings()).count("|") == 1002
+    assert trace(model, words).count("|") == 1002
 
 
 def read_tree(symbols):
@@ -87,7 +95,7 @@ def read_tree(symbols):
 def test_the_trace_derives_the_best_translation_from_the_source(tmp_path):
     model, random = World(tmp_path, 4).model(GrammarSettings()), Random(4)
     sentences = [random.choices([*SOURCE, "new"], k=random.randint(1, 25)) for _ in range(30)]
-    trees = [model.trace(words, PruningSettings()) for words in sentences]
+    trees = [trace(model, words) for words in sentences]
     assert any("⟨" in tree for tree in trees)
     for words, tree in zip(sentences, trees, strict=True):
         ((best, _),) = decode(model, words, PruningSettings(), 1)
@@ -97,8 +105,21 @@ def test_the_trace_derives_the_best_translation_from_the_source(tmp_path):
 
 def test_a_moved_folder_and_more_threads_give_the_same_output(tmp_path):
     model, random = World(tmp_path, 3).model(GrammarSettings()), Random(3)
-    sentences = [random.choices(SOURCE, k=12) for _ in range(20)]
+    sentences = [random.choices(SOURCE, k=random.randint(1, 30)) for _ in range(100)]
     model.save(tmp_path / "saved")
-    loaded = BtgModel.load((tmp_path / "saved").rename(tmp_path / "moved"))
-    expected = model.translate(sentences, PruningSettings(), 5, threads=1)
-    assert loaded.translate(sentences, PruningSettings(), 5, threads=3) == expected
+    moved = open_system((tmp_path / "saved").rename(tmp_path / "moved"), {}, threads=3)
+    expected = [model.translate(words, PruningSettings(), 5) for words in sentences]
+    assert list(moved.translate(sentences, nbest=5)) == expected
+
+
+def test_the_mapped_tables_are_what_safetensors_reads(tmp_path):
+    phrases = World(tmp_path, 5).model(GrammarSettings()).tables.phrases
+    stored = load_file(tmp_path / "phrases.safetensors")
+    assert set(stored) == set(phrases._fields)
+    for name, array in stored.items():
+        assert np.asarray(getattr(phrases, name)).tobytes() == array.tobytes()
+
+
+def test_tag_share_worked_by_hand():
+    used = [("<s>", "<s>"), ("a", "x"), ("b", "y"), ("c </s>", "z </s>"), ("<s>", "<s> the")]
+    assert tag_share(Leaf(source.split(), target.split()) for source, target in used) == 50

@@ -1,36 +1,61 @@
 import math
 from collections import defaultdict
+from random import Random
 
 import numpy as np
+import pyarrow as pa
 import pytest
 from btg import plain
 from helpers import pairs_of, write_pairs
 from hypothesis import given
 from hypothesis import strategies as st
+from sklearn.linear_model import LogisticRegression
 
-from groundmt.artifacts import LINKS, PHRASES, REORDERING, Links
+from groundmt.artifacts import LINKS, PHRASES, REORDERING, WINDOW_SHARES, Links
 from groundmt.btg.blocks import AlignedCorpus, corpus_blocks
+from groundmt.btg.extraction import extract_shard
+from groundmt.btg.lexicon import count_word_pairs
+from groundmt.btg.logistic import ABSENT, fit
+from groundmt.btg.meetings import sentence_meetings
 from groundmt.btg.moses import export_phrase_table
-from groundmt.btg.phrases import score_phrases
-from groundmt.btg.reordering import sentence_examples, train_reordering
+from groundmt.btg.phrases import build_phrase_table
+from groundmt.btg.reordering import train_reordering
+from groundmt.corpus.encoding import Vocabulary
+from groundmt.experiments.windows import plot_windows
 from groundmt.settings.stages import PhraseSettings, ReorderingSettings
 
 
-def links_of(all_links):
-    return [
+def aligned(*sentences, tagged=False):
+    rows = [
+        (source.split(), target.split(), [i for i, _ in links], [j for _, j in links])
+        for source, target, links in sentences
+    ]
+    types = [pa.list_(kind) for kind in (pa.string(), pa.string(), pa.int32(), pa.int32())]
+    columns = map(pa.array, zip(*rows, strict=True), types)
+    table = pa.table(list(columns), ["source", "target", "source_links", "target_links"])
+    return AlignedCorpus.of(table, (Vocabulary(), Vocabulary()), tagged)
+
+
+def extracted(folder, sentences, tagged=False, shards=1):
+    """The shards of occurrences, and those of meetings."""
+    sources, targets, all_links = zip(*sentences, strict=True)
+    given = write_pairs(folder / "pairs", pairs_of(sources, targets)), folder / "links"
+    rows = [
         Links(f"train:{line}", [i for i, _ in links], [j for _, j in links])
         for line, links in enumerate(all_links, 1)
     ]
+    LINKS.write(folder / "links", reversed(rows))  # They are joined by id.
+    count_word_pairs(*given, folder / "lexicon")
+    files = [(folder / f"occurrences{n}", folder / f"meetings{n}") for n in range(shards)]
+    for shard, outputs in enumerate(files):
+        extract_shard(*given, folder / "lexicon", *outputs, shard, shards, tagged, max_words=7)
+    return map(list, zip(*files, strict=True))
 
 
-def aligned(*sentences, tagged=False):
-    sources, targets, links = zip(*sentences, strict=True)
-    return AlignedCorpus.of(pairs_of(sources, targets), links_of(links), tagged)
-
-
-def table_of(corpus, **settings):
-    columns = score_phrases(corpus, PhraseSettings(**settings))
-    rows = zip(*(columns[name].to_pylist() for name in ("source", "target", "scores")), strict=True)
+def table_of(folder, sentences, tagged=False, **settings):
+    occurrences, _ = extracted(folder, sentences, tagged)
+    build_phrase_table(occurrences, folder / "phrases", PhraseSettings(**settings))
+    rows = PHRASES.read(folder / "phrases")
     return {(" ".join(s), " ".join(t)): np.exp(scores) for s, t, scores in rows}
 
 
@@ -73,7 +98,7 @@ def test_each_corner_gives_its_smallest_straight_and_largest_inverted_blocks(gri
                 corners[1, left[1], left[2]].append((left, right))
 
     corpus = aligned(("s " * rows, "t " * columns, links))
-    examples = sentence_examples(corpus.source, corpus.target, 0).tolist()
+    examples = sentence_meetings(corpus.source, corpus.target, 0).tolist()
     assert len(examples) == len(corners)
     for inverted, *edges in examples:
         left, right = tuple(edges[:4]), tuple(edges[4:])
@@ -90,8 +115,8 @@ HOUSES = (
 )
 
 
-def test_phrase_scores_worked_by_hand():
-    table = table_of(aligned(*HOUSES), smoothing="none")
+def test_phrase_scores_worked_by_hand(tmp_path):
+    table = table_of(tmp_path, HOUSES, smoothing="none")
     # "the" is extracted with das twice, der, and "ja der"; it is linked to das twice and der once.
     assert table["the", "das"] == pytest.approx([1, 2 / 4, 1, 2 / 3])
     # "ja" is the only unlinked word, so p(ja | nothing) is 1.
@@ -102,26 +127,25 @@ def test_phrase_scores_worked_by_hand():
 
 
 def test_the_moses_table_has_its_order_of_scores(tmp_path):
-    columns = score_phrases(aligned(*HOUSES), PhraseSettings(smoothing="none"))
-    PHRASES.write_columns(tmp_path / "phrases", columns)
+    table_of(tmp_path, HOUSES, smoothing="none")
     export_phrase_table(tmp_path / "phrases", tmp_path / "table")
     assert "red book ||| rotbuch ||| 1 0.25 1 0.75\n" in (tmp_path / "table").read_text()
 
 
-def test_smoothing_worked_by_hand():
-    table = table_of(aligned(*HOUSES))
+def test_smoothing_worked_by_hand(tmp_path):
+    table = table_of(tmp_path, HOUSES)
     # Fixed discounts take 1 from das and 1/2 from each of two others; das is in 1 of 11 pairs.
     assert len(table) == 11
     assert table["the", "das"][1] == pytest.approx((2 - 1) / 4 + (2 / 4) * (1 / 11))
 
 
-def test_only_the_best_options_are_kept():
-    table = table_of(aligned(*HOUSES), options=1)
+def test_only_the_best_options_are_kept(tmp_path):
+    table = table_of(tmp_path, HOUSES, options=1)
     assert [target for source, target in table if source == "the"] == ["das"]
 
 
-def test_tags_are_words_linked_to_their_twins():
-    table = table_of(aligned(*HOUSES, tagged=True))
+def test_tags_are_words_linked_to_their_twins(tmp_path):
+    table = table_of(tmp_path, HOUSES, tagged=True)
     assert {("<s> the", "<s> das"), ("<s>", "<s> ja"), ("book </s>", "buch </s>")} <= set(table)
     assert all(("<s>" in source) == ("<s>" in target) for source, target in table)
 
@@ -129,10 +153,8 @@ def test_tags_are_words_linked_to_their_twins():
 def test_maxent_learns_which_words_swap(tmp_path):
     straight, swapped = [(0, 0), (1, 1)], [(0, 1), (1, 0)]
     kinds = [("red cat", "chat rouge", swapped), *[("big cat", "gros chat", straight)] * 2]
-    sources, targets, links = zip(*kinds * 100, strict=True)
-    LINKS.write(tmp_path / "links", links_of(links))
-    pairs = write_pairs(tmp_path / "pairs", pairs_of(sources, targets))
-    train_reordering(pairs, tmp_path / "links", tmp_path / "model", False, ReorderingSettings())
+    _, meetings = extracted(tmp_path, kinds * 100)
+    train_reordering(meetings, tmp_path / "model", ReorderingSettings())
 
     about = REORDERING.about(tmp_path / "model")
     weights = {row[:3]: row.weight for row in REORDERING.read(tmp_path / "model")}
@@ -145,3 +167,52 @@ def test_maxent_learns_which_words_swap(tmp_path):
     assert set(weights) == {*red, *big}
     assert about["bias"] + sum(map(weights.get, red)) > 2
     assert about["bias"] + sum(map(weights.get, big)) < -2
+
+
+@pytest.mark.parametrize("variance", [0.1, 3.0])
+def test_the_maxent_optimum_is_scikit_learns(variance):
+    random = np.random.default_rng(0)
+    features = np.int32(random.integers(0, 5, (400, 4)) + 5 * np.arange(4))
+    features[random.random(features.shape) < 0.3] = ABSENT
+    dense = (features[:, :, None] == np.arange(20)).any(axis=1)
+    truth = dense @ random.normal(size=20) + random.normal(size=400) > 1
+    # liblinear, like us, puts the prior on the bias too.
+    peer = LogisticRegression(C=variance, solver="liblinear", tol=1e-9).fit(dense[50:], truth[50:])
+    weights = fit(features, truth, np.arange(50, 400), 20, variance)
+    assert weights == pytest.approx([*peer.coef_[0], *peer.intercept_], abs=5e-3)
+
+
+def test_the_models_are_the_same_for_any_number_of_shards(tmp_path):
+    random = Random(0)
+
+    def sentence():
+        source, target = (random.choices("abcdefg", k=random.randint(2, 7)) for _ in range(2))
+        links = [(i, random.randrange(len(target))) for i in range(len(source) - 1)]
+        return " ".join(source), " ".join(target), links
+
+    sentences, models = [sentence() for _ in range(200)], []
+    for shards in (1, 7):
+        occurrences, meetings = extracted(tmp_path, sentences, tagged=True, shards=shards)
+        build_phrase_table(occurrences, tmp_path / "phrases", PhraseSettings(options=3))
+        train_reordering(meetings, tmp_path / "model", ReorderingSettings())
+        models.append((PHRASES.read(tmp_path / "phrases"), REORDERING.read(tmp_path / "model")))
+    assert min(map(len, models[0])) > 100
+    assert models[0] == models[1]
+
+
+def test_a_shard_may_be_empty(tmp_path):
+    occurrences, meetings = extracted(tmp_path, HOUSES, shards=6)
+    build_phrase_table(occurrences, tmp_path / "phrases", PhraseSettings())
+    train_reordering(meetings, tmp_path / "model", ReorderingSettings())
+    assert PHRASES.size(tmp_path / "phrases") == 11
+
+
+def test_window_shares_worked_by_hand(tmp_path):
+    swap, rotation = [(0, 1), (1, 0)], [(0, 2), (1, 0), (2, 1)]
+    # Inversions 2, 2, 3 and 3 words wide; the last holds a comma.
+    sentences = [*[("a b", "y x", swap)] * 2, ("a b c", "y z x", rotation)]
+    _, meetings = extracted(tmp_path, [*sentences, ("a , c", ", z x", rotation), HOUSES[0]])
+    files = [tmp_path / f"windows.{suffix}" for suffix in ("parquet", "png", "pdf")]
+    plot_windows(meetings, *files, title="$ odd $ name")
+    assert WINDOW_SHARES.read(files[0])[:3] == [(2, 0, 0), (3, 50, 50), (4, 100, 75)]
+    assert [file.read_bytes()[1:4] for file in files[1:]] == [b"PNG", b"PDF"]

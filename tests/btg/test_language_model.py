@@ -4,11 +4,10 @@ from collections import Counter
 
 import kenlm
 import pytest
-from helpers import write
+from helpers import write, write_ngrams
 
 from groundmt.artifacts import NGRAMS
 from groundmt.btg.arpa import export_arpa, import_arpa, read_arpa
-from groundmt.btg.kneser_ney import estimate
 from groundmt.corpus.tokens import tokenize
 from groundmt.errors import InputError
 from groundmt.files import read_lines
@@ -16,7 +15,7 @@ from groundmt.files import read_lines
 
 def estimated(folder, lines, order):
     sentences = tokenize(lines, "pretokenized", "de", "test")
-    NGRAMS.write_columns(folder / "ngrams", estimate(sentences, order))
+    write_ngrams(folder / "ngrams", sentences, order)
     export_arpa(folder / "ngrams", folder / "lm.arpa")
     return NGRAMS.read(folder / "ngrams")
 

@@ -59,19 +59,23 @@ def test_the_line_search_is_at_least_as_good_as_a_dense_grid(seed):
     random = np.random.default_rng(seed)
     pool, weights = random_pool(random), random.normal(size=3)
     direction = np.eye(3)[0] if seed % 2 else random.normal(size=3)
-    step, value = line_search(pool, pool.features @ weights, line_along(pool, direction))
+    steps = (-20.0, 20.0) if seed % 3 else (-0.2, 0.5)
+    step, value = line_search(pool, pool.features @ weights, line_along(pool, direction), steps)
+    assert steps[0] < step < steps[1]
     assert value == pytest.approx(bleu_at(pool, weights + step * direction))
-    grid = np.linspace(-20, 20, 1001)
+    grid = np.linspace(*steps, 1001)
     assert value >= max(bleu_at(pool, weights + point * direction) for point in grid) - 1e-9
 
 
 def test_optimising_beats_random_search_and_repeats_from_its_seed():
     random = np.random.default_rng(0)
     pool, start = random_pool(random), np.ones(3)
-    tuned, again = (optimize(pool, start, 20, np.random.default_rng(1)) for _ in range(2))
+    reach = np.array([2, 2, 0.5])
+    tuned, again = (optimize(pool, start, reach, 20, np.random.default_rng(1)) for _ in range(2))
+    assert (abs(tuned - start) <= reach).all()
     assert tuned.tolist() == again.tolist()
     assert bleu_at(pool, tuned) >= max(
-        bleu_at(pool, guess) for guess in random.normal(size=(50, 3))
+        bleu_at(pool, guess) for guess in start + reach * random.uniform(-1, 1, (50, 3))
     )
 
 
@@ -80,7 +84,8 @@ def test_tuning_resumes_to_the_weights_of_an_unbroken_run(tmp_path, monkeypatch)
     model = world.model(GrammarSettings())
     sources = [random.choices("abc", k=8) for _ in range(30)]
     # The references come from other weights, which tuning has to approach.
-    references = [best.text for best, *_ in model.translate(sources, PruningSettings(), 1, 1)]
+    references = [model.translate(words, PruningSettings(), 1)[0].text for words in sources]
+    model.weights = model.weights * [1, 1, 1, 1, -2, -1, 1, 2, 0.1]
     pairs = pairs_of([" ".join(words) for words in sources], references)
 
     def run(name):
@@ -94,11 +99,11 @@ def test_tuning_resumes_to_the_weights_of_an_unbroken_run(tmp_path, monkeypatch)
 
     decodings = []
 
-    def decode_twice(*arguments):
-        if len(decodings) == 2:
+    def decode_twice(*arguments, **options):
+        if len(decodings) == 2 * len(pairs):
             raise KeyboardInterrupt
         decodings.append(arguments)
-        return BtgModel.decode(model, *arguments)
+        return BtgModel.decode(model, *arguments, **options)
 
     monkeypatch.setattr(model, "decode", decode_twice)
     for _ in range((len(history) - 1) // 2):

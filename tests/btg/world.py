@@ -6,12 +6,13 @@ from random import Random
 import kenlm
 import numpy as np
 from btg import plain
+from helpers import write_ngrams
 
-from groundmt.artifacts import NGRAMS, PHRASES, REORDERING, PhrasePair, ReorderingWeight
+from groundmt.artifacts import PHRASES, REORDERING, PhrasePair, ReorderingWeight
 from groundmt.btg.arpa import export_arpa
 from groundmt.btg.chart import FEATURES
-from groundmt.btg.kneser_ney import estimate
 from groundmt.btg.model import BtgCard, BtgModel
+from groundmt.btg.storage import write_tables
 
 WEIGHTS = np.array([0.3, 0.2, 0.15, 0.1, -0.2, 0.4, -0.6, 0.5, 0.7])
 BIAS, FLAT_BIAS = -0.4, -1.1
@@ -41,7 +42,8 @@ class World:
 
         # The model never sees "z".
         text = [random.choices([*TARGET[:5], ","], k=random.randint(1, 7)) for _ in range(80)]
-        NGRAMS.write_columns(folder / "ngrams", estimate(text, order))
+        write_ngrams(folder / "ngrams", text, order)
+        write_tables(folder / "phrases", folder / "reordering", folder / "ngrams", folder)
         export_arpa(folder / "ngrams", folder / "lm.arpa")
         self.kenlm = kenlm.Model(str(folder / "lm.arpa"))
 
@@ -65,9 +67,7 @@ class World:
         card = BtgCard(
             source="x", target="y", tokenizer="pretokenized", grammar=grammar, weights=weights
         )
-        return BtgModel.pack(
-            card, *(self.folder / name for name in ("phrases", "reordering", "ngrams"))
-        )
+        return BtgModel.load(self.folder, card)
 
     def language_model(self, text):
         return self.kenlm.score(text) * math.log(10)

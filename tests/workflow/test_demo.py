@@ -2,14 +2,16 @@
 
 import re
 import shutil
+from subprocess import PIPE, Popen
 
 import pytest
-from helpers import PROJECT, assert_refused, build, groundmt, planned, write
+from helpers import GROUNDMT, PROJECT, assert_refused, build, groundmt, planned, write
 
 from groundmt.artifacts import SCORES
 from groundmt.files import read_lines
 
 EVALUATION = {"translate", "score", "tabulate"}
+QUICK = "tuning={iterations: 1, nbest: 20}"
 
 
 @pytest.fixture(scope="module")
@@ -76,7 +78,7 @@ def test_a_raised_revision_reruns_that_stage_and_its_descendants_alone(demo):
     original = rules.read_text()
     try:
         rules.write_text(re.sub(r'(build_phrase_table",\s+revision=)', r"\g<1>1 + ", original))
-        assert after(demo) == {"extract_phrases", "tune", *EVALUATION}
+        assert after(demo) == {"score_phrases", "pack", "tune", *EVALUATION}
     finally:
         rules.write_text(original)
 
@@ -97,6 +99,39 @@ def test_translate_gives_the_workflows_output_from_a_moved_folder(demo, tmp_path
     assert (set(numbers), texts[0], len(set(texts))) == ({"0"}, expected[0], len(lines))
     assert 1 < len(lines) <= 3
     assert list(totals) == sorted(totals, key=float, reverse=True)
+
+
+def test_translate_answers_each_line_as_it_comes_and_counts_lines_across_them(demo):
+    command = [GROUNDMT, "translate", demo / "results/demo/en-fr/models/btg/seed1", "--trace"]
+    with Popen(command, stdin=PIPE, stdout=PIPE, stderr=PIPE, bufsize=0) as job:
+        for word in (b"one", b"two"):
+            job.stdin.write(b"%s\n" % word)
+            assert b"{ %s | %s }" % (word, word) in job.stdout.readline()
+        output, errors = job.communicate(b"three\n\xff")
+    assert (output, job.returncode) == (b"", 1)
+    assert b"line 4: not UTF-8" in errors
+
+
+def test_the_slides_tables_share_models_and_need_no_network(demo):
+    output = build(demo, "btg_heuristics", "btg_tags", "--config", QUICK, project=demo)
+    assert len(re.findall(r"^localrule tune:", output, re.MULTILINE)) == 12
+    assert "rule train:" not in output
+    tables = demo / "results/demo/tables"
+    found = {row[1:4:2]: row.value for row in SCORES.read(tables / "btg_heuristics.parquet")}
+    # The demo's French moves adjectives and phrases, which a narrow window cannot always follow.
+    assert found["btg_sw15_pr", "bleu"] > found["btg_sw5_pr", "bleu"]
+    assert all(0 < value < 1 for (_, metric), value in found.items() if metric == "seconds")
+    (share,) = (row for row in SCORES.read(tables / "btg_tags.parquet") if row.metric != "bleu")
+    assert share.system == "btg_sw15_pr_tags"
+    assert 0 < share.value < 100
+    assert (tables / "windows.en-fr.png").exists()
+
+
+def test_the_slides_tables_repeat_three_kinds_of_cell(demo):
+    targets = ["btg_heuristics", "btg_tags", "--dry-run"]
+    output = build(demo, *targets, "--config", "repeat_seeds=[1,2,3]", project=demo)
+    repeated = set(re.findall(r"output: \S+/models/(\w+)/seed3", output))
+    assert repeated == {"btg_free", "btg_sw15", "btg_sw15_pr", "btg_sw15_pr_tags"}
 
 
 def test_reserved_looking_words_pass_through_btg(demo):

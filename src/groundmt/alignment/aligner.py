@@ -2,176 +2,136 @@
 
 A word pair is counted by the product of its two posteriors (Liang et al. 2006). That agreement
 keeps rare words from collecting links, which is what sparse priors are otherwise needed for.
+It also lets the two directions share one table of counts.
 """
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 import numpy as np
-from numba import int64
-from numba.typed import Dict
 
 from groundmt.alignment.hmm import hmm_posteriors, ibm1_posteriors
-from groundmt.alignment.symmetrize import Link, grow_diag_final_and
-from groundmt.corpus.encoding import Ragged, Vocabulary, offsets_of
+from groundmt.alignment.symmetrize import Link, symmetrize
+from groundmt.alignment.word_pairs import WordPairs, place_of
+from groundmt.corpus.encoding import Ragged, Vocabulary
 from groundmt.kernels import Array, helper, kernel
 from groundmt.progress import tracked
 from groundmt.settings.stages import AlignmentSettings
 
 _FLOOR = 1e-12
 _UNIFORM_JUMP_SHARE = 0.02
-_PAIR_RADIX = 2**31 - 1  # Odd, so that both words reach the low bits that a hash table uses.
 
 
-class Bitext(NamedTuple):
-    source: Ragged
-    target: Ragged
-    cells: Ragged
-    """For each sentence, the number of the word pair at each [source, target] position."""
+class Counts(NamedTuple):
+    """What a round of EM counts on one side, beside the word pairs."""
 
-
-class Direction(NamedTuple):
-    """The probabilities, or expected counts, with which one side emits the other."""
-
-    words: Array
-    """By word pair."""
-    empty: Array
-    """By emitted word."""
+    linked: Array
+    unlinked: Array
+    """Both by word."""
     jumps: Array
+    """Over the other side's positions."""
 
 
-Both = tuple[Direction, Direction]
-"""The source emitting the target, and the reverse."""
+class Side(NamedTuple):
+    """One side's text, and the model that emits it from the other."""
+
+    text: Ragged
+    scales: Array
+    """By word: what turns the count of a pair into a probability given that word."""
+    empty: Array
+    """By word: its probability given the empty word."""
+    jumps: Array
+    counts: Counts
+    partners: Array
+    """By position: its likeliest position in the other sentence, or -1."""
+
+    @classmethod
+    def uniform(cls, text: Ragged, longest_other: int) -> Self:
+        by_word, jumps = np.ones(text.values.max(initial=0) + 1), np.ones(2 * longest_other + 3)
+        counts = Counts(*map(np.zeros_like, (by_word, by_word, jumps)))
+        return cls(text, by_word, by_word, jumps, counts, np.full(len(text.values), -1, np.int32))
+
+    def maximized(self) -> Self:
+        linked, unlinked, jumps = self.counts
+        return self._replace(
+            scales=1 / np.maximum(linked, _FLOOR),
+            empty=unlinked / max(unlinked.sum(), _FLOOR) + _FLOOR,
+            jumps=jumps / max(jumps.sum(), _FLOOR) + _UNIFORM_JUMP_SHARE / len(jumps),
+            counts=Counts(*map(np.zeros_like, self.counts)),
+        )
 
 
-def align(
-    sources: Sequence[Sequence[str]], targets: Sequence[Sequence[str]], settings: AlignmentSettings
-) -> list[list[Link]]:
-    """The (source, target) links of each pair. A pair with an empty side gets none."""
-    source_words, target_words = Vocabulary(), Vocabulary()
-    source, target = source_words.encode(sources), target_words.encode(targets)
-    cells, pairs = _number_word_pairs(source, target)
-    text = Bitext(source, target, Ragged(cells, offsets_of(source.lengths() * target.lengths())))
-
-    jumps = np.ones(2 * max(map(len, [(), *sources, *targets])) + 3)
-    forward = Direction(np.ones(len(pairs)), np.ones(len(target_words)), jumps)
-    backward = Direction(np.ones(len(pairs)), np.ones(len(source_words)), jumps)
+def align(source: Ragged, target: Ragged, settings: AlignmentSettings) -> tuple[Ragged, Ragged]:
+    """The source and the target position of each pair's links. An empty side gets none."""
+    pairs = WordPairs.of(source, target)
+    longest = max(int(text.lengths().max(initial=0)) for text in (source, target))
+    sides = [Side.uniform(text, longest) for text in (source, target)]
     schedule = [False] * settings.ibm1_iterations + [True] * settings.hmm_iterations
     for hmm in tracked(schedule, "Aligning"):
-        counts = _no_counts(forward), _no_counts(backward)
-        _expect(text, (forward, backward), counts, hmm)
-        forward, backward = _maximize(counts[0], pairs[:, 0]), _maximize(counts[1], pairs[:, 1])
-
-    counts = _no_counts(forward), _no_counts(backward)
-    source_of, target_of = _best_links(text, (forward, backward), counts, schedule[-1])
-    return [
-        grow_diag_final_and(
-            source_of[target.offsets[n] : target.offsets[n + 1]].tolist(),
-            target_of[source.offsets[n] : source.offsets[n + 1]].tolist(),
-        )
-        for n in range(len(sources))
-    ]
+        _expect(pairs, sides[0], sides[1], hmm)
+        pairs.start_next_round()
+        sides = [side.maximized() for side in sides]
+    _expect(pairs, sides[0], sides[1], schedule[-1])
+    return symmetrize(*(Ragged(side.partners, side.text.offsets) for side in sides))
 
 
-def _no_counts(like: Direction) -> Direction:
-    return Direction(*map(np.zeros_like, like))
-
-
-def _maximize(counts: Direction, emitter_of_pair: Array) -> Direction:
-    totals = np.bincount(emitter_of_pair, counts.words)[emitter_of_pair]
-    jumps = counts.jumps / max(counts.jumps.sum(), _FLOOR)
-    return Direction(
-        counts.words / np.maximum(totals, _FLOOR) + _FLOOR,
-        counts.empty / max(counts.empty.sum(), _FLOOR) + _FLOOR,
-        jumps + _UNIFORM_JUMP_SHARE / len(jumps),
-    )
+def align_words(
+    sources: Sequence[Sequence[str]], targets: Sequence[Sequence[str]], settings: AlignmentSettings
+) -> list[list[Link]]:
+    found = align(Vocabulary().encode(sources), Vocabulary().encode(targets), settings)
+    rows, columns = (side.as_column().to_pylist() for side in found)
+    return [list(zip(*pair, strict=True)) for pair in zip(rows, columns, strict=True)]
 
 
 @kernel
-def _number_word_pairs(source: Ragged, target: Ragged) -> tuple[Array, Array]:
-    """The number of the pair in every cell, and the two words of each pair."""
-    cells = np.empty((np.diff(source.offsets) * np.diff(target.offsets)).sum(), np.int32)
-    numbers = Dict.empty(int64, int64)
-    cell = 0
-    for n in range(len(source.offsets) - 1):
-        for source_word in source.values[source.offsets[n] : source.offsets[n + 1]]:
-            for target_word in target.values[target.offsets[n] : target.offsets[n + 1]]:
-                key = source_word * _PAIR_RADIX + target_word
-                if key not in numbers:
-                    numbers[key] = len(numbers)
-                cells[cell] = numbers[key]
-                cell += 1
-    pairs = np.empty((len(numbers), 2), np.int32)
-    for key, number in numbers.items():
-        pairs[number, 0], pairs[number, 1] = divmod(key, _PAIR_RADIX)
-    return cells, pairs
+def _expect(pairs: WordPairs, source: Side, target: Side, hmm: bool) -> None:
+    """Add to the counts, and note each word's likeliest partner."""
+    for n in range(len(source.text.offsets) - 1):
+        rows, columns = _words(source, n), _words(target, n)
+        if len(rows) and len(columns):
+            places = np.empty((len(rows), len(columns)), np.int64)
+            backward, forward = np.empty(places.shape), np.empty(places.shape[::-1])
+            for i, source_word in enumerate(rows):
+                for j, target_word in enumerate(columns):
+                    places[i, j] = place_of(pairs, source_word, target_word)
+                    count = pairs.slots[places[i, j]].count
+                    backward[i, j] = count * target.scales[target_word] + _FLOOR
+                    forward[j, i] = count * source.scales[source_word] + _FLOOR
+            _to_posteriors(backward, source, n, hmm)
+            _to_posteriors(forward, target, n, hmm)
+            for i, source_word in enumerate(rows):
+                for j, target_word in enumerate(columns):
+                    agreed = forward[j, i] * backward[i, j]
+                    if agreed > _FLOOR:  # Far smaller ones would be denormal, and slow.
+                        pairs.slots[places[i, j]].next_count += agreed
+                        source.counts.linked[source_word] += agreed
+                        target.counts.linked[target_word] += agreed
 
 
 @kernel
-def _posteriors(
-    cells: Array, emitted: Array, model: Direction, counts: Direction, hmm: bool
-) -> tuple[Array, Array]:
-    """Of each link, shaped like `cells` ([emitted, emitter]), and of each word having none."""
-    links, unlinked = np.empty(cells.shape), np.empty(len(emitted))
-    for j in range(len(emitted)):
-        unlinked[j] = model.empty[emitted[j]]
-        for i in range(cells.shape[1]):
-            links[j, i] = model.words[cells[j, i]]
+def _words(side: Side, n: int) -> Array:
+    return side.text.values[side.text.offsets[n] : side.text.offsets[n + 1]]
+
+
+@kernel
+def _to_posteriors(links: Array, emitted: Side, n: int, hmm: bool) -> None:
+    """`links` comes as the probability of each emitted word given each other word."""
+    words, unlinked = _words(emitted, n), np.empty(len(links))
+    for j, word in enumerate(words):
+        unlinked[j] = emitted.empty[word]
     if hmm:
-        hmm_posteriors(links, unlinked, model.jumps, counts.jumps)
+        hmm_posteriors(links, unlinked, emitted.jumps, emitted.counts.jumps)
     else:
         ibm1_posteriors(links, unlinked)
-    for j in range(len(emitted)):
-        counts.empty[emitted[j]] += unlinked[j]
-    return links, unlinked
-
-
-@kernel
-def _sentence(text: Bitext, n: int) -> tuple[Array, Array, Array]:
-    source = text.source.values[text.source.offsets[n] : text.source.offsets[n + 1]]
-    target = text.target.values[text.target.offsets[n] : text.target.offsets[n + 1]]
-    cells = text.cells.values[text.cells.offsets[n] : text.cells.offsets[n + 1]]
-    return source, target, cells.reshape(len(source), len(target))
-
-
-@kernel
-def _expect(text: Bitext, models: Both, counts: Both, hmm: bool) -> None:
-    for n in range(len(text.cells.offsets) - 1):
-        source, target, cells = _sentence(text, n)
-        if cells.size:
-            forward, _ = _posteriors(cells.T.copy(), target, models[0], counts[0], hmm)
-            backward, _ = _posteriors(cells, source, models[1], counts[1], hmm)
-            _count_agreement(cells, forward, backward, counts)
+    for j, word in enumerate(words):
+        emitted.counts.unlinked[word] += unlinked[j]
+        emitted.partners[emitted.text.offsets[n] + j] = _likeliest(links[j], unlinked[j])
 
 
 @helper
-def _count_agreement(cells: Array, forward: Array, backward: Array, counts: Both) -> None:
-    for i in range(cells.shape[0]):
-        for j in range(cells.shape[1]):
-            agreed = forward[j, i] * backward[i, j]
-            counts[0].words[cells[i, j]] += agreed
-            counts[1].words[cells[i, j]] += agreed
-
-
-@kernel
-def _best_links(text: Bitext, models: Both, counts: Both, hmm: bool) -> tuple[Array, Array]:
-    """The likeliest source position of each target word, and the reverse; -1 for none."""
-    source_of = np.full(len(text.target.values), -1)
-    target_of = np.full(len(text.source.values), -1)
-    for n in range(len(text.cells.offsets) - 1):
-        source, target, cells = _sentence(text, n)
-        if cells.size:
-            links, unlinked = _posteriors(cells.T.copy(), target, models[0], counts[0], hmm)
-            _choose(links, unlinked, source_of[text.target.offsets[n] :])
-            links, unlinked = _posteriors(cells, source, models[1], counts[1], hmm)
-            _choose(links, unlinked, target_of[text.source.offsets[n] :])
-    return source_of, target_of
-
-
-@helper
-def _choose(links: Array, unlinked: Array, chosen: Array) -> None:
-    for j in range(len(unlinked)):
-        best = unlinked[j]
-        for i in range(links.shape[1]):
-            if links[j, i] > best:
-                best, chosen[j] = links[j, i], i
+def _likeliest(links: Array, unlinked: float) -> int:
+    best, chosen = unlinked, -1
+    for i, probability in enumerate(links):
+        if probability > best:
+            best, chosen = probability, i
+    return chosen

@@ -1,38 +1,42 @@
-"""The stage that gives every training pair its links."""
+"""Stages that give every training pair its links, and write them out for other tools."""
 
 from pathlib import Path
 
 from groundmt.alignment.aligner import align
-from groundmt.alignment.pharaoh import parse_links
-from groundmt.alignment.symmetrize import Link
-from groundmt.artifacts import LINKS, Links, Pair
-from groundmt.corpus.text import line_of, read_pairs
-from groundmt.files import read_lines, require_equal_lengths
+from groundmt.alignment.pharaoh import format_links, parse_links
+from groundmt.artifacts import LINKS, Links
+from groundmt.corpus.encoding import Vocabulary
+from groundmt.corpus.text import line_of, pair_table, read_pairs
+from groundmt.files import read_lines, require_equal_lengths, write_lines
 from groundmt.progress import log
 from groundmt.settings.stages import AlignmentSettings
 
 
 def align_corpus(pairs: Path, links: Path, settings: AlignmentSettings) -> None:
-    rows = read_pairs(pairs)
-    found = align([row.source for row in rows], [row.target for row in rows], settings)
-    _write(links, rows, found, settings=settings)
+    table = pair_table(pairs)
+    source, target = (Vocabulary().encode_column(table[side]) for side in ("source", "target"))
+    rows, columns = align(source, target, settings)
+    log.info("%d links in %d pairs", len(rows.values), len(table))
+    found = {"id": table["id"], "source": rows.as_column(), "target": columns.as_column()}
+    LINKS.write_columns(links, found, settings=settings)
 
 
 def import_links(pairs: Path, text: Path, given: Path, links: Path) -> None:
     """`given` has a line for each line of the training `text`, dropped pairs included."""
-    rows, lines = read_pairs(pairs), read_lines(given)
+    lines = read_lines(given)
     require_equal_lengths({text: read_lines(text), given: lines})
-    found = [
-        parse_links(lines[line - 1], len(row.source), len(row.target), f"{given}, line {line}")
-        for row, line in zip(rows, map(line_of, rows), strict=True)
-    ]
-    _write(links, rows, found, given=given)
+    rows = []
+    for pair in read_pairs(pairs):
+        line = line_of(pair.id)
+        sizes = len(pair.source), len(pair.target)
+        found = parse_links(lines[line - 1], *sizes, f"{given}, line {line}")
+        rows.append(Links(pair.id, [i for i, _ in found], [j for _, j in found]))
+    LINKS.write(links, rows, given=given)
 
 
-def _write(path: Path, pairs: list[Pair], found: list[list[Link]], **about: object) -> None:
-    log.info("%d links in %d pairs", sum(map(len, found)), len(pairs))
-    rows = (
-        Links(pair.id, [i for i, _ in links], [j for _, j in links])
-        for pair, links in zip(pairs, found, strict=True)
-    )
-    LINKS.write(path, rows, **about)
+def export_links(links: Path, text: Path, pharaoh: Path) -> None:
+    """The reverse of `import_links`. A dropped pair gets an empty line."""
+    lines = [""] * len(read_lines(text))
+    for id, sources, targets in LINKS.read(links):
+        lines[line_of(id) - 1] = format_links(zip(sources, targets, strict=True))
+    write_lines(pharaoh, lines)

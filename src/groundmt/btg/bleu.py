@@ -8,7 +8,7 @@ import math
 
 import numpy as np
 
-from groundmt.btg.hashing import MIXER
+from groundmt.btg.hashing import extend_key
 from groundmt.corpus.encoding import Ragged
 from groundmt.kernels import Array, helper, kernel
 
@@ -39,18 +39,13 @@ def bleu_statistics(translations: Ragged, references: Ragged) -> Array:
     return statistics
 
 
-@helper
-def _extend(ngram: int, word: int) -> int:
-    return int((ngram + word + 1) * MIXER)
-
-
 @kernel
 def _ngrams_of(words: Array) -> Array:
     ngrams, count = np.empty(_ORDER * len(words), np.int64), 0
     for start in range(len(words)):
         ngram = 0
         for word in words[start : start + _ORDER]:
-            ngrams[count] = ngram = _extend(ngram, word)
+            ngrams[count] = ngram = extend_key(ngram, word)
             count += 1
     return ngrams[:count]
 
@@ -60,7 +55,7 @@ def _count_matches(words: Array, ngrams: Array, allowed: Array, statistics: Arra
     for start in range(len(words)):
         ngram = 0
         for n, word in enumerate(words[start : start + _ORDER]):
-            ngram = _extend(ngram, word)
+            ngram = extend_key(ngram, word)
             place = np.searchsorted(ngrams, ngram)
             statistics[_TOTALS + n] += 1
             if place < len(ngrams) and ngrams[place] == ngram and allowed[place]:

@@ -4,15 +4,16 @@ Positions count through the whole corpus, and a block is (source start, source e
 target end), with the ends excluded.
 """
 
-from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple, Self
 
 import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
 
-from groundmt.artifacts import LINKS, Links, Pair
+from groundmt.artifacts import LINKS
 from groundmt.corpus.encoding import Ragged, Vocabulary
-from groundmt.corpus.text import read_pairs
+from groundmt.corpus.text import pair_table
 from groundmt.kernels import Array, helper, kernel
 
 Block = tuple[int, int, int, int]
@@ -42,24 +43,25 @@ class AlignedCorpus(NamedTuple):
     target_words: Vocabulary
 
     @classmethod
-    def read(cls, pairs: Path, links: Path, tagged: bool) -> Self:
-        rows, by_id = read_pairs(pairs), {row.id: row for row in LINKS.read(links)}
-        return cls.of(rows, [by_id[row.id] for row in rows], tagged)
+    def of(cls, table: pa.Table, words: tuple[Vocabulary, Vocabulary], tagged: bool) -> Self:
+        """From `linked_pairs`. Tags, if wanted, are linked to their twins."""
+        texts, positions = [], []
+        for side, vocabulary in zip(("source", "target"), words, strict=True):
+            text = vocabulary.encode_column(table[side])
+            texts.append(text.tagged() if tagged else text)
+            positions.append(
+                _positions(texts[-1], Ragged.of_column(table[f"{side}_links"]), tagged)
+            )
+        return cls(Side.of(texts[0], *positions), Side.of(texts[1], *positions[::-1]), *words)
 
-    @classmethod
-    def of(cls, pairs: Sequence[Pair], links: Sequence[Links], tagged: bool) -> Self:
-        """With `tagged`, both sides get <s> and </s>, each linked to its twin."""
-        source_words, target_words = Vocabulary(), Vocabulary()
-        source = source_words.encode((pair.source for pair in pairs), tagged)
-        target = target_words.encode((pair.target for pair in pairs), tagged)
-        from_source = _positions(source, Ragged.of([row.source for row in links]), tagged)
-        from_target = _positions(target, Ragged.of([row.target for row in links]), tagged)
-        return cls(
-            Side.of(source, from_source, from_target),
-            Side.of(target, from_target, from_source),
-            source_words,
-            target_words,
-        )
+
+def linked_pairs(pairs: Path, links: Path) -> pa.Table:
+    """The training pairs, with the columns `source_links` and `target_links`."""
+    table, found = pair_table(pairs), LINKS.table(links)
+    found = found.take(pc.index_in(table["id"], found["id"]))
+    for side in ("source", "target"):
+        table = table.append_column(f"{side}_links", found[side])
+    return table
 
 
 def _positions(text: Ragged, links: Ragged, tagged: bool) -> Array:

@@ -80,8 +80,8 @@ class Sentence(NamedTuple):
 class Limits(NamedTuple):
     window: int
     """Only spans narrower than this are inverted."""
-    merge_width: int
-    """Spans of this many words or more are merged only at the start of the sentence."""
+    linear: bool
+    """A span that cannot be inverted is merged only if it starts the sentence."""
     beam: int
     pop_limit: int
     threshold: float

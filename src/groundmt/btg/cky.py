@@ -87,7 +87,9 @@ def parse(tables: Tables, weights: Array, sentence: Sentence, limits: Limits) ->
 @helper
 def _widest_inner_span(tables: Tables, limits: Limits, length: int) -> int:
     """A wider span has items only if it starts the sentence."""
-    return min(length, max(limits.merge_width, tables.phrases.longest_source))
+    if limits.linear:
+        return min(length, max(limits.window - 1, tables.phrases.longest_source))
+    return length
 
 
 @helper
@@ -108,12 +110,10 @@ def _fill_chart(search: Search) -> None:
 
 @routine
 def _fill_span(search: Search, span: Span) -> None:
-    start, end = span
-    sentence, work = search.sentence, search.work
+    work = search.work
     work.sizes[0] = work.sizes[1] = work.heap.size[0] = 0
     best = _add_lexical_items(search, span)
-    tags = sentence.tagged and end == len(sentence.words)
-    if start == 0 or end - start - tags < search.limits.merge_width:
+    if span[0] == 0 or not search.limits.linear or _may_invert(search, span):
         _add_merges(search, span, best)
     _keep_best(search, span)
 

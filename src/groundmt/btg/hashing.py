@@ -8,27 +8,29 @@ SLOT = np.dtype([("key", np.int64), ("value", np.float32), ("link", np.int32)])
 """Key 0 marks a free slot, whose value and link are 0 too."""
 
 MIXER = 0x2545F4914F6CDD1D
+# An unsigned index spares numba its test for a negative one.
+_ZERO, _ONE, _HALF = np.array([0, 1, 32], np.uint64)
 
 
 def empty_table(entries: int) -> Array:
-    """At most two thirds full, and a power of two long."""
-    return np.zeros(1 << (entries * 3 // 2).bit_length(), SLOT)
+    """At most half full, since most lookups are for keys that are absent."""
+    return np.zeros(2 * entries + 1, SLOT)
 
 
 @helper
-def edge_key(node: int, word: int) -> int:
-    """The key of a trie's edge."""
-    return ((node + 1) << 32) | word
+def extend_key(key: int, word: int) -> int:
+    """A 64-bit hash of a sequence of words, from that of all but the last. Start from 0."""
+    return int((key ^ (key >> 29) ^ (word + 1)) * MIXER)
 
 
 @helper
 def slot_of(table: Array, key: int) -> Record:
     """The slot that holds the key, or else the free one in which it would go."""
-    mask = len(table) - 1
     # A product carries bits only upwards, so the high ones are folded down first.
-    index = (((key ^ (key >> 29)) * MIXER) >> 32) & mask
+    share = np.uint64((key ^ (key >> 29)) * MIXER) >> _HALF
+    index = (share * np.uint64(len(table))) >> _HALF
     while table[index].key != key and table[index].key != 0:
-        index = (index + 1) & mask
+        index = index + _ONE if index + _ONE < np.uint64(len(table)) else _ZERO
     return table[index]
 
 

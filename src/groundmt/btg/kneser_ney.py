@@ -1,30 +1,56 @@
 """Estimates an interpolated modified Kneser-Ney language model, equal to that of KenLM's lmplz."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
+from typing import NamedTuple
 
 import numpy as np
-import pyarrow as pa
 
-from groundmt.artifacts import NGRAMS
-from groundmt.btg.counting import Ngrams, discounts, interpolate, number_ngrams
+from groundmt.artifacts import NGRAMS, Columns
+from groundmt.btg.smoothing import discounts
 from groundmt.corpus.encoding import BEGIN, UNKNOWN, Ragged, Vocabulary
-from groundmt.corpus.text import languages_of, read_pairs
-from groundmt.corpus.tokens import tokenize
+from groundmt.corpus.text import languages_of, pair_table
+from groundmt.corpus.tokens import each_tokenized
 from groundmt.files import stream_lines
 from groundmt.kernels import Array
 from groundmt.progress import log
 from groundmt.settings.stages import LanguageModelSettings
 
+_ROWS_AT_ONCE = 500_000
 
-def estimate(sentences: Iterable[Sequence[str]], order: int) -> dict[str, Any]:
-    """The columns of an `NGRAMS` artifact, with the shorter n-grams first."""
-    vocabulary = Vocabulary()
-    text = vocabulary.encode(sentences, tagged=True)
+
+class Ngrams(NamedTuple):
+    """The distinct n-grams of one length, numbered from 0."""
+
+    at: Array
+    """The number of the n-gram that starts at each position, or -1 if it would leave its row."""
+    first: Array
+    """Where each first occurs."""
+    counts: Array
+
+
+def _number_ngrams(text: Ragged, longest: int) -> list[Ngrams]:
+    """For lengths 1 to `longest`. Each is a shorter n-gram and a word, so one sort numbers them."""
+    room = np.repeat(text.offsets[1:], text.lengths()) - np.arange(len(text.values))
+    radix = int(text.values.max()) + 1
+    at = np.zeros(len(text.values), np.int32)
+    levels = []
+    for length in range(1, longest + 1):
+        starts = np.flatnonzero(room >= length)
+        keys = at[starts].astype(np.int64) * radix + text.values[starts + length - 1]
+        _, first, numbers, counts = np.unique_all(keys)
+        at = np.full(len(text.values), -1, np.int32)
+        at[starts] = numbers
+        levels.append(Ngrams(at, starts[first], counts))
+    return levels
+
+
+def estimate(text: Ragged, vocabulary: Vocabulary, order: int) -> Iterator[Columns]:
+    """Parts of an `NGRAMS` artifact, with the shorter n-grams first."""
+    text = text.tagged()
     # A last row of just <unk> gives it a unigram, and a unigram's number is then its word's id.
     text = Ragged(np.append(text.values, UNKNOWN), np.append(text.offsets, len(text.values) + 1))
-    levels = [level for level in number_ngrams(text, order) if len(level.first)]
+    levels = [level for level in _number_ngrams(text, order) if len(level.first)]
 
     probabilities: list[Array] = []
     backoffs = [np.ones(len(level.first)) for level in levels]
@@ -37,23 +63,26 @@ def estimate(sentences: Iterable[Sequence[str]], order: int) -> dict[str, Any]:
         else:
             contexts = levels[n - 1].at[level.first]
             lower = probabilities[-1][levels[n - 1].at[level.first + 1]]
-        discount = discounts(counts, f"{n + 1}-grams")
-        probability, left_over = interpolate(counts, discount, contexts, lower)
-        probabilities.append(probability)
+        seen = np.bincount(np.minimum(counts, 5), minlength=5)
+        discount = discounts(seen, f"{n + 1}-grams")[np.minimum(counts, 3)]
+        totals = np.maximum(np.bincount(contexts, counts), 1)
+        left_over = np.bincount(contexts, discount) / totals
+        probabilities.append((counts - discount) / totals[contexts] + left_over[contexts] * lower)
         if n:
             backoffs[n - 1][contexts] = left_over[contexts]
     probabilities[0][BEGIN] = 1  # It is only ever a context.
 
     log.info("N-grams: %s", " / ".join(str(len(level.first)) for level in levels))
-    words = [
-        vocabulary.decode_column(text.slices(level.first, level.first + length))
-        for length, level in enumerate(levels, 1)
-    ]
-    return {
-        "words": pa.chunked_array(words),
-        "log10_probability": np.log10(np.concatenate(probabilities)).astype(np.float32),
-        "log10_backoff": np.log10(np.concatenate(backoffs)).astype(np.float32),
-    }
+    spellings = vocabulary.spellings()
+    for n, level in enumerate(levels):
+        for start in range(0, len(level.first), _ROWS_AT_ONCE):
+            rows = slice(start, start + _ROWS_AT_ONCE)
+            ngrams = text.slices(level.first[rows], level.first[rows] + n + 1)
+            yield {
+                "words": ngrams.as_column(spellings),
+                "log10_probability": np.log10(probabilities[n][rows]).astype(np.float32),
+                "log10_backoff": np.log10(backoffs[n][rows]).astype(np.float32),
+            }
 
 
 def _adjusted_counts(text: Ragged, levels: list[Ngrams], n: int) -> Array:
@@ -71,10 +100,11 @@ def estimate_language_model(
     settings: LanguageModelSettings,
     monolingual: list[Path] | None = None,
 ) -> None:
-    sentences = [pair.target for pair in read_pairs(pairs)]
-    corpus = languages_of(pairs)
+    vocabulary, corpus = Vocabulary(), languages_of(pairs)
+    texts = [vocabulary.encode_column(pair_table(pairs)["target"])]
     for path in monolingual or ():
-        sentences += filter(
-            None, tokenize(stream_lines(path), corpus["tokenizer"], corpus["target"], path)
-        )
-    NGRAMS.write_columns(ngrams, estimate(sentences, settings.order), settings=settings)
+        sentences = each_tokenized(stream_lines(path), corpus["tokenizer"], corpus["target"], path)
+        texts.append(vocabulary.encode(filter(None, sentences)))
+    with NGRAMS.writing(ngrams, settings=settings) as append:
+        for part in estimate(Ragged.joined(texts), vocabulary, settings.order):
+            append(part)

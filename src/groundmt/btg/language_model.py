@@ -11,7 +11,7 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from groundmt.artifacts import NGRAMS
-from groundmt.btg.hashing import edge_key, empty_table, slot_of
+from groundmt.btg.hashing import empty_table, slot_of
 from groundmt.corpus.encoding import BEGIN, UNKNOWN, Ragged, Vocabulary
 from groundmt.kernels import Array, helper, kernel
 
@@ -30,17 +30,21 @@ class LanguageModel(NamedTuple):
     @classmethod
     def read(cls, path: Path, vocabulary: Vocabulary) -> Self:
         """The vocabulary must be new, so that this model's words get the lowest ids."""
-        table = NGRAMS.table(path)
-        ngrams = vocabulary.encode_column(table["words"])
-        scores, backoffs = (
-            table[column].to_numpy() * math.log(10)
-            for column in ("log10_probability", "log10_backoff")
-        )
-        contexts = np.zeros(len(table) + 1, CONTEXT)
+        ngrams = Ragged.joined([vocabulary.encode_column(part[0]) for part in NGRAMS.batches(path)])
+        logs = NGRAMS.table(path, ["log10_probability", "log10_backoff"])
+        scores, backoffs = (column.to_numpy() * math.log(10) for column in logs.columns)
+        contexts = np.zeros(len(scores) + 1, CONTEXT)
         contexts["backoff"][1:], contexts["length"][1:] = backoffs, ngrams.lengths()
-        model = cls(empty_table(len(table)), contexts, int(ngrams.lengths().max()), len(vocabulary))
+        model = cls(
+            empty_table(len(scores)), contexts, int(contexts["length"].max()), len(vocabulary)
+        )
         _build(model, ngrams, scores)
         return model
+
+
+@helper
+def _edge_key(state: int, word: int) -> int:
+    return ((state + 1) << 32) | word
 
 
 @helper
@@ -49,7 +53,7 @@ def advance(model: LanguageModel, state: int, word: int) -> tuple[float, int]:
     word = word if word < model.known_words else UNKNOWN
     backoff = 0.0
     while True:
-        edge = slot_of(model.edges, edge_key(state, word))
+        edge = slot_of(model.edges, _edge_key(state, word))
         if edge.key:
             return backoff + edge.value, int(edge.link)
         backoff += model.contexts[state].backoff
@@ -65,13 +69,12 @@ def _build(model: LanguageModel, ngrams: Ragged, scores: Array) -> None:
         words = ngrams.values[ngrams.offsets[row] : ngrams.offsets[row + 1]]
         context, word = NO_CONTEXT, words[-1]
         for earlier in words[:-1]:
-            context = slot_of(model.edges, edge_key(context, earlier)).link
+            context = slot_of(model.edges, _edge_key(context, earlier)).link
         if context != NO_CONTEXT:
-            model.contexts[row + 1].shorter = advance(model, model.contexts[context].shorter, word)[
-                1
-            ]
-        edge = slot_of(model.edges, edge_key(context, word))
-        edge.key, edge.link = edge_key(context, word), row + 1
+            _, shorter = advance(model, model.contexts[context].shorter, word)
+            model.contexts[row + 1].shorter = shorter
+        edge = slot_of(model.edges, _edge_key(context, word))
+        edge.key, edge.link = _edge_key(context, word), row + 1
         edge.value = 0.0 if word == BEGIN else scores[row]
         matters[context] = True
         matters[row + 1] = len(words) < model.order and model.contexts[row + 1].backoff != 0

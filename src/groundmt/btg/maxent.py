@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any, NamedTuple, Self
 
 import numpy as np
-import pyarrow as pa
+import pyarrow.compute as pc
 
 from groundmt.artifacts import REORDERING
 from groundmt.btg.hashing import empty_table, fill_values, slot_of
@@ -17,14 +17,14 @@ from groundmt.corpus.encoding import Vocabulary
 from groundmt.kernels import Array, helper
 
 TEMPLATES = (
-    ("left source", None),
-    ("left target", None),
-    ("left source", "left target"),
-    ("right source", None),
-    ("right target", None),
-    ("right source", "right target"),
-    ("left source", "right source"),
-    ("left target", "right target"),
+    ("left_source", None),
+    ("left_target", None),
+    ("left_source", "left_target"),
+    ("right_source", None),
+    ("right_target", None),
+    ("right_source", "right_target"),
+    ("left_source", "right_source"),
+    ("left_target", "right_target"),
 )
 """The words that each template reads. These eight read first words; the next eight, last words."""
 LEFT, RIGHT, SOURCES, TARGETS = 0, 3, 6, 7
@@ -46,35 +46,24 @@ _compiled_key = helper(feature_key)
 class Reordering(NamedTuple):
     weights: Array
     bias: float
+    flat_bias: float
 
     @classmethod
-    def read(cls, path: Path, flat: bool, source: Vocabulary, target: Vocabulary) -> Self:
-        if flat:
-            return cls(empty_table(0), REORDERING.about(path)["flat_bias"])
-        rows = REORDERING.read(path)
-        keys = []
-        for template, *words, _ in rows:
-            first, second = (
-                0 if word is None else (source if "source" in str(role) else target).add(word)
-                for role, word in zip(TEMPLATES[template % _LAST], words, strict=True)
-            )
-            keys.append(feature_key(template, first, second))
+    def read(cls, path: Path, source: Vocabulary, target: Vocabulary) -> Self:
+        rows, about = REORDERING.table(path), REORDERING.about(path)
         table = empty_table(len(rows))
-        fill_values(table, np.array(keys, np.int64), np.array([row.weight for row in rows]))
-        return cls(table, REORDERING.about(path)["bias"])
+        for template, roles in enumerate(TEMPLATES * 2):
+            features = rows.filter(pc.equal(rows["template"], template))
+            first, second = (
+                (source if "source" in role else target).encode_words(column) if role else 0
+                for role, column in zip(roles, features.columns[1:3], strict=True)
+            )
+            keys = feature_key(template, np.int64(first), second)
+            fill_values(table, keys, np.array(features["weight"]))
+        return cls(table, about["bias"], about["flat_bias"])
 
-
-def split_keys(keys: Array, source: Vocabulary, target: Vocabulary) -> dict[str, Any]:
-    """The template and the two words of each key, as columns of a `REORDERING` artifact."""
-    templates = (keys >> 2 * _WORD_BITS) - 1
-    words = pa.array([*source.ids, *target.ids], pa.string())
-    columns = {"template": templates.astype(np.int32)}
-    for place, name in enumerate(("first", "second")):
-        roles = np.array([str(template[place]) for template in TEMPLATES])[templates % _LAST]
-        ids = (keys >> _WORD_BITS * (1 - place)) & ((1 << _WORD_BITS) - 1)
-        ids += len(source) * np.char.endswith(roles, "target")
-        columns[name] = words.take(pa.array(ids, mask=roles == "None"))
-    return columns
+    def flat(self) -> Self:
+        return self._replace(weights=empty_table(0), bias=self.flat_bias)
 
 
 @helper

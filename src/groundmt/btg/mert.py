@@ -1,5 +1,6 @@
 """Minimum error rate training (Och 2003): the weights with the best BLEU on fixed k-best lists."""
 
+from itertools import cycle
 from typing import NamedTuple
 
 import numpy as np
@@ -7,8 +8,9 @@ import numpy as np
 from groundmt.btg.bleu import bleu
 from groundmt.kernels import Array, helper, kernel
 
-_MIN_GAIN = 1e-3
-_STEP_PAST_THE_LAST_CHANGE = 0.01
+Interval = tuple[float, float]
+
+_MIN_GAIN = 5e-3
 _NARROWEST = 1e-9  # A smaller gap between two steps or slopes is rounding error.
 
 
@@ -30,38 +32,51 @@ class Line(NamedTuple):
     """In that order."""
 
 
+class _Envelope(NamedTuple):
+    """The translations that are best at some step in an interval, sentence after sentence."""
+
+    places: Array
+    since: Array
+    """The step from which each is best."""
+    steps: Interval
+
+
 def line_along(pool: Pool, direction: Array) -> Line:
     slopes = pool.features @ direction
     order = _sort_each_sentence(pool.offsets, slopes)
     return Line(direction, order, slopes[order])
 
 
-def normalized(weights: Array) -> Array:
-    """Only the direction decides what is best, but the pruning threshold needs a fixed scale."""
-    return np.asarray(weights / np.abs(weights).sum())
+def optimize(
+    pool: Pool, weights: Array, reach: Array, restarts: int, random: np.random.Generator
+) -> Array:
+    """Climb from the given weights and from random ones, along the axes and random directions.
 
-
-def optimize(pool: Pool, weights: Array, restarts: int, random: np.random.Generator) -> Array:
-    """Climb from the given weights and from random ones, along the axes and random directions."""
+    No weight moves by more than its `reach`. The lists hold only what scored well near the weights
+    that made them, so a peak far from there is an illusion.
+    """
     size = len(weights)
-    directions = np.vstack([np.eye(size), random.normal(size=(size, size))])
-    lines = [line_along(pool, normalized(direction)) for direction in directions]
-    starts = [weights, *(weights + random.normal(size=(restarts, size)) / size)]
-    peaks = [_climb(pool, lines, normalized(start)) for start in starts]
+    directions = np.vstack([np.eye(size), random.normal(size=(size, size))]) * reach
+    lines = [line_along(pool, direction) for direction in directions]
+    box = np.array([weights - reach, weights + reach])
+    starts = [weights, *random.uniform(box[0], box[1], (restarts, size))]
+    peaks = [_climb(pool, lines, box, start) for start in starts]
     return max(peaks, key=lambda peak: peak[0])[1]
 
 
-def _climb(pool: Pool, lines: list[Line], weights: Array) -> tuple[float, Array]:
+def _climb(pool: Pool, lines: list[Line], box: Array, weights: Array) -> tuple[float, Array]:
     scores = pool.features @ weights
-    best = pool_bleu(pool, scores)
-    improved = True
-    while improved:
-        improved = False
-        for line in lines:
-            step, value = line_search(pool, scores, line)
-            if value > best + _MIN_GAIN:
-                weights = normalized(weights + step * line.direction)
-                scores, best, improved = pool.features @ weights, value, True
+    best, failures = pool_bleu(pool, scores), 0
+    for line in cycle(lines):
+        moving = line.direction != 0
+        walls = np.sort((box - weights)[:, moving] / line.direction[moving], axis=0)
+        step, value = line_search(pool, scores, line, (walls[0].max(), walls[1].min()))
+        if value > best + _MIN_GAIN:
+            weights = weights + step * line.direction
+            scores, best, failures = pool.features @ weights, value, 0
+        failures += 1
+        if failures == len(lines):
+            break
     return best, weights
 
 
@@ -78,50 +93,48 @@ def pool_bleu(pool: Pool, scores: Array) -> float:
 
 
 @kernel
-def line_search(pool: Pool, scores: Array, line: Line) -> tuple[float, float]:
-    """The step along the line with the best BLEU, and that BLEU. The search is exact."""
+def line_search(pool: Pool, scores: Array, line: Line, steps: Interval) -> tuple[float, float]:
+    """The step in the interval with the best BLEU, and that BLEU. The search is exact."""
     totals = np.zeros(pool.statistics.shape[1], np.int64)
-    hull, since = np.empty(len(scores), np.int64), np.empty(len(scores))
+    envelope = _Envelope(np.empty(len(scores), np.int64), np.empty(len(scores) + 1), steps)
+    places, since, _ = envelope
     size = 0
     for sentence in range(len(pool.offsets) - 1):
         span = pool.offsets[sentence], pool.offsets[sentence + 1]
-        first, size = size, _upper_envelope(scores, line, span, hull, since, size)
-        _add(totals, pool.statistics[line.order[hull[first]]], 1)
+        first, size = size, _extend_envelope(envelope, size, scores, line, span)
+        _add(totals, pool.statistics[line.order[places[first]]], 1)
 
-    changes = np.argsort(since[:size])[len(pool.offsets) - 1 :]
-    if not len(changes):
-        return 0.0, bleu(totals)
-    best_step, best = since[changes[0]] - _STEP_PAST_THE_LAST_CHANGE, bleu(totals)
-    for number, change in enumerate(changes):
-        _add(totals, pool.statistics[line.order[hull[change]]], 1)
-        _add(totals, pool.statistics[line.order[hull[change - 1]]], -1)
+    since[size] = steps[1]
+    best_step, best, start = 0.0, -1.0, steps[0]
+    for change in np.argsort(since[: size + 1]):
+        if since[change] - start > _NARROWEST and bleu(totals) > best:
+            best_step, best = (start + since[change]) / 2, bleu(totals)
         start = since[change]
-        is_last = number + 1 == len(changes)
-        end = start + 2 * _STEP_PAST_THE_LAST_CHANGE if is_last else since[changes[number + 1]]
-        value = bleu(totals)
-        if value > best and end - start > _NARROWEST:
-            best_step, best = (start + end) / 2, value
+        if steps[0] < start < steps[1]:
+            _add(totals, pool.statistics[line.order[places[change]]], 1)
+            _add(totals, pool.statistics[line.order[places[change - 1]]], -1)
     return best_step, best
 
 
 @helper
-def _upper_envelope(
-    scores: Array, line: Line, span: tuple[int, int], hull: Array, since: Array, size: int
+def _extend_envelope(
+    envelope: _Envelope, size: int, scores: Array, line: Line, span: tuple[int, int]
 ) -> int:
-    """Append the translations that are ever best, each with the step from which it is."""
+    """Append one sentence's part, and return the new size."""
+    places, since, (low, high) = envelope
     first = size
     for place in range(*span):
         score, slope = scores[line.order[place]], line.slopes[place]
-        crossing = -np.inf
+        crossing = low
         while size > first:
-            lead = scores[line.order[hull[size - 1]]] - score
-            gain = slope - line.slopes[hull[size - 1]]
+            lead = scores[line.order[places[size - 1]]] - score
+            gain = slope - line.slopes[places[size - 1]]
             crossing = lead / gain if gain > _NARROWEST else (np.inf if lead >= 0 else -np.inf)
             if crossing > since[size - 1]:
                 break
             size -= 1
-        if crossing < np.inf:
-            hull[size], since[size] = place, crossing
+        if crossing < high or size == first:
+            places[size], since[size] = place, max(crossing, low)
             size += 1
     return size
 

@@ -1,42 +1,27 @@
 """A phrase-based system and its folder."""
 
-import json
 from collections.abc import Sequence
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise
 from pathlib import Path
-from typing import Any, Literal, NamedTuple, Self
+from typing import Literal, NamedTuple, Self
 
 import numpy as np
-from safetensors.numpy import load_file, save
 
 from groundmt import model_folder
 from groundmt.btg.chart import FEATURES, Chart, Limits, Sentence, Tables
 from groundmt.btg.cky import parse
-from groundmt.btg.hashing import SLOT
 from groundmt.btg.kbest import KBest, best_translations
-from groundmt.btg.language_model import CONTEXT, LanguageModel
-from groundmt.btg.maxent import Reordering
-from groundmt.btg.phrase_table import PhraseTable
-from groundmt.btg.trace import bracketed_tree
+from groundmt.btg.storage import open_tables, share_tables
+from groundmt.btg.trace import Leaf, best_derivation
 from groundmt.corpus.encoding import BEGIN, END, RESERVED, UNKNOWN, Vocabulary, offsets_of
 from groundmt.corpus.tokens import is_punctuation
 from groundmt.corpus.translation import Translation
 from groundmt.kernels import Array
-from groundmt.progress import tracked
 from groundmt.settings.stages import GrammarSettings, PruningSettings
 
-_TABLES, _WORDS = "tables.safetensors", "words.json"
 _UNLIMITED = 2**30
-# safetensors has no structured types, so these arrays are stored as bytes.
-_RECORDS = {
-    "phrases.trie": SLOT,
-    "language_model.edges": SLOT,
-    "language_model.contexts": CONTEXT,
-    "reordering.weights": SLOT,
-}
 
 
 class BtgCard(model_folder.ModelCard):
@@ -58,50 +43,27 @@ class Prepared(NamedTuple):
 @dataclass
 class BtgModel:
     card: BtgCard
+    folder: Path
     tables: Tables
     source_words: Vocabulary
     target_words: Vocabulary
 
-    @classmethod
-    def pack(cls, card: BtgCard, phrases: Path, reordering: Path, ngrams: Path) -> Self:
-        """Turn the training artifacts into the tables that the decoder reads."""
-        source, target = Vocabulary(), Vocabulary()
-        language_model = LanguageModel.read(ngrams, target)
-        flat = card.grammar.reordering == "flat"
-        tables = Tables(
-            PhraseTable.read(phrases, source, target),
-            language_model,
-            Reordering.read(reordering, flat, source, target),
-        )
-        return cls(card, tables, source, target)
+    def __post_init__(self) -> None:
+        if self.card.grammar.reordering == "flat":
+            self.tables = self.tables._replace(reordering=self.tables.reordering.flat())
 
     @classmethod
-    def load(cls, folder: Path) -> Self:
-        card = BtgCard.read(folder)
+    def load(cls, folder: Path, card: BtgCard | None = None) -> Self:
+        """With a `card` of its own, the system takes only the tables from the folder."""
+        card = card or BtgCard.read(folder)
         with model_folder.reading(folder):
-            arrays = load_file(folder / _TABLES)
-            parts = [
-                part(*(_from_stored(f"{name}.{field}", arrays) for field in part._fields))
-                for name, part in Tables.__annotations__.items()
-            ]
-            words = json.loads((folder / _WORDS).read_bytes())
-            return cls(
-                card, Tables(*parts), Vocabulary(words["source"]), Vocabulary(words["target"])
-            )
+            return cls(card, folder, *open_tables(folder))
 
     def save(self, folder: Path) -> None:
-        arrays = {
-            f"{name}.{field}": np.asarray(value)
-            for name, part in self.tables._asdict().items()
-            for field, value in part._asdict().items()
-        }
-        arrays |= {name: arrays[name].view(np.uint8) for name in _RECORDS}
-        words = {"source": list(self.source_words.ids), "target": list(self.target_words.ids)}
         with self.card.writing(folder) as new:
-            (new / _TABLES).write_bytes(save(arrays))
-            (new / _WORDS).write_text(json.dumps(words), encoding="ascii")
+            share_tables(self.folder, new)
 
-    @property
+    @cached_property
     def weights(self) -> Array:
         return np.array([self.card.weights[name] for name in FEATURES])
 
@@ -120,42 +82,30 @@ class BtgModel:
         )
         return Prepared(tokens, sentence, new_words)
 
-    def decode(
-        self,
-        sentences: Sequence[Prepared],
-        weights: Array,
-        pruning: PruningSettings,
-        nbest: int,
-        threads: int,
-    ) -> list[KBest]:
-        """No sentence may be empty."""
-
-        def decode_one(prepared: Prepared) -> KBest:
-            chart = self._parse(prepared, weights, pruning)
-            return best_translations(chart, self.tables.phrases, nbest)
-
-        with ThreadPoolExecutor(threads) as pool:
-            jobs = [pool.submit(decode_one, sentence) for sentence in sentences]
-            return [job.result() for job in tracked(jobs, "Decoding")]
+    def decode(self, prepared: Prepared, weights: Array, pruning: PruningSettings, k: int) -> KBest:
+        """The sentence may not be empty."""
+        chart = self._parse(prepared, weights, pruning)
+        return best_translations(chart, self.tables.phrases, k)
 
     def translate(
-        self, sentences: Sequence[list[str]], pruning: PruningSettings, nbest: int, threads: int
-    ) -> list[list[Translation]]:
-        """Each sentence's translations, the best first."""
-        prepared = [self.prepare(tokens) for tokens in sentences]
-        results = self.decode(prepared, self.weights, pruning, nbest, threads)
-        return [self._translations(*pair) for pair in zip(prepared, results, strict=True)]
+        self, tokens: Sequence[str], pruning: PruningSettings, nbest: int
+    ) -> list[Translation]:
+        """The best first."""
+        prepared = self.prepare(tokens)
+        return self._translations(prepared, self.decode(prepared, self.weights, pruning, nbest))
 
-    def trace(self, tokens: list[str], pruning: PruningSettings) -> str:
-        """The derivation of the best translation, as a bracketed tree."""
+    def derive(self, tokens: Sequence[str], pruning: PruningSettings) -> list[str | Leaf]:
+        """The brackets and leaves of the best translation's tree."""
+        if not tokens:
+            return []
         prepared = self.prepare(tokens)
         chart = self._parse(prepared, self.weights, pruning)
-        return bracketed_tree(chart, self.tables.phrases, prepared.tokens, self._spellings)
+        return list(best_derivation(chart, self.tables.phrases, prepared.tokens, self._spellings))
 
     def _parse(self, prepared: Prepared, weights: Array, pruning: PruningSettings) -> Chart:
-        window = self.card.grammar.window or _UNLIMITED
-        merge_width = window if self.card.grammar.chart == "linear" else _UNLIMITED
-        limits = Limits(window, merge_width, pruning.beam, pruning.pop_limit, pruning.threshold)
+        grammar = self.card.grammar
+        window, linear = grammar.window or _UNLIMITED, grammar.chart == "linear"
+        limits = Limits(window, linear, pruning.beam, pruning.pop_limit, pruning.threshold)
         return parse(self.tables, weights, prepared.sentence, limits)
 
     def _translations(self, prepared: Prepared, found: KBest) -> list[Translation]:
@@ -177,10 +127,3 @@ class BtgModel:
     @cached_property
     def _spellings(self) -> list[str]:
         return list(self.target_words.ids)
-
-
-def _from_stored(name: str, arrays: dict[str, Array]) -> Any:
-    array = arrays[name]
-    if name in _RECORDS:
-        return array.view(_RECORDS[name])
-    return array if array.ndim else array.item()

@@ -7,7 +7,6 @@ from pathlib import Path
 from groundmt.artifacts import PHRASES
 from groundmt.files import write_lines
 
-_ROWS_AT_ONCE = 50_000
 # Moses puts each lexical weight after the phrase probability of the same direction.
 _SCORE_ORDER = (0, 2, 1, 3)
 
@@ -17,7 +16,7 @@ def export_phrase_table(phrases: Path, table: Path) -> None:
 
 
 def _lines(phrases: Path) -> Iterator[str]:
-    for batch in PHRASES.batches(phrases, _ROWS_AT_ONCE):
+    for batch in PHRASES.batches(phrases):
         for source, target, logs in zip(*batch.to_pydict().values(), strict=True):
             scores = " ".join(f"{exp(logs[column]):.6g}" for column in _SCORE_ORDER)
             yield f"{' '.join(source)} ||| {' '.join(target)} ||| {scores}"

@@ -1,4 +1,4 @@
-"""The phrase table as the decoder reads it: a trie of source phrases with their options."""
+"""The phrase table as the decoder reads it: from the hash of a source phrase to its options."""
 
 from pathlib import Path
 from typing import NamedTuple, Self
@@ -6,17 +6,14 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from groundmt.artifacts import PHRASES
-from groundmt.btg.hashing import edge_key, empty_table, slot_of
-from groundmt.corpus.encoding import Ragged, Vocabulary, offsets_of
+from groundmt.btg.hashing import empty_table, extend_key, slot_of
+from groundmt.corpus.encoding import Ragged, Vocabulary
 from groundmt.kernels import Array, helper, kernel
-
-ROOT = 0
 
 
 class PhraseTable(NamedTuple):
-    trie: Array
-    options: Array
-    """Node `n` has the options from `options[n]` up to `options[n + 1]`."""
+    sources: Array
+    """A slot's link is the phrase's first option, and its value the number of options."""
     words: Array
     offsets: Array
     """Option `o` says `words[offsets[o]:offsets[o + 1]]`."""
@@ -28,43 +25,53 @@ class PhraseTable(NamedTuple):
 
     @classmethod
     def read(cls, path: Path, source: Vocabulary, target: Vocabulary) -> Self:
-        table = PHRASES.table(path)
-        sources = source.encode_column(table["source"])
-        # The first pass only counts the nodes, so that the stored table is no larger than needed.
-        nodes = _insert(empty_table(len(sources.values)), sources)
-        trie = empty_table(int(nodes.max()))
-        _insert(trie, sources)
-        order = np.argsort(nodes, kind="stable")
-        targets = target.encode_column(table["target"]).take(order)
-        scores = table["scores"].combine_chunks().flatten().to_numpy().reshape(-1, 4)[order]
-        counts = np.bincount(nodes)
-        maxima = (int(sizes.max()) for sizes in (sources.lengths(), targets.lengths(), counts))
-        return cls(trie, offsets_of(counts), *targets, scores, *maxima)
+        size = PHRASES.size(path)
+        keys, scores = np.empty(size, np.int64), np.empty((size, 4), np.float32)
+        offsets, words = np.zeros(size + 1, np.int64), []
+        end = longest_source = 0
+        for batch in PHRASES.batches(path):
+            start, end = end, end + len(batch)
+            sources, targets = source.encode_column(batch[0]), target.encode_column(batch[1])
+            longest_source = max(longest_source, int(sources.lengths().max()))
+            _hash_rows(sources, keys[start:end])
+            offsets[start : end + 1] = offsets[start] + targets.offsets
+            words.append(targets.values)
+            scores[start:end] = batch[2].flatten().to_numpy().reshape(-1, 4)
+        all_words, longest_target = np.concatenate(words), int(np.diff(offsets).max())
+        words.clear()
+        table = empty_table(int(np.count_nonzero(keys[1:] != keys[:-1])) + 1)
+        _index_options(table, keys)
+        most_options = int(table["value"].max())
+        return cls(table, all_words, offsets, scores, longest_source, longest_target, most_options)
+
+
+@helper
+def _key_of(phrase: Array) -> int:
+    key = 0
+    for word in phrase:
+        key = extend_key(key, word)
+    return key
 
 
 @kernel
-def _insert(trie: Array, phrases: Ragged) -> Array:
-    """The node of each phrase. The newest node is always one at which a phrase ends."""
-    nodes = np.empty(len(phrases.offsets) - 1, np.int64)
-    newest = ROOT
-    for row in range(len(nodes)):
-        node = ROOT
-        for word in phrases.values[phrases.offsets[row] : phrases.offsets[row + 1]]:
-            edge = slot_of(trie, edge_key(node, word))
-            if not edge.key:
-                newest += 1
-                edge.key, edge.link = edge_key(node, word), newest
-            node = edge.link
-        nodes[row] = node
-    return nodes
+def _hash_rows(phrases: Ragged, keys: Array) -> None:
+    for row in range(len(keys)):
+        keys[row] = _key_of(phrases.values[phrases.offsets[row] : phrases.offsets[row + 1]])
+
+
+@kernel
+def _index_options(table: Array, keys: Array) -> None:
+    for option, key in enumerate(keys):
+        slot = slot_of(table, key)
+        if not slot.key:
+            slot.key, slot.link = key, option
+        slot.value += 1
 
 
 @helper
 def options_of(table: PhraseTable, phrase: Array) -> tuple[int, int]:
     """The range of the phrase's options; empty if it has none."""
-    node = ROOT
-    for word in phrase:
-        node = slot_of(table.trie, edge_key(node, word)).link
-        if node == ROOT:
-            break
-    return table.options[node], table.options[node + 1]
+    if len(phrase) > table.longest_source:
+        return 0, 0
+    slot = slot_of(table.sources, _key_of(phrase))
+    return int(slot.link), slot.link + int(slot.value)

@@ -1,102 +1,89 @@
-"""The phrase table: every block is a phrase pair, with four scores (Koehn et al. 2003)."""
+"""The stage that merges the shards' phrase pairs and scores them (Koehn et al. 2003).
+
+DuckDB does the counting, and spills to disk whatever outgrows its share of memory.
+"""
 
 from pathlib import Path
-from typing import Any
+from tempfile import TemporaryDirectory
 
+import duckdb
 import numpy as np
 import pyarrow as pa
 
-from groundmt.artifacts import PHRASES
-from groundmt.btg.blocks import AlignedCorpus, Side, corpus_blocks
-from groundmt.btg.counting import discounts, interpolate, number_ngrams
-from groundmt.corpus.encoding import Ragged, offsets_of
+from groundmt.artifacts import OCCURRENCES, PHRASES
+from groundmt.btg.smoothing import discounts, exactly_summable
 from groundmt.errors import InputError
-from groundmt.kernels import Array
 from groundmt.progress import log
 from groundmt.settings.stages import PhraseSettings
 
+_ROWS_AT_ONCE = 200_000
+
+_COUNT = """
+CREATE TABLE pairs AS
+SELECT source, target, count(*)::INTEGER AS count,
+    max(source_given_target) AS lexical_source, max(target_given_source) AS lexical_target
+FROM occurrences GROUP BY source, target
+"""
+
+_COUNT_COUNTS = "SELECT least(count, 5), count(*) FROM pairs GROUP BY ALL"
+
+# What is discounted goes to phrases by their number of partners (Foster et al. 2006).
+_SCORE = """
+CREATE MACRO discount(count) AS CASE count WHEN 1 THEN getvariable('discounts')[1]
+    WHEN 2 THEN getvariable('discounts')[2] ELSE getvariable('discounts')[3] END;
+
+CREATE MACRO log_probability(count, phrase_partners, given_total, given_left_over) AS
+ln((count - discount(count) + given_left_over * phrase_partners / getvariable('pairs'))
+    / given_total)::FLOAT;
+
+CREATE MACRO totals(side) AS TABLE
+SELECT side AS phrase, count(*) AS partners, sum(count)::BIGINT AS total,
+    sum(discount(count)) AS left_over
+FROM pairs GROUP BY side;
+
+CREATE TABLE scored AS
+SELECT source, target, lexical_source, lexical_target,
+    log_probability(count, s.partners, t.total, t.left_over) AS p_source,
+    log_probability(count, t.partners, s.total, s.left_over) AS p_target
+FROM pairs JOIN totals(source) s ON s.phrase = source JOIN totals(target) t ON t.phrase = target;
+
+DROP TABLE pairs
+"""
+
+_KEEP_BEST = """
+SELECT string_split(source, ' ') AS source, string_split(target, ' ') AS target, scores FROM (
+    SELECT source, target, [p_source, p_target, lexical_source, lexical_target] AS scores
+    FROM scored
+    QUALIFY $options >= row_number() OVER (
+        PARTITION BY source
+        ORDER BY p_source + p_target + lexical_source + lexical_target DESC, target)
+    ORDER BY source, target)
+"""
+
 
 def build_phrase_table(
-    pairs: Path, links: Path, phrases: Path, tagged: bool, settings: PhraseSettings
+    occurrences: list[Path], phrases: Path, settings: PhraseSettings, megabytes: int = 2000
 ) -> None:
-    columns = score_phrases(AlignedCorpus.read(pairs, links, tagged), settings)
-    PHRASES.write_columns(phrases, columns, settings=settings, tagged=tagged)
+    with TemporaryDirectory() as scratch:
+        limits = {"threads": "1", "memory_limit": f"{megabytes}MB", "temp_directory": scratch}
+        with duckdb.connect(config={**limits, "preserve_insertion_order": False}) as database:
+            batches = (batch for path in occurrences for batch in OCCURRENCES.batches(path))
+            stream = pa.RecordBatchReader.from_batches(OCCURRENCES.schema, batches)
+            database.register("occurrences", stream).execute(_COUNT)
+            _score(database, smoothed=settings.smoothing == "kneser_ney")
+            kept = database.sql(_KEEP_BEST, params={"options": settings.options})
+            with PHRASES.writing(phrases, settings=settings) as append:
+                for batch in kept.to_arrow_reader(_ROWS_AT_ONCE):
+                    append(dict(zip(batch.schema.names, batch.columns, strict=True)))
 
 
-def score_phrases(corpus: AlignedCorpus, settings: PhraseSettings) -> dict[str, Any]:
-    """The columns of a `PHRASES` artifact. A source phrase's rows are together, the best first."""
-    source, target = corpus.source, corpus.target
-    blocks = corpus_blocks(source, target, settings.max_words)
-    if not len(blocks):
+def _score(database: duckdb.DuckDBPyConnection, smoothed: bool) -> None:
+    found = dict(database.execute(_COUNT_COUNTS).fetchall())
+    if not found:
         raise InputError("The links allow no phrase pair. Check that the two sides are parallel.")
-    source_spans, target_spans = blocks[:, :2], blocks[:, 2:]
-    sources = _number_phrases(source.text, source_spans)
-    targets = _number_phrases(target.text, target_spans)
-    _, first, pair_of_block, counts = np.unique_all(sources * (targets.max() + 1) + targets)
-    sources, targets = sources[first], targets[first]
-
-    smoothed = settings.smoothing == "kneser_ney"
-    discount = discounts(counts, "phrase pairs") if smoothed else np.zeros(len(counts))
-    scores = np.column_stack(
-        [
-            _log_probabilities(counts, discount, of=sources, given=targets),
-            _log_probabilities(counts, discount, of=targets, given=sources),
-            _best_of(_log_lexical_weights(source, target, source_spans), pair_of_block),
-            _best_of(_log_lexical_weights(target, source, target_spans), pair_of_block),
-        ]
-    )
-    kept = _best_in_each_group(sources, scores.sum(axis=1), settings.options)
-    log.info("%d blocks, %d distinct phrase pairs, %d kept", len(blocks), len(counts), len(kept))
-    return {
-        "source": corpus.source_words.decode_column(
-            source.text.slices(*source_spans[first[kept]].T)
-        ),
-        "target": corpus.target_words.decode_column(
-            target.text.slices(*target_spans[first[kept]].T)
-        ),
-        "scores": pa.FixedSizeListArray.from_arrays(scores[kept].astype(np.float32).ravel(), 4),
-    }
-
-
-def _number_phrases(text: Ragged, spans: Array) -> Array:
-    """A number for each span, which is equal where the words are."""
-    starts, lengths = spans[:, 0], spans[:, 1] - spans[:, 0]
-    levels = number_ngrams(text, int(lengths.max()))
-    numbers = offsets_of([len(level.first) for level in levels])[lengths - 1]
-    return np.asarray(numbers + np.stack([level.at for level in levels])[lengths - 1, starts])
-
-
-def _log_probabilities(counts: Array, discount: Array, of: Array, given: Array) -> Array:
-    """What is discounted goes to phrases by their number of partners (Foster et al. 2006)."""
-    by_partners = np.bincount(of)[of] / len(of)
-    return np.asarray(np.log(interpolate(counts, discount, given, by_partners)[0]))
-
-
-def _log_lexical_weights(side: Side, other: Side, spans: Array) -> Array:
-    """For each span, the product over its words of the mean p(word | a word it is linked to).
-
-    A block holds all the links of its words, so a word's factor is the same in every block.
-    """
-    unlinked = np.flatnonzero(side.highest < 0)
-    positions = np.concatenate([side.linked, unlinked])
-    empty_word = int(other.text.values.max()) + 1
-    given = np.concatenate([other.text.values[other.linked], np.full(len(unlinked), empty_word)])
-    keys = side.text.values[positions].astype(np.int64) * (empty_word + 1) + given
-    _, _, pair, pair_counts = np.unique_all(keys)
-    given_counts = np.bincount(np.concatenate([given, other.text.values[other.highest < 0]]))
-    probabilities = pair_counts[pair] / given_counts[given]
-    factors = np.bincount(positions, probabilities) / np.bincount(positions)
-    running = np.concatenate([[0.0], np.cumsum(np.log(factors))])
-    return np.asarray(running[spans[:, 1]] - running[spans[:, 0]])
-
-
-def _best_of(values: Array, groups: Array) -> Array:
-    best = np.full(groups.max() + 1, -np.inf)
-    np.maximum.at(best, groups, values)
-    return best
-
-
-def _best_in_each_group(groups: Array, merits: Array, limit: int) -> Array:
-    order = np.lexsort((-merits, groups))
-    ranks = np.arange(len(order)) - np.searchsorted(groups[order], groups[order])
-    return np.asarray(order[ranks < limit])
+    log.info("%d distinct phrase pairs", sum(found.values()))
+    seen = np.array([found.get(count, 0) for count in range(5)])
+    taken = exactly_summable(discounts(seen, "phrase pairs")) if smoothed else np.zeros(4)
+    database.execute("SET VARIABLE discounts = ?", [taken[1:].tolist()])
+    database.execute("SET VARIABLE pairs = ?", [sum(found.values())])
+    database.execute(_SCORE)

@@ -4,142 +4,89 @@ A feature is a template with one or two words. Templates 0-7 read the blocks' fi
 8-15 their last words, in the order that `btg.maxent` names.
 """
 
+from itertools import product
 from pathlib import Path
 
 import numpy as np
-from scipy.sparse import csr_array
-from sklearn.linear_model import LogisticRegression
-from sklearn.metrics import f1_score
+import pyarrow as pa
 
-from groundmt.artifacts import REORDERING
-from groundmt.btg.blocks import AlignedCorpus, Side, sentence_blocks
-from groundmt.btg.maxent import TEMPLATES, feature_key, split_keys
-from groundmt.corpus.encoding import BEGIN, offsets_of
-from groundmt.kernels import Array, helper, kernel
+from groundmt.artifacts import MEETINGS, REORDERING
+from groundmt.btg.logistic import ABSENT, fit, predict
+from groundmt.btg.maxent import TEMPLATES
+from groundmt.corpus.encoding import Vocabulary
+from groundmt.kernels import Array
 from groundmt.progress import log
 from groundmt.settings.stages import ReorderingSettings
 
 _HELD_OUT_EVERY = 20
-_ANY_LENGTH = 2**30
-# How a block lies against a corner of the link grid: on the source side, then on the target side.
-_BEFORE_BEFORE, _AFTER_AFTER, _BEFORE_AFTER, _AFTER_BEFORE = range(4)
 
 
-@kernel
-def sentence_examples(source: Side, target: Side, sentence: int) -> Array:
-    """Rows of [inverted, the left block, the right block], where left is first in the source.
+def train_reordering(meetings: list[Path], reordering: Path, settings: ReorderingSettings) -> None:
+    inverted = np.array(_column(meetings, "inverted"), np.bool_)
+    held_out = _column(meetings, "line").to_numpy() % _HELD_OUT_EVERY == 0
+    log.info("%d examples, of which %d are inverted", len(inverted), inverted.sum())
+    table, features = _number_features(meetings, ~held_out, settings.min_count)
 
-    At each corner, the smallest blocks make the straight example, and the largest the inverted.
-    """
-    blocks = sentence_blocks(source, target, sentence, _ANY_LENGTH)
-    i, j = source.text.offsets[sentence], target.text.offsets[sentence]
-    rows, columns = source.text.offsets[sentence + 1] - i, target.text.offsets[sentence + 1] - j
-    chosen = np.full((rows + 1, columns + 1, 4), -1)
-    merits = np.full(chosen.shape, -_ANY_LENGTH)
-    for number, (start, end, first, last) in enumerate(blocks):
-        size = end - start + last - first
-        _offer(chosen, merits, (end - i, last - j, _BEFORE_BEFORE), number, -size)
-        _offer(chosen, merits, (start - i, first - j, _AFTER_AFTER), number, -size)
-        _offer(chosen, merits, (end - i, first - j, _BEFORE_AFTER), number, size)
-        _offer(chosen, merits, (start - i, last - j, _AFTER_BEFORE), number, size)
-
-    meetings = chosen.reshape(-1, 2)
-    examples = np.empty((len(meetings), 9), np.int32)
-    count = 0
-    for place in range(len(meetings)):
-        left, right = meetings[place, 0], meetings[place, 1]
-        if left >= 0 and right >= 0:
-            examples[count, 0] = place % 2
-            for edge in range(4):
-                examples[count, 1 + edge] = blocks[left][edge]
-                examples[count, 5 + edge] = blocks[right][edge]
-            count += 1
-    return examples[:count].copy()
-
-
-@helper
-def _offer(
-    chosen: Array, merits: Array, place: tuple[int, int, int], block: int, merit: int
-) -> None:
-    if merit > merits[place]:
-        chosen[place], merits[place] = block, merit
-
-
-def example_features(corpus: AlignedCorpus, examples: Array) -> Array:
-    """The key of each template's feature, as [templates, examples]."""
-    source, target = (side.text.values.astype(np.int64) for side in (corpus.source, corpus.target))
-    left, right = examples[:, 1:5], examples[:, 5:9]
-    keys: list[Array] = []
-    for last in (0, 1):
-        words = {
-            "left source": source[left[:, last] - last],
-            "left target": target[left[:, 2 + last] - last],
-            "right source": source[right[:, last] - last],
-            "right target": target[right[:, 2 + last] - last],
-            None: np.full(len(examples), BEGIN),
-        }
-        for first, second in TEMPLATES:
-            keys.append(feature_key(len(keys), words[first], words[second]))
-    return np.stack(keys)
-
-
-def train_reordering(
-    pairs: Path, links: Path, reordering: Path, tagged: bool, settings: ReorderingSettings
-) -> None:
-    corpus = AlignedCorpus.read(pairs, links, tagged)
-    sentences = range(len(corpus.source.text.offsets) - 1)
-    found = [sentence_examples(corpus.source, corpus.target, sentence) for sentence in sentences]
-    examples = np.concatenate(found)
-    inverted = examples[:, 0] == 1
-    held_out = np.repeat(sentences, list(map(len, found))) % _HELD_OUT_EVERY == _HELD_OUT_EVERY - 1
-    log.info("%d examples, of which %d are inverted", len(examples), inverted.sum())
-
-    flat_bias = float(np.log((inverted.sum() + 1) / ((~inverted).sum() + 1)))
-    keys, matrix = _design_matrix(example_features(corpus, examples), ~held_out, settings.min_count)
+    flat_bias = np.log((inverted.sum() + 1) / ((~inverted).sum() + 1))
     figures: dict[str, float] = {}
-    if len(keys) and len(set(inverted[~held_out])) == 2:
-        model = LogisticRegression(C=settings.prior_variance, max_iter=500, tol=1e-5)
-        model.fit(matrix[~held_out], inverted[~held_out])
-        weights, bias = model.coef_[0], float(model.intercept_[0])
+    if len(table) and len(np.unique(inverted[~held_out])) == 2:
+        learned = np.flatnonzero(~held_out)
+        weights = fit(features, inverted, learned, len(table), settings.prior_variance)
         if held_out.any():
-            figures = _evaluate(inverted[held_out], model.predict(matrix[held_out]))
+            figures = _evaluate(inverted[held_out], predict(weights, features[held_out]))
     else:
         log.warning("Too few examples of both orders for MaxEnt, so it equals the flat model")
-        weights, bias = np.zeros(len(keys)), flat_bias
+        weights = np.append(np.zeros(len(table)), flat_bias)
 
-    columns = split_keys(keys, corpus.source_words, corpus.target_words)
     REORDERING.write_columns(
         reordering,
-        {**columns, "weight": weights.astype(np.float32)},
+        {**{name: table[name] for name in table.column_names}, "weight": np.float32(weights[:-1])},
         settings=settings,
-        tagged=tagged,
-        bias=bias,
-        flat_bias=flat_bias,
+        bias=float(weights[-1]),
+        flat_bias=float(flat_bias),
         held_out=figures,
     )
 
 
-def _design_matrix(features: Array, counted: Array, min_count: int) -> tuple[Array, csr_array]:
-    """The features that are common enough in the `counted` examples, and who has which."""
-    keys, columns = [], np.empty(features.shape[::-1], np.int32)
-    total = 0
-    for template, row in enumerate(features):
-        distinct, feature = np.unique_inverse(row)
-        common = np.bincount(feature[counted], minlength=len(distinct)) >= min_count
-        columns[:, template] = np.where(common, total + np.cumsum(common) - 1, -1)[feature]
-        keys.append(distinct[common])
-        total += len(keys[-1])
-    present = columns >= 0
-    offsets = offsets_of(present.sum(axis=1)).astype(np.int32)
-    entries = np.ones(offsets[-1]), columns[present], offsets
-    return np.concatenate(keys), csr_array(entries, shape=(len(columns), total))
+def _column(meetings: list[Path], name: str) -> pa.ChunkedArray:
+    return pa.concat_tables(MEETINGS.table(path, [name]) for path in meetings)[name]
+
+
+def _number_features(
+    meetings: list[Path], counted: Array, min_count: int
+) -> tuple[pa.Table, Array]:
+    """The features that are common enough in the `counted` examples, and each example's."""
+    vocabulary = Vocabulary()
+    words = {
+        name: vocabulary.encode_words(_column(meetings, name))
+        for name in MEETINGS.schema.names
+        if name.endswith(("_first", "_last"))
+    }
+    spellings, radix = vocabulary.spellings(), len(vocabulary)
+    features = np.empty((len(counted), 2 * len(TEMPLATES)), np.int32)
+    parts: list[pa.Table] = []
+    for template, (edge, (first, second)) in enumerate(product(("first", "last"), TEMPLATES)):
+        keys = np.int64(words[f"{first}_{edge}"]) * radix + words.get(f"{second}_{edge}", 0)
+        encoded = pa.array(keys).dictionary_encode()
+        distinct, which = encoded.dictionary.to_numpy(), encoded.indices.to_numpy()
+        common = np.bincount(which[counted], minlength=len(distinct)) >= min_count
+        numbers = sum(map(len, parts)) + np.cumsum(common) - 1
+        features[:, template] = np.where(common, numbers, ABSENT)[which]
+        firsts, seconds = (spellings.take(ids) for ids in np.divmod(distinct[common], radix))
+        columns = {
+            "template": np.full(len(firsts), template, np.int32),
+            "first": firsts,
+            "second": seconds if second else pa.nulls(len(firsts), pa.string()),
+        }
+        parts.append(pa.table(columns))
+    return pa.concat_tables(parts), features
 
 
 def _evaluate(truth: Array, predicted: Array) -> dict[str, float]:
     figures = {
         "accuracy": float((truth == predicted).mean()),
         "always_straight_accuracy": float(1 - truth.mean()),
-        "inverted_f1": float(f1_score(truth, predicted, zero_division=0)),
+        "inverted_f1": float(2 * (truth & predicted).sum() / max(1, truth.sum() + predicted.sum())),
     }
     log.info("Held out: %s", ", ".join(f"{name} {value:.4f}" for name, value in figures.items()))
     return figures

@@ -14,7 +14,7 @@ from groundmt.btg.chart import (
     WORD_COUNT,
     Tables,
 )
-from groundmt.btg.hashing import MIXER
+from groundmt.btg.hashing import MIXER, extend_key
 from groundmt.btg.language_model import NO_CONTEXT, LanguageModel, advance
 from groundmt.btg.maxent import TARGETS, Ends, log_probability, pair_odds
 from groundmt.corpus.encoding import BEGIN, END
@@ -123,6 +123,7 @@ def apply_goal(item: Record, tables: Tables, weights: Array, whole: Record, tagg
 def signature(item: Record) -> int:
     """A 64-bit hash of all that the language model and MaxEnt will read of the item."""
     mixed: int = ((item.state << 32) | item.last_word) * MIXER
-    for place in range(item.opening):
-        mixed = (mixed ^ (mixed >> 29) ^ (item.opening_words[place] + 1)) * MIXER
+    # Nothing can come before <s>, so the words after it have their final scores.
+    for place in range(1 if item.opening_words[0] == BEGIN else item.opening):
+        mixed = extend_key(mixed, item.opening_words[place])
     return mixed

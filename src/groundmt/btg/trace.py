@@ -4,40 +4,47 @@
 A leaf is `{ source words | target words }`.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 
 from groundmt.btg.chart import COPY, INVERTED, NONE, PHRASE, Chart
 from groundmt.btg.phrase_table import PhraseTable
 
 
-def bracketed_tree(
+@dataclass(frozen=True)
+class Leaf:
+    source: Sequence[str]
+    target: Sequence[str]
+
+    def __str__(self) -> str:
+        return " ".join(["{", *self.source, "|", *self.target, "}"])
+
+
+def best_derivation(
     chart: Chart, phrases: PhraseTable, source: Sequence[str], target_words: Sequence[str]
-) -> str:
+) -> Iterator[str | Leaf]:
+    """Its brackets and leaves, from left to right."""
     goals, number = [], chart.kept[chart.sizes[1] - 1]
     while number != NONE:
         goals.append(chart.items[number])
         number = goals[-1]["alternative"]
+    best = max(goals, key=lambda goal: float(goal["score"]))
 
     # A long sentence's tree is deeper than Python's stack.
-    parts: list[str] = []
-    pending: list[str | tuple[int, int, int]] = [
-        (max(goals, key=lambda goal: float(goal["score"]))["left"], 0, len(source))
-    ]
+    pending: list[str | tuple[int, int, int]] = [(best["left"], 0, len(source))]
     while pending:
         entry = pending.pop()
         if isinstance(entry, str):
-            parts.append(entry)
+            yield entry
             continue
         place, start, end = entry
-        rule, left, right, split = chart.items[chart.kept[place]][
-            ["rule", "left", "right", "split"]
-        ]
+        item = chart.items[chart.kept[place]]
+        rule, left, right, split = item[["rule", "left", "right", "split"]]
         if rule == PHRASE:
             target = phrases.words[phrases.offsets[left] : phrases.offsets[left + 1]]
-            parts += ["{", *source[start:end], "|", *(target_words[id] for id in target), "}"]
+            yield Leaf(source[start:end], [target_words[id] for id in target])
         elif rule == COPY:
-            parts += ["{", source[start], "|", source[start], "}"]
+            yield Leaf(source[start:end], source[start:end])
         else:
             opening, closing = "⟨⟩" if rule == INVERTED else "[]"
             pending += [closing, (right, split, end), (left, start, split), opening]
-    return " ".join(parts)

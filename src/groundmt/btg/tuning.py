@@ -1,7 +1,8 @@
-"""The stage that makes a phrase-based system: decode val, optimise the weights, and repeat."""
+"""The stage that tunes a phrase-based system: decode val, optimise the weights, and repeat."""
 
 from collections import ChainMap
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 from typing import Self
 
@@ -9,19 +10,21 @@ import numpy as np
 
 from groundmt.artifacts import Pair
 from groundmt.btg.bleu import bleu_statistics
-from groundmt.btg.chart import FEATURES
+from groundmt.btg.chart import FEATURES, LANGUAGE_MODEL, PHRASE_SCORES
 from groundmt.btg.kbest import KBest
-from groundmt.btg.mert import Pool, normalized, optimize, pool_bleu
+from groundmt.btg.mert import Pool, optimize, pool_bleu
 from groundmt.btg.model import BtgCard, BtgModel, Prepared
 from groundmt.checkpoints import Checkpoint
 from groundmt.corpus.encoding import UNKNOWN, Ragged, offsets_of
-from groundmt.corpus.text import languages_of, read_pairs
+from groundmt.corpus.text import read_pairs
 from groundmt.errors import InputError
 from groundmt.kernels import Array
-from groundmt.progress import log
+from groundmt.progress import log, tracked
 from groundmt.settings.stages import GrammarSettings, TuningSettings
+from groundmt.threads import in_order
 
-_FIRST_WEIGHTS = normalized(np.array([0.2, 0.2, 0.2, 0.2, 0.0, 0.7, -0.5, 0.5, 0.5]))
+_REACH, _RELATIVE_REACH = 0.1, 0.5
+_WORTH_A_ROUND = 0.03
 
 
 @dataclass(frozen=True)
@@ -38,10 +41,10 @@ class Rounds:
     statistics: Array
 
     @classmethod
-    def start(cls) -> Self:
+    def start(cls, weights: Array) -> Self:
         nothing = np.zeros(0, np.int64)
         no_features, no_statistics = np.zeros((0, len(FEATURES))), np.zeros((0, 9), np.int32)
-        return cls(_FIRST_WEIGHTS[None], np.zeros(0), nothing, nothing, no_features, no_statistics)
+        return cls(weights[None], np.zeros(0), nothing, nothing, no_features, no_statistics)
 
     @property
     def pool(self) -> Pool:
@@ -89,24 +92,38 @@ def tune(
     """The weights whose own decoding of the pairs had the best BLEU."""
     sentences = [model.prepare(pair.source) for pair in pairs]
     references = [_references(model, *both) for both in zip(pairs, sentences, strict=True)]
-    rounds = Rounds.start()
+    rounds = Rounds.start(_normalized(model.weights))
     if file := checkpoint.saved():
         rounds = Rounds(**np.load(file))
     while (number := len(rounds.bleu)) <= settings.iterations and not rounds.converged:
         weights = rounds.weights[-1]
-        lists = model.decode(sentences, weights, settings.pruning, settings.nbest, threads)
-        rounds = rounds.merged(lists, references)
+        decode = partial(model.decode, weights=weights, pruning=settings.pruning, k=settings.nbest)
+        lists = in_order(decode, sentences, threads)
+        rounds = rounds.merged(list(tracked(lists, "Decoding", len(sentences))), references)
         log.info(
             "Round %d: val BLEU %.2f, %d translations", number, rounds.bleu[-1], len(rounds.hashes)
         )
         if number < settings.iterations:
             random = np.random.default_rng([seed, number])
-            weights = optimize(rounds.pool, weights, settings.restarts, random)
+            weights = _next_weights(rounds, settings.restarts, random)
         rounds = replace(rounds, weights=np.vstack([rounds.weights, weights]))
         with checkpoint.saving() as new, new.open("wb") as stream:
             np.savez(stream, **vars(rounds))
     log.info("Keeping round %d", rounds.bleu.argmax())
     return np.asarray(rounds.weights[rounds.bleu.argmax()])
+
+
+def _next_weights(rounds: Rounds, restarts: int, random: np.random.Generator) -> Array:
+    """Search near the best round. If that promises too little, repeat the last: the end."""
+    pool, best = rounds.pool, rounds.weights[rounds.bleu.argmax()]
+    found = optimize(pool, best, _REACH + _RELATIVE_REACH * np.abs(best), restarts, random)
+    gain = pool_bleu(pool, pool.features @ found) - pool_bleu(pool, pool.features @ best)
+    return _normalized(found) if gain > _WORTH_A_ROUND else rounds.weights[-1]
+
+
+def _normalized(weights: Array) -> Array:
+    """The pruning threshold needs a fixed scale, and these five weights are the steadiest."""
+    return np.asarray(weights / np.abs(weights[[*range(PHRASE_SCORES), LANGUAGE_MODEL]]).sum())
 
 
 def _references(model: BtgModel, pair: Pair, prepared: Prepared) -> Ragged:
@@ -119,9 +136,7 @@ def _references(model: BtgModel, pair: Pair, prepared: Prepared) -> Ragged:
 
 def tune_system(
     pairs: Path,
-    phrases: Path,
-    reordering: Path,
-    ngrams: Path,
+    tables: Path,
     model: Path,
     checkpoint: Checkpoint,
     val: str,
@@ -133,8 +148,8 @@ def tune_system(
     val_pairs = [pair for pair in read_pairs(pairs, val) if pair.source]
     if not val_pairs:
         raise InputError(f"Every source line of '{val}' is empty, so there is nothing to tune on.")
-    card = BtgCard(**languages_of(pairs), grammar=grammar, weights={})
-    system = BtgModel.pack(card, phrases, reordering, ngrams)
+    card = BtgCard.read(tables).model_copy(update={"grammar": grammar})
+    system = BtgModel.load(tables, card)
     tuned = tune(system, val_pairs, settings, seed, checkpoint, threads)
     weights = dict(zip(FEATURES, tuned.tolist(), strict=True))
     log.info("Weights: %s", ", ".join(f"{name} {value:.3f}" for name, value in weights.items()))

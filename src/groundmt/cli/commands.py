@@ -3,7 +3,8 @@
 import json
 import logging
 import sys
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -11,9 +12,16 @@ import typer
 from typer import Argument, Option
 
 from groundmt.errors import InputError
-from groundmt.files import decode_lines, read_lines, require_equal_lengths, split_words
+from groundmt.files import (
+    arriving_lines,
+    decode_lines,
+    read_lines,
+    require_equal_lengths,
+    split_words,
+)
 
 if TYPE_CHECKING:
+    from groundmt.model_folder import ModelCard
     from groundmt.vision.extractor import Extractor
     from groundmt.vision.store import Scene
 
@@ -49,7 +57,6 @@ def translate(
     threads: Annotated[int, Option(min=1, help="Threads of a phrase-based system.")] = 1,
 ) -> None:
     """Translate standard input, one sentence a line, written like the model's training text."""
-    from groundmt.corpus.tokens import tokenize
     from groundmt.systems.system import open_system
 
     if trace and nbest:
@@ -61,13 +68,18 @@ def translate(
             if system.extractor
             else f"{model} looks at no picture: leave out --images and --features."
         )
-    lines = decode_lines(sys.stdin.buffer, _INPUT)
-    sentences = tokenize(lines, system.card.tokenizer, system.card.source, _INPUT)
+    batches = _standard_input(system.card)
     if trace:
-        _print(system.trace(sentences))
+        _print(system.trace(tokens) for batch in batches for tokens in batch)
         return
-    scenes = _scenes(system.extractor, sentences, images, features) if system.extractor else None
-    results = system.translate(sentences, scenes, nbest or 1)
+    if system.extractor:
+        sentences = list(chain.from_iterable(batches))
+        scenes = _scenes(system.extractor, sentences, images, features)
+        results = system.translate(sentences, scenes, nbest or 1)
+    else:
+        results = (
+            found for batch in batches for found in system.translate(batch, None, nbest or 1)
+        )
     if nbest is None:
         _print(best.text for best, *_ in results)
     else:
@@ -76,6 +88,16 @@ def translate(
             for number, translations in enumerate(results)
             for translation in translations
         )
+
+
+def _standard_input(card: "ModelCard") -> Iterator[list[list[str]]]:
+    from groundmt.corpus.tokens import each_tokenized
+
+    first_line = 1
+    for batch in filter(None, arriving_lines(sys.stdin.fileno())):
+        lines = decode_lines(batch, _INPUT, first_line)
+        yield list(each_tokenized(lines, card.tokenizer, card.source, _INPUT, first_line))
+        first_line += len(batch)
 
 
 def _scenes(
@@ -132,7 +154,7 @@ def align(
     target: Annotated[Path, Argument(help="Its translation, likewise.")],
 ) -> None:
     """Print each pair's word links as source-target, counting from 0."""
-    from groundmt.alignment.aligner import align as align_words
+    from groundmt.alignment.aligner import align_words
     from groundmt.alignment.pharaoh import format_links
     from groundmt.corpus.tokens import tokenize
     from groundmt.settings.stages import AlignmentSettings
@@ -145,8 +167,10 @@ def align(
 
 
 def _print(lines: Iterable[str]) -> None:
-    """In UTF-8, whatever the locale."""
-    sys.stdout.buffer.write("".join(f"{line}\n" for line in lines).encode())
+    """In UTF-8, whatever the locale, and each as soon as it is ready."""
+    for line in lines:
+        sys.stdout.buffer.write(f"{line}\n".encode())
+        sys.stdout.buffer.flush()
 
 
 def main() -> None:

@@ -4,6 +4,7 @@ import inspect
 import json
 import logging
 import pkgutil
+import resource
 import sys
 import time
 from pathlib import Path
@@ -14,6 +15,8 @@ from pydantic import TypeAdapter
 from groundmt.checkpoints import Checkpoint, fingerprint
 from groundmt.errors import InputError
 from groundmt.progress import log
+
+_BYTES_PER_UNIT = 1 if sys.platform == "darwin" else 1024
 
 
 def main(context: str, settings: str, log_file: str) -> None:
@@ -26,7 +29,8 @@ def main(context: str, settings: str, log_file: str) -> None:
     except Exception:
         log.exception("The stage failed")
         sys.exit(1)
-    log.info("Done in %.0f CPU seconds", time.process_time())
+    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * _BYTES_PER_UNIT
+    log.info("Done in %.0f CPU seconds and %.0f MB", time.process_time(), peak / 1e6)
 
 
 def _run(context: dict[str, Any], settings: str) -> None:

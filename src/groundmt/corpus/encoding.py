@@ -1,16 +1,19 @@
 """Sentences as arrays of word ids, for compiled code."""
 
 from collections.abc import Iterable, Sequence
-from typing import NamedTuple, Self
+from typing import NamedTuple, Self, TypeAlias
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from groundmt.kernels import Array
 
 RESERVED = ("<s>", "</s>", "<unk>")
 """No token can equal these, since the tokeniser escapes "<"."""
 BEGIN, END, UNKNOWN = range(3)
+
+Column: TypeAlias = pa.Array | pa.ChunkedArray
 
 
 class Ragged(NamedTuple):
@@ -24,6 +27,27 @@ class Ragged(NamedTuple):
         values = np.fromiter((value for row in rows for value in row), np.int32)
         return cls(values, offsets_of([len(row) for row in rows]))
 
+    @classmethod
+    def of_column(cls, column: Column) -> Self:
+        values, lengths = pc.list_flatten(column), pc.list_value_length(column)
+        return cls(np.array(values), offsets_of(lengths.to_numpy()))
+
+    @classmethod
+    def joined(cls, parts: Sequence["Ragged"]) -> Self:
+        offsets = offsets_of(np.concatenate([part.lengths() for part in parts], dtype=np.int32))
+        return cls(np.concatenate([part.values for part in parts]), offsets)
+
+    def as_column(self, spellings: pa.Array | None = None) -> pa.Array:
+        """As lists of numbers or, given each id's spelling, of words."""
+        values = self.values if spellings is None else spellings.take(self.values)
+        return pa.ListArray.from_arrays(pa.array(self.offsets, pa.int32()), values)
+
+    def tagged(self) -> "Ragged":
+        """With <s> before each row and </s> after it."""
+        places = np.repeat(self.offsets, 2)[1:-1]
+        tags = np.tile([BEGIN, END], len(self.offsets) - 1)
+        return Ragged(np.insert(self.values, places, tags), offsets_of(self.lengths() + 2))
+
     def lengths(self) -> Array:
         return np.diff(self.offsets)
 
@@ -35,9 +59,6 @@ class Ragged(NamedTuple):
         offsets = offsets_of(ends - starts)
         positions = np.repeat(starts - offsets[:-1], ends - starts) + np.arange(offsets[-1])
         return Ragged(self.values[positions], offsets)
-
-    def take(self, rows: Array) -> "Ragged":
-        return self.slices(self.offsets[rows], self.offsets[rows + 1])
 
 
 def offsets_of(lengths: Sequence[int] | Array) -> Array:
@@ -56,17 +77,20 @@ class Vocabulary:
     def add(self, word: str) -> int:
         return self.ids.setdefault(word, len(self.ids))
 
-    def encode(self, sentences: Iterable[Sequence[str]], tagged: bool = False) -> Ragged:
-        before, after = ([BEGIN], [END]) if tagged else ([], [])
-        return Ragged.of([[*before, *map(self.add, words), *after] for words in sentences])
+    def encode(self, sentences: Iterable[Sequence[str]]) -> Ragged:
+        return Ragged.of([list(map(self.add, words)) for words in sentences])
 
-    def encode_column(self, column: pa.ChunkedArray) -> Ragged:
-        """The same for an Arrow column of word lists, without a Python object for each word."""
-        lists = column.combine_chunks()
-        words = lists.flatten().dictionary_encode()
+    def encode_words(self, column: Column) -> Array:
+        """The ids of an Arrow column of words, without a Python object for each."""
+        words = pa.table([column], ["words"])["words"].dictionary_encode().combine_chunks()
         ids = np.array([self.add(word) for word in words.dictionary.to_pylist()], np.int32)
-        return Ragged(ids[words.indices.to_numpy()], offsets_of(lists.value_lengths().to_numpy()))
+        return np.asarray(ids[words.indices.to_numpy()])
 
-    def decode_column(self, rows: Ragged) -> pa.Array:
-        words = pa.array(list(self.ids), pa.string()).take(rows.values)
-        return pa.ListArray.from_arrays(pa.array(rows.offsets, pa.int32()), words)
+    def encode_column(self, column: Column) -> Ragged:
+        """The same for a column of word lists."""
+        lengths = pc.list_value_length(column).to_numpy()
+        return Ragged(self.encode_words(pc.list_flatten(column)), offsets_of(lengths))
+
+    def spellings(self) -> pa.Array:
+        """Each id's word."""
+        return pa.array(list(self.ids), pa.string())

@@ -4,6 +4,9 @@ from collections import defaultdict
 from pathlib import Path
 from typing import Any
 
+import pyarrow as pa
+import pyarrow.compute as pc
+
 from groundmt.artifacts import PAIRS, PICTURES, SENTENCES, Pair, Sentence
 from groundmt.corpus.pictures import read_image_list
 from groundmt.corpus.tokens import to_text, tokenize
@@ -125,10 +128,14 @@ def _describe(rows: list[Pair], train: str) -> None:
         log.info("%d val or test sources are also in training: %s", len(seen), examples(seen))
 
 
-def read_pairs(pairs: Path, split: str | None = None) -> list[Pair]:
+def pair_table(pairs: Path, split: str | None = None) -> pa.Table:
     """The pairs of one split; of the training split unless another is named."""
-    split = split or PAIRS.about(pairs)["train"]
-    return [pair for pair in PAIRS.read(pairs) if pair.split == split]
+    table = PAIRS.table(pairs)
+    return table.filter(pc.equal(table["split"], split or PAIRS.about(pairs)["train"]))
+
+
+def read_pairs(pairs: Path, split: str | None = None) -> list[Pair]:
+    return PAIRS.rows(pair_table(pairs, split))
 
 
 def languages_of(pairs: Path) -> dict[str, Any]:
@@ -142,6 +149,6 @@ def references_of(pairs: list[Pair]) -> list[list[str]]:
     return [[to_text(tokens) for tokens in (pair.target, *pair.alternatives)] for pair in pairs]
 
 
-def line_of(pair: Pair) -> int:
-    """The pair's line in its split's files, from 1."""
-    return int(pair.id.rpartition(":")[2])
+def line_of(id: str) -> int:
+    """A sentence's line in its split's files, from 1."""
+    return int(id.rpartition(":")[2])

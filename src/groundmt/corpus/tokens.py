@@ -7,8 +7,8 @@ So the tokeniser escapes those three characters, reversibly, and a user's "<s>" 
 import html
 import re
 import unicodedata
-from collections.abc import Callable, Iterable
-from functools import cache
+from collections.abc import Callable, Iterable, Iterator
+from functools import cache, lru_cache
 
 from groundmt.errors import InputError
 from groundmt.files import split_words
@@ -21,7 +21,7 @@ TAGS = {name: f"<{name}>" for name in (*CATEGORIES, "color")}
 """What degradation writes in place of a word."""
 
 _ESCAPES = {"␛": "␛e", "<": "␛l", "|": "␛p", "▁": "␛u"}
-_ESCAPE_TABLE = str.maketrans(_ESCAPES)
+_ESCAPED = re.compile(f"[{''.join(_ESCAPES)}]")
 _UNESCAPES = {escaped: character for character, escaped in _ESCAPES.items()}
 _MOSES_ESCAPE = re.compile(r"&(?:amp|lt|gt|quot|apos|#\d+);")
 
@@ -32,9 +32,14 @@ def tokenize(
     lines: Iterable[str], method: Tokenizer, language: str, name: object
 ) -> list[list[str]]:
     """The escaped tokens of each line. `name` says in a message where the lines are from."""
+    return list(each_tokenized(lines, method, language, name))
+
+
+def each_tokenized(
+    lines: Iterable[str], method: Tokenizer, language: str, name: object, first_line: int = 1
+) -> Iterator[list[str]]:
     split = _splitter(method, language)
-    sentences = []
-    for number, line in enumerate(lines, 1):
+    for number, line in enumerate(lines, first_line):
         too_long = len(line) > MAX_LINE_CHARACTERS
         words = [] if too_long else split(" ".join(split_words(line)))
         if too_long or len(words) > MAX_LINE_WORDS:
@@ -42,12 +47,11 @@ def tokenize(
                 f"{name}, line {number}: the limit is {MAX_LINE_WORDS} words and "
                 f"{MAX_LINE_CHARACTERS} characters. Put one sentence on each line."
             )
-        sentences.append([escape(word) for word in words])
-    return sentences
+        yield escape(" ".join(words)).split()
 
 
-def escape(word: str) -> str:
-    return word.translate(_ESCAPE_TABLE)
+def escape(text: str) -> str:
+    return _ESCAPED.sub(lambda match: _ESCAPES[match[0]], text)
 
 
 def to_text(tokens: Iterable[str]) -> str:
@@ -62,6 +66,7 @@ def plain_word(token: str) -> str:
     return _MOSES_ESCAPE.sub(lambda match: html.unescape(match[0]), to_text([token]))
 
 
+@lru_cache(maxsize=100_000)
 def is_punctuation(token: str) -> bool:
     return all(unicodedata.category(character)[0] == "P" for character in plain_word(token))
 

@@ -15,7 +15,7 @@ _LATEX = str.maketrans(
 )
 # An underscore inside a word is no markup, and names read better without a backslash there.
 _MARKDOWN = re.compile(r"[\\`*\[\]<>&|~$]|(?<![^\W_])_|_(?![^\W_])")
-_FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
+_FORMULA = re.compile(r"(?!-[0-9]+\.[0-9]+\Z)[=+\-@\t\r]")  # A negative number is none.
 
 
 class Grid(NamedTuple):
@@ -65,6 +65,6 @@ def as_csv(grid: Grid) -> Iterator[str]:
     for row, note in zip((grid.header, *grid.rows), notes, strict=True):
         line = io.StringIO()
         # A leading apostrophe keeps a spreadsheet from running the cell as a formula.
-        cells = ("'" * cell.startswith(_FORMULA_STARTS) + cell for cell in (*row, note))
+        cells = ("'" * bool(_FORMULA.match(cell)) + cell for cell in (*row, note))
         csv.writer(line, lineterminator="").writerow(cells)
         yield line.getvalue()

@@ -5,11 +5,21 @@ from collections.abc import Iterator, Mapping
 from groundmt.settings.base import Settings
 from groundmt.settings.config import Corpus, Metric, System
 
+SHUFFLES = 5
+
 
 class TableRow(Settings):
     system: str
+    seeds: tuple[int, ...]
     degraded: bool
     sees_pictures: bool
+    tagged: bool
+
+    def why_without(self, metric: str) -> str | None:
+        """Why the metric does not apply to this row, if it does not."""
+        if metric == "shuffled_bleu" and not self.sees_pictures:
+            return "no picture"
+        return "no tags" if metric == "tag_share" and not self.tagged else None
 
 
 class Layout(Settings):
@@ -19,7 +29,9 @@ class Layout(Settings):
     rows: tuple[TableRow, ...]
     sets: tuple[str, ...]
     metrics: tuple[Metric, ...]
-    seeds: tuple[int, ...]
+    baseline: str | None
+    published: dict[str, dict[Metric, float]]
+    published_on: str
     notes: tuple[str, ...]
 
 

@@ -36,17 +36,26 @@ class Paths:
         self.word_weights = f"{pair}/q.parquet"
 
         self.links = f"{pair}/links.parquet"
+        self.pharaoh = f"{pair}/links.txt"
+        self.lexicon = f"{pair}/btg/lexicon.parquet"
         self.ngrams = f"{pair}/btg/ngrams.parquet"
         self.arpa = f"{pair}/btg/ngrams.arpa"
-        self.phrases = f"{pair}/btg/phrases.{{tags}}.parquet"
+        self.occurrences = f"{pair}/btg/{{tags}}/occurrences/shard{{shard}}.parquet"
+        self.meetings = f"{pair}/btg/{{tags}}/meetings/shard{{shard}}.parquet"
+        self.phrases = f"{pair}/btg/{{tags}}/phrases.parquet"
         self.moses_phrases = f"{pair}/btg/phrase-table.txt"
-        self.reordering = f"{pair}/btg/reordering.{{tags}}.parquet"
+        self.reordering = f"{pair}/btg/{{tags}}/reordering.parquet"
+        self.untuned = f"{pair}/btg/{{tags}}/untuned"
+        self.window_plot = {
+            suffix: f"{root}/tables/windows.{source}-{{target}}.{suffix}"
+            for suffix in ("png", "pdf", "parquet")
+        }
 
         self.model = f"{pair}/models/{run}"
         self.checkpoint = f"{pair}/checkpoints/{run}"
         self.outputs = f"{pair}/outputs/{run}/{{split}}.{{pictures}}.parquet"
         self.output_text = f"{pair}/outputs/{run}/{{split}}.{{pictures}}.txt"
-        self.scores = f"{pair}/scores/{run}/{{split}}.{{pictures}}.parquet"
+        self.scores = f"{pair}/scores/{run}/{{split}}.{{metric}}.parquet"
         self.tables = {suffix: f"{root}/tables/{{table}}.{suffix}" for suffix in TABLE_FORMATS}
 
     def log(self, output: str) -> str:

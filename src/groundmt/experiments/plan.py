@@ -4,13 +4,13 @@ import re
 from collections.abc import Iterable
 from itertools import product
 from pathlib import Path
-from typing import Any
+from typing import Any, get_args
 
 from groundmt.errors import InputError
 from groundmt.experiments.layout import Layout, TableRow, describe
 from groundmt.experiments.paths import DOWNLOADS, Paths
 from groundmt.experiments.sources import Sources
-from groundmt.settings.config import Config, System
+from groundmt.settings.config import Config, Metric, System
 
 Wildcards = Any
 Inputs = dict[str, str | list[str]]
@@ -53,6 +53,7 @@ class Plan:
             "seed": r"\d+",
             "split": _any_of(self.corpus.splits),
             "pictures": "own|shuffled",
+            "metric": _any_of(get_args(Metric)),
             "table": _any_of(self.corpus.tables),
         }
 
@@ -90,12 +91,20 @@ class Plan:
             inputs["weights"] = self.paths.word_weights.format(target=wildcards.target)
         return inputs
 
-    def tuning_inputs(self, wildcards: Wildcards) -> Inputs:
+    def extracted(self, pattern: str, tags: str = "{tags}") -> list[str]:
+        """The path of each shard of phrase extraction."""
+        return [
+            pattern.format(target="{target}", tags=tags, shard=shard)
+            for shard in range(self.corpus.extraction.shards)
+        ]
+
+    def untuned(self, wildcards: Wildcards) -> str:
         tags = "tagged" if self.system(wildcards).grammar.boundary_tags else "untagged"
-        return {
-            name: getattr(self.paths, name).format(target=wildcards.target, tags=tags)
-            for name in ("pairs", "phrases", "reordering", "ngrams")
-        }
+        return self.paths.untuned.format(target=wildcards.target, tags=tags)
+
+    def scored_outputs(self, wildcards: Wildcards) -> str:
+        pictures = "shuffled" if wildcards.metric == "shuffled_bleu" else "own"
+        return self.paths.outputs.format(pictures=pictures, **wildcards)
 
     def checkpoint(self, wildcards: Wildcards) -> str:
         return self.paths.checkpoint.format_map(dict(wildcards.items()))
@@ -112,30 +121,45 @@ class Plan:
             title=f"{wildcards.table} on {self.name}",
             source=self.corpus.source,
             targets=self.targets,
-            rows=tuple(
-                TableRow(system=name, degraded=system.degraded, sees_pictures=system.sees_pictures)
-                for name, system in systems.items()
-            ),
+            rows=tuple(self._row(name, name in table.repeated) for name in table.systems),
             sets=table.sets or self.corpus.tests,
             metrics=table.metrics,
-            seeds=self.corpus.seeds,
-            notes=tuple(describe(self.corpus, systems)),
+            baseline=table.baseline,
+            published=table.published,
+            published_on=table.published_on,
+            notes=(*table.notes, *describe(self.corpus, systems)),
+        )
+
+    def _row(self, name: str, repeated: bool) -> TableRow:
+        system = self.systems[name]
+        return TableRow(
+            system=name,
+            seeds=tuple(sorted({*self.corpus.seeds, *self.corpus.repeat_seeds * repeated})),
+            degraded=system.degraded,
+            sees_pictures=system.sees_pictures,
+            tagged=system.kind == "btg" and system.grammar.boundary_tags,
         )
 
     def table_inputs(self, wildcards: Wildcards) -> Inputs:
         layout = self.table_layout(wildcards)
         scores = [
             self.paths.scores.format(
-                target=target, system=row.system, seed=seed, split=split, pictures=pictures
+                target=target, system=row.system, seed=seed, split=split, metric=metric
             )
-            for target, row, seed, split in product(
-                layout.targets, layout.rows, layout.seeds, layout.sets
+            for target, row, split, metric in product(
+                layout.targets, layout.rows, layout.sets, layout.metrics
             )
-            for pictures in ("own", "shuffled")
-            if pictures == "own" or (row.sees_pictures and "shuffled_bleu" in layout.metrics)
+            for seed in row.seeds
+            if not row.why_without(metric)
         ]
         pairs = [self.paths.pairs.format(target=target) for target in layout.targets]
         return {"scores": scores, "pairs": pairs}
+
+    def table_files(self, name: str) -> list[str]:
+        """What the table's name stands for, as a target."""
+        plots = [self.paths.window_plot["png"].format(target=target) for target in self.targets]
+        table = self.paths.tables["md"].format(table=name)
+        return [table, *plots * self.corpus.tables[name].window_plot]
 
 
 def _any_of(names: Iterable[str]) -> str:

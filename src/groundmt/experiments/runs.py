@@ -1,22 +1,19 @@
-"""Stages that translate a split with a trained system, and score the result."""
+"""The stage that translates a split with a trained system."""
 
+import time
 from collections.abc import Sequence
 from pathlib import Path
-from statistics import fmean
 
 import numpy as np
 
-from groundmt.artifacts import OUTPUTS, SCORES, Output, Score
+from groundmt.artifacts import OUTPUTS, Output
 from groundmt.corpus.degradation import read_given_pairs
-from groundmt.corpus.text import languages_of, read_pairs, references_of
 from groundmt.errors import InputError
+from groundmt.experiments.layout import SHUFFLES
 from groundmt.files import write_lines
-from groundmt.metrics.scores import METRICS, corpus_score
-from groundmt.progress import log
+from groundmt.progress import tracked
 from groundmt.systems.system import open_system
 from groundmt.vision.store import BLANK, read_scenes
-
-SHUFFLES = 5
 
 
 def shuffle_pictures(images: Sequence[str], seed: int) -> list[str]:
@@ -45,36 +42,16 @@ def translate_split(
     system = open_system(model, search, threads)
     given = read_given_pairs(pairs, degraded, split)
     scenes, images = read_scenes(objects or []), [pair.image or "" for pair in given]
-    rows = []
+    sources = [pair.source for pair in given]
+    next(system.translate([["."]]))  # So that compiling is not timed.
+    rows, started = [], time.process_time()
     for shuffle in range(1, SHUFFLES + 1) if shuffled else [0]:
         shown = shuffle_pictures(images, shuffle) if shuffle else images
-        results = system.translate(
-            [pair.source for pair in given], [scenes.get(image, BLANK) for image in shown]
-        )
+        results = system.translate(sources, [scenes.get(image, BLANK) for image in shown])
         rows += [
             Output(pair.id, shuffle, best.text, best.score)
-            for pair, (best,) in zip(given, results, strict=True)
+            for pair, (best,) in zip(tracked(given, "Translating"), results, strict=True)
         ]
-    OUTPUTS.write(outputs, rows, search=search)
+    seconds = (time.process_time() - started) / len(rows)
+    OUTPUTS.write(outputs, rows, search=search, seconds_per_sentence=seconds)
     write_lines(text, (row.text for row in rows))
-
-
-def score_outputs(
-    pairs: Path, outputs: Path, scores: Path, system: str, seed: int, split: str
-) -> None:
-    """Outputs for shuffled pictures get `shuffled_bleu` alone: the mean over the shuffles."""
-    given, target = read_pairs(pairs, split), languages_of(pairs)["target"]
-    references = references_of(given)
-    texts = {(row.shuffle, row.id): row.text for row in OUTPUTS.read(outputs)}
-    shuffles = sorted({shuffle for shuffle, _ in texts})
-    runs = [[texts[shuffle, pair.id] for pair in given] for shuffle in shuffles]
-    metrics = {name: name for name in METRICS} if shuffles == [0] else {"shuffled_bleu": "bleu"}
-    rows = []
-    for name, metric in metrics.items():
-        results = [corpus_score(metric, hypotheses, references) for hypotheses in runs]
-        value = fmean(result.value for result in results)
-        log.info("%s %.2f", name, value)
-        rows.append(
-            Score(target, system, split, name, seed, value, len(given), results[0].signature)
-        )
-    SCORES.write(scores, rows)

@@ -39,6 +39,15 @@ def corpus_score(
     return Result(value, scorer.get_signature().format())
 
 
+def sentence_statistics(
+    hypotheses: Sequence[str], references: Sequence[Sequence[str]]
+) -> list[list[int]]:
+    """What BLEU sums over tokenised text: n-gram matches, n-gram totals, the reference length."""
+    scorer = BLEU(tokenize="none", force=True, effective_order=True)
+    results = map(scorer.sentence_score, hypotheses, references)
+    return [[*result.counts, *result.totals, result.ref_len] for result in results]
+
+
 def _bleu(tokenize: str | None, language: str) -> BLEU:
     choice = f"Pass --tokenize with one of: {', '.join(_TOKENIZERS)}."
     if tokenize not in (None, *_TOKENIZERS):

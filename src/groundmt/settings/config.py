@@ -11,7 +11,8 @@ from pydantic import Field, NonNegativeInt, model_validator
 from groundmt.settings import stages
 from groundmt.settings.base import Language, Name, Settings, unknown
 
-Metric = Literal["bleu", "chrf", "ter", "shuffled_bleu"]
+Metric = Literal["bleu", "chrf", "ter", "shuffled_bleu", "seconds", "tag_share"]
+Seeds = Annotated[tuple[NonNegativeInt, ...], Field(min_length=1)]
 
 
 class Table(Settings):
@@ -22,7 +23,27 @@ class Table(Settings):
     sets: Annotated[tuple[Name, ...], Field(min_length=1)] | None = None
     """The splits to score; the corpus's tests if not given."""
     metrics: Annotated[tuple[Metric, ...], Field(min_length=1)] = ("bleu", "chrf", "ter")
-    """`shuffled_bleu` is BLEU when each sentence gets another sentence's picture."""
+    """Its columns, out of these and `shuffled_bleu`, `seconds` and `tag_share`."""
+    repeated: tuple[Name, ...] = ()
+    """The rows that get the `repeat_seeds` as well as the `seeds`."""
+    baseline: Name | None = None
+    """The row against whose BLEU the others are tested, by paired bootstrap."""
+    published: dict[str, dict[Metric, float]] = Field(default_factory=dict)
+    """Figures from elsewhere, by row and metric. They are shown in rows of their own."""
+    published_on: str = ""
+    """The test set of those figures."""
+    notes: tuple[str, ...] = ()
+    """Shown below the table."""
+    window_plot: bool = False
+    """Also plot the share of training inversions that each swapping window allows."""
+
+    @model_validator(mode="after")
+    def _check_baseline(self) -> Self:
+        if self.baseline and self.baseline not in self.systems:
+            raise ValueError(unknown("row", self.baseline, self.systems))
+        if self.baseline and "bleu" not in self.metrics:
+            raise ValueError("a baseline needs the metric bleu")
+        return self
 
 
 class SystemRecipe(Settings):
@@ -42,8 +63,10 @@ class Recipe(SystemRecipe):
 
     targets: Annotated[tuple[Language, ...], Field(min_length=1)] | None = None
     """Target languages to build tables for, in place of the corpus's `target`."""
-    seeds: Annotated[tuple[NonNegativeInt, ...], Field(min_length=1)] = (1,)
+    seeds: Seeds = (1,)
     """Each system is trained or tuned once for each seed."""
+    repeat_seeds: Seeds = (1, 2, 3)
+    """The seeds of a table's `repeated` rows."""
     detector: stages.Detector = "detr"
     """Where objects come from. `boxes` is the Entities gold boxes: an upper bound."""
     missing: stages.MissingPictures = "error"
@@ -56,6 +79,7 @@ class Recipe(SystemRecipe):
     vision: stages.VisionSettings = stages.VisionSettings()
     grounding: stages.GroundingSettings = stages.GroundingSettings()
     alignment: stages.AlignmentSettings = stages.AlignmentSettings()
+    extraction: stages.ExtractionSettings = stages.ExtractionSettings()
     phrases: stages.PhraseSettings = stages.PhraseSettings()
     reordering: stages.ReorderingSettings = stages.ReorderingSettings()
     language_model: stages.LanguageModelSettings = stages.LanguageModelSettings()
@@ -151,7 +175,7 @@ class Config(Recipe):
             self._ancestry(name)
         corpus = self.resolved_corpus()
         for table in corpus.tables.values():
-            for name in table.systems:
+            for name in (*table.systems, *table.repeated):
                 self._check_system(name)
             for split in table.sets or ():
                 if split not in corpus.splits[1:]:

@@ -169,11 +169,18 @@ class AlignmentSettings(Settings):
     """Rounds of EM for the HMM that follows."""
 
 
-class PhraseSettings(Settings):
-    """The phrase table."""
+class ExtractionSettings(Settings):
+    """Extraction of phrase pairs and reordering examples."""
 
     max_words: Annotated[int, Field(ge=1, le=20)] = 7
     """The longest side of a phrase pair."""
+    shards: Count = 2
+    """Jobs among which the training pairs are divided. The result is the same for any number."""
+
+
+class PhraseSettings(Settings):
+    """The phrase table."""
+
     options: Count = 20
     """Translations kept for each source phrase."""
     smoothing: Literal["none", "kneser_ney"] = "kneser_ney"
@@ -208,7 +215,7 @@ class GrammarSettings(Settings):
     reordering: Literal["maxent", "flat"] = "maxent"
     """The reordering model."""
     chart: Literal["linear", "full"] = "linear"
-    """`linear` merges spans that are too wide to swap only at the start of the sentence."""
+    """`linear` merges a span in which no swap is allowed only at the start of the sentence."""
 
 
 class PruningSettings(Settings):
@@ -218,8 +225,8 @@ class PruningSettings(Settings):
     """Hypotheses kept for each span."""
     pop_limit: Count = 40
     """Merges tried for each span."""
-    threshold: PositiveFloat = 1.0
-    """How far below a span's best score a hypothesis may be; absolute weights sum to 1."""
+    threshold: PositiveFloat = 3.0
+    """How far below a span's best score a hypothesis may be, in nats."""
 
 
 class TuningSettings(Settings):

@@ -1,17 +1,19 @@
 """A model folder of either kind, opened for translation."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from functools import partial
 from pathlib import Path
 
 from groundmt.corpus.translation import Translation
 from groundmt.errors import InputError
 from groundmt.model_folder import ModelCard, kind_of
 from groundmt.settings.stages import PruningSettings, SearchSettings
+from groundmt.threads import in_order
 from groundmt.vision.extractor import Extractor
 from groundmt.vision.store import BLANK, Scene
 
-_Found = list[list[Translation]]
+_Found = Iterator[list[Translation]]
 
 
 class System(ABC):
@@ -21,22 +23,20 @@ class System(ABC):
 
     def translate(
         self, sentences: Sequence[list[str]], scenes: Sequence[Scene] | None = None, nbest: int = 1
-    ) -> list[list[Translation]]:
+    ) -> Iterator[list[Translation]]:
         """Up to `nbest` distinct translations of each tokenised sentence. Empty stays empty."""
         scenes = scenes or [BLANK] * len(sentences)
         filled = [index for index, tokens in enumerate(sentences) if tokens]
         found = self._translate([sentences[i] for i in filled], [scenes[i] for i in filled], nbest)
-        results = [[Translation([], 0.0, {})] for _ in sentences]
-        for index, translations in zip(filled, found, strict=True):
+        for tokens in sentences:
             # Different subwords can spell the same text.
             distinct: dict[str, Translation] = {}
-            for translation in translations:
+            for translation in next(found) if tokens else [Translation([], 0.0, {})]:
                 distinct.setdefault(translation.text, translation)
-            results[index] = list(distinct.values())[:nbest]
-        return results
+            yield list(distinct.values())[:nbest]
 
-    def trace(self, sentences: Sequence[list[str]]) -> list[str]:
-        """How each best translation was derived."""
+    def trace(self, tokens: list[str]) -> str:
+        """How the best translation was derived."""
         raise InputError("Only a phrase-based system has derivations to trace.")
 
     @abstractmethod
@@ -54,7 +54,7 @@ class _Neural(System):
 
     def _translate(self, sentences: list[list[str]], scenes: list[Scene], nbest: int) -> _Found:
         search = self._search.model_copy(update={"beam": max(self._search.beam, nbest)})
-        return self._model.translate(sentences, scenes, search)
+        return iter(self._model.translate(sentences, scenes, search))
 
 
 class _PhraseBased(System):
@@ -66,10 +66,11 @@ class _PhraseBased(System):
         self.card = self._model.card
 
     def _translate(self, sentences: list[list[str]], scenes: list[Scene], nbest: int) -> _Found:
-        return self._model.translate(sentences, self._search, nbest, self._threads)
+        translate = partial(self._model.translate, pruning=self._search, nbest=nbest)
+        return in_order(translate, sentences, self._threads)
 
-    def trace(self, sentences: Sequence[list[str]]) -> list[str]:
-        return [self._model.trace(tokens, self._search) if tokens else "" for tokens in sentences]
+    def trace(self, tokens: list[str]) -> str:
+        return " ".join(map(str, self._model.derive(tokens, self._search)))
 
 
 def open_system(folder: Path, search: dict[str, object], threads: int = 1) -> System:

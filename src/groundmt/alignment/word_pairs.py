@@ -1,0 +1,63 @@
+"""A place for the count of every source and target word that share a sentence pair.
+
+Each source word has a hash table of its own, sized for the target words that it meets. Together
+they take 18 bytes for each pair, and a rare word's table fits in a few cache lines.
+"""
+
+from typing import NamedTuple, Self
+
+import numpy as np
+
+from groundmt.corpus.encoding import Ragged, offsets_of
+from groundmt.kernels import Array, helper, kernel
+
+_PAIR = np.dtype([("target", np.int32), ("count", np.float32), ("next_count", np.float32)])
+_FREE = 0  # No word of a text has this id.
+_GOLDEN = 0x9E3779B1
+
+
+class WordPairs(NamedTuple):
+    slots: Array
+    offsets: Array
+    """Where each source word's table starts."""
+
+    @classmethod
+    def of(cls, source: Ragged, target: Ragged) -> Self:
+        """With every count at 1."""
+        by_word = source.row_of_each_value()[np.argsort(source.values)]
+        sentences = Ragged(by_word, offsets_of(np.bincount(source.values)))
+        partners = _count_partners(sentences, target, int(target.values.max(initial=0)) + 1)
+        offsets = offsets_of(partners * 3 // 2)
+        slots = np.zeros(offsets[-1], _PAIR)
+        slots["count"] = 1
+        return cls(slots, offsets)
+
+    def start_next_round(self) -> None:
+        self.slots["count"] = self.slots["next_count"]
+        self.slots["next_count"] = 0
+
+
+@kernel
+def _count_partners(sentences: Ragged, target: Ragged, target_words: int) -> Array:
+    """`sentences` lists where each source word occurs."""
+    partners = np.zeros(len(sentences.offsets) - 1, np.int64)
+    last_met = np.full(target_words, -1, np.int32)
+    for word in range(len(partners)):
+        for n in sentences.values[sentences.offsets[word] : sentences.offsets[word + 1]]:
+            for other in target.values[target.offsets[n] : target.offsets[n + 1]]:
+                partners[word] += last_met[other] != word
+                last_met[other] = word
+    return partners
+
+
+@helper
+def place_of(pairs: WordPairs, source: int, target: int) -> int:
+    """The pair's slot, which it claims when it is first asked for."""
+    start, end = pairs.offsets[source], pairs.offsets[source + 1]
+    place: int = start + (((target * _GOLDEN) & 0xFFFFFFFF) * (end - start) >> 32)
+    while pairs.slots[place].target != target:
+        if pairs.slots[place].target == _FREE:
+            pairs.slots[place].target = target
+        else:
+            place = place + 1 if place + 1 < end else start
+    return place

@@ -1,0 +1,76 @@
+"""The decoder's tables on disk. They are stored as they are used, and opened by memory map."""
+
+import json
+import os
+import shutil
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from safetensors.numpy import save_file
+
+from groundmt.btg.chart import Tables
+from groundmt.btg.hashing import SLOT
+from groundmt.btg.language_model import CONTEXT, LanguageModel
+from groundmt.btg.maxent import Reordering
+from groundmt.btg.phrase_table import PhraseTable
+from groundmt.corpus.encoding import Vocabulary
+from groundmt.kernels import Array
+
+_WORDS = "words.json"
+_FILES = {
+    PhraseTable: "phrases.safetensors",
+    LanguageModel: "ngrams.safetensors",
+    Reordering: "reordering.safetensors",
+}
+_TYPES = {"I32": np.int32, "I64": np.int64, "F32": np.float32, "F64": np.float64}
+# safetensors has no structured types, so these fields are stored as plain integers.
+_RECORDS = {"sources": SLOT, "edges": SLOT, "weights": SLOT, "contexts": CONTEXT}
+
+
+def write_tables(phrases: Path, reordering: Path, ngrams: Path, folder: Path) -> None:
+    """Convert the training artifacts, with only one of them in memory at a time."""
+    source, target = Vocabulary(), Vocabulary()
+    _save(LanguageModel.read(ngrams, target), folder)
+    _save(PhraseTable.read(phrases, source, target), folder)
+    _save(Reordering.read(reordering, source, target), folder)
+    words = {"source": list(source.ids), "target": list(target.ids)}
+    (folder / _WORDS).write_text(json.dumps(words), encoding="ascii")
+
+
+def open_tables(folder: Path) -> tuple[Tables, Vocabulary, Vocabulary]:
+    """The tables, the source words and the target words."""
+    words = json.loads((folder / _WORDS).read_bytes())
+    tables: list[Any] = [table(**_mapped(folder / name)) for table, name in _FILES.items()]
+    return Tables(*tables), Vocabulary(words["source"]), Vocabulary(words["target"])
+
+
+def share_tables(origin: Path, folder: Path) -> None:
+    """Systems differ only in their cards, so hard links save a copy for each system and seed."""
+    for name in (*_FILES.values(), _WORDS):
+        try:
+            os.link(origin / name, folder / name)
+        except OSError:
+            shutil.copyfile(origin / name, folder / name)
+
+
+def _save(table: PhraseTable | LanguageModel | Reordering, folder: Path) -> None:
+    arrays = {
+        name: value.view(np.int32) if name in _RECORDS else np.asarray(value)
+        for name, value in table._asdict().items()
+    }
+    save_file(arrays, folder / _FILES[type(table)])
+    # safetensors makes a file that only its owner can read.
+    (folder / _FILES[type(table)]).chmod(folder.stat().st_mode & 0o666)
+
+
+def _mapped(file: Path) -> dict[str, Any]:
+    """The safetensors package would copy the arrays. Its format is a length, JSON, then data."""
+    content = np.asarray(np.memmap(file, mode="c"))
+    end_of_header = 8 + int.from_bytes(content[:8].tobytes(), "little")
+    fields = {}
+    for name, entry in json.loads(content[8:end_of_header].tobytes()).items():
+        data = content[end_of_header:][slice(*entry["data_offsets"])]
+        array: Array = data.view(_TYPES[entry["dtype"]]).reshape(entry["shape"])
+        fields[name] = array.view(_RECORDS.get(name, array.dtype)) if array.ndim else array.item()
+    return fields
