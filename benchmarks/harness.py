@@ -59,11 +59,8 @@ def build(corpus, data, work, target):
 def compile_kernels(work):
     """Train and tune on a few lines, so that no timed run has to compile."""
     (work / "zh-en").mkdir(parents=True, exist_ok=True)
+    texts = {"zh": "a b\na\nb\n", "en": "y x\nx\ny\n", "en.ref2": "x y\nx\ny\n"}
     for split in ("train", "dev", "test"):
-        for suffix, text in (
-            ("zh", "a b\na\nb\n"),
-            ("en", "y x\nx\ny\n"),
-            ("en.ref2", "x\nx\ny\n"),
-        ):
+        for suffix, text in texts.items():
             (work / "zh-en" / f"{split}.{suffix}").write_text(text * 30)
     build(CORPORA["zh-en"], work, work, "outputs/btg/seed1/test.own.txt")

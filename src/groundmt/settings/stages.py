@@ -225,7 +225,7 @@ class PruningSettings(Settings):
     """Hypotheses kept for each span."""
     pop_limit: Count = 40
     """Merges tried for each span."""
-    threshold: PositiveFloat = 3.0
+    threshold: PositiveFloat = 5.0
     """How far below a span's best score a hypothesis may be, in nats."""
 
 
