@@ -90,6 +90,7 @@ class Moses:
         )
 
     def train(self):
+        (self.folder / "model").mkdir()
         estimation = ["-o", 4, "-S", "1G", "-T", ".", "--text", "train.e0", "--arpa", "lm.arpa"]
         return (
             self.program("lmplz", *estimation)

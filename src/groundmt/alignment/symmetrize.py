@@ -1,5 +1,7 @@
 """Joins the links of the two directions by grow-diag-final-and (Koehn et al. 2003)."""
 
+from typing import Any
+
 import numpy as np
 
 from groundmt.corpus.encoding import Ragged
@@ -33,7 +35,9 @@ def _grow_diag_final_and(target_of: Array, source_of: Array) -> Array:
     """The links as a grid of [source, target]."""
     grid = np.zeros((len(target_of), len(source_of)), np.bool_)
     covered = np.zeros(len(target_of), np.bool_), np.zeros(len(source_of), np.bool_)
-    candidates = [(np.int64(i), j) for j, i in enumerate(source_of) if i >= 0]
+    candidates: list[tuple[Any, Any]] = [
+        (np.int64(i), j) for j, i in enumerate(source_of) if i >= 0
+    ]
     candidates += [(i, np.int64(j)) for i, j in enumerate(target_of) if j >= 0]
     for i, j in candidates:
         if target_of[i] == j and source_of[j] == i:

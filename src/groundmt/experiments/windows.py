@@ -22,7 +22,7 @@ def plot_windows(meetings: list[Path], parquet: Path, png: Path, pdf: Path, titl
         100 * np.searchsorted(np.sort(allowed), _WINDOWS) / max(1, len(widths))
         for allowed in (widths, widths[~punctuated])
     )
-    rows = list(map(WindowShare, _WINDOWS, plain, restricted))
+    rows = list(map(WindowShare, _WINDOWS.tolist(), plain, restricted))
     WINDOW_SHARES.write(parquet, rows, inversions=len(widths))
 
     figure = Figure(figsize=(6, 3.6), dpi=130, layout="constrained")

@@ -61,4 +61,4 @@ class SharedDropout(nn.Module):
             return values
         stacked = values.unflatten(0, (passes, -1))
         kept: Tensor = torch.rand_like(stacked[0]).ge_(self.rate).div_(1 - self.rate)
-        return (stacked * kept).flatten(0, 1)
+        return torch.as_tensor(stacked * kept).flatten(0, 1)
