@@ -117,9 +117,22 @@ systems:
   btg_sw15_pr_linear: {extends: btg_sw15_pr, grammar: {chart: linear}}
   btg_sw15_pr_tags: {extends: btg_sw15_pr, grammar: {boundary_tags: true}}
 
+  # Presets, which combine with any neural variant: `extends: [ovc_lm_lv, transformer]`.
+  transformer:
+    network: {backbone: transformer, embedding: 128, hidden: 128, shared_embeddings: true}
+    training: {epochs: 40, batch_tokens: 1500, learning_rate: 0.005, average: 5}
+  paper_recipe:
+    network: {state_dropout: 0.5}
+    objective: {label_smoothing: 0}
+    training:
+      {epochs: 100, batch_sentences: 32, learning_rate: 0.001, warmup: 0, schedule: plateau,
+       average: 1, weight_decay: 0.00001}
+    search: {beam: 12}
+
   # The OVC paper's variants.
   ovc: {}
   ovc_t: {network: {regions: none}}
+  ovc_t_transformer: {extends: [ovc_t, transformer]}
   ovc_i: {network: {regions: image}}
   ovc_hm: {network: {hard_masking: true}}
   ovc_lm: {objective: {masking_loss: paper}}

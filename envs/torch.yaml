@@ -3,6 +3,7 @@ channels:
   - conda-forge
 dependencies:
   - python=3.12
+  - matplotlib-base>=3.9
   - numpy>=2
   - pillow>=11
   - pyarrow>=18

@@ -10,6 +10,8 @@ rule translate:
         out.log(out.outputs),
     conda:
         lambda w: "../envs/torch.yaml" if plan.system(w).kind == "ovc" else "../envs/text.yaml"
+    resources:
+        gpu_shares=lambda w: int(plan.system(w).kind == "ovc"),
     params:
         **stage(
             "experiments.runs:translate_split",

@@ -8,6 +8,8 @@ rule embed_words:
         out.log(out.word_vectors),
     conda:
         "../envs/torch.yaml"
+    resources:
+        gpu_shares=1,
     params:
         **stage(
             "grounding.embedding:embed_words", revision=1, model=corpus.grounding.embedding_model
@@ -26,6 +28,8 @@ rule embed_labels:
         out.log(out.label_vectors),
     conda:
         "../envs/torch.yaml"
+    resources:
+        gpu_shares=1,
     params:
         **stage(
             "grounding.embedding:embed_labels", revision=1, model=corpus.grounding.embedding_model

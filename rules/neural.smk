@@ -4,6 +4,8 @@ rule train:
         unpack(plan.training_inputs),
     output:
         model=directory(out.model),
+        curve=out.curve,
+        plot=out.curve_plot,
     log:
         out.log(out.model),
     wildcard_constraints:
@@ -11,6 +13,8 @@ rule train:
     conda:
         "../envs/torch.yaml"
     threads: plan.threads_of_long_job(workflow.cores)
+    resources:
+        gpu_shares=1,
     params:
         **stage(
             "neural.stage:train_network",

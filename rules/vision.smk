@@ -12,6 +12,8 @@ rule detect:
         out.log(out.objects),
     conda:
         "../envs/torch.yaml"
+    resources:
+        gpu_shares=1,
     params:
         **stage(
             "vision.detection:detect_shard",

@@ -263,6 +263,17 @@ class Ngram(NamedTuple):
     log10_backoff: float
 
 
+class Epoch(NamedTuple):
+    """A point of a learning curve. Updates count from the start, and CPU seconds do not."""
+
+    epoch: int
+    updates: int
+    rate: float
+    loss: float
+    val_bleu: float
+    seconds: float
+
+
 class Output(NamedTuple):
     id: str
     shuffle: int
@@ -311,6 +322,7 @@ MEETINGS = Artifact("meetings", Meeting, (_INT, _FLAG, _INT, _FLAG, *[_TEXT] * 8
 PHRASES = Artifact("phrases", PhrasePair, (_TEXTS, _TEXTS, _REALS))
 REORDERING = Artifact("reordering", ReorderingWeight, (_INT, _TEXT, _TEXT, _REAL))
 NGRAMS = Artifact("ngrams", Ngram, (_TEXTS, _REAL, _REAL))
+CURVE = Artifact("curve", Epoch, (_INT, _INT, *[_REAL] * 4))
 OUTPUTS = Artifact("outputs", Output, (_TEXT, _INT, _TEXT, pa.float64()))
 SCORES = Artifact(
     "scores", Score, (_TEXT, _TEXT, _TEXT, _TEXT, _INT, pa.float64(), _TEXT, pa.list_(_INTS))

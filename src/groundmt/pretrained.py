@@ -1,14 +1,11 @@
-"""Pretrained networks from the Hugging Face hub or from a folder, and where networks run."""
+"""Pretrained networks from the Hugging Face hub or from a folder."""
 
 from typing import Any
 
 import torch
 
+from groundmt.devices import best_device
 from groundmt.errors import InputError
-
-
-def best_device() -> torch.device:
-    return torch.device("cuda" if torch.cuda.is_available() else "cpu")
 
 
 def load_pretrained(loader: str, name: str) -> Any:

@@ -6,7 +6,7 @@ import torch
 from neural import tiny
 
 from groundmt.neural import losses
-from groundmt.neural.batches import Batch, training_batch
+from groundmt.neural.batches import Batch
 from groundmt.settings.stages import ObjectiveSettings
 
 # Two sentences, of two tokens and of one, under the passes for L_o, L_r and L_ir.
@@ -37,7 +37,7 @@ def test_eq_9_and_10_mask_one_random_object_of_the_right_sort():
 
 def test_eq_9_and_10_are_the_loss_with_that_objects_vector_zeroed():
     network, (example,) = tiny.network(), tiny.examples(1)
-    batch = training_batch([example], tiny.WIDTH, tiny.CPU)
+    batch = tiny.batch([example], network)
     masked = torch.tensor([[[0, 0, 0]], [[1, 0, 0]], [[0, 0, 1]]]).bool()
     together = network(batch.source, batch.target, masked)
     for found, zeroed in zip(together, masked, strict=True):
@@ -46,8 +46,10 @@ def test_eq_9_and_10_are_the_loss_with_that_objects_vector_zeroed():
     assert not torch.allclose(together[0], together[1])
 
 
-def test_the_passes_share_their_dropout():
-    network, batch = tiny.network().train(), training_batch(tiny.examples(4), tiny.WIDTH, tiny.CPU)
+@pytest.mark.parametrize("variant", [{}, tiny.TRANSFORMER])
+def test_the_passes_share_their_dropout(variant):
+    network = tiny.network(**variant).train()
+    batch = tiny.batch(tiny.examples(4), network)
     nothing = torch.zeros(3, 4, 3, dtype=torch.bool)
     first, second = (network(batch.source, batch.target, nothing) for _ in range(2))
     torch.testing.assert_close(first[1:], first[:1].expand(2, -1, -1))
@@ -88,7 +90,8 @@ def test_the_hinge_form_holds_l_o_constant():
 
 
 def test_the_hinge_form_waits_for_its_start():
-    network, batch = tiny.network(), training_batch(tiny.examples(4), tiny.WIDTH, tiny.CPU)
+    network = tiny.network()
+    batch = tiny.batch(tiny.examples(4), network)
     plain = losses.batch_loss(network, batch, ObjectiveSettings(), 0)
     hinge = ObjectiveSettings(masking_loss="hinge", hinge_start=5)
     assert losses.batch_loss(network, batch, hinge, 4) == plain
@@ -99,9 +102,9 @@ def test_the_hinge_form_waits_for_its_start():
 def test_pictures_with_few_no_or_only_masked_objects_give_finite_gradients(form):
     first, *others = tiny.examples(4)
     hidden = first._replace(source=first.source._replace(visible=[False] * 3))
-    batch = training_batch([hidden, *others], tiny.WIDTH, tiny.CPU)
-    assert not batch.source.features[0].any()
     network = tiny.network().train()
+    batch = tiny.batch([hidden, *others], network)
+    assert batch.source.features.flatten(1).any(1).tolist() == [False, True, True, False]
     settings = ObjectiveSettings(masking_loss=form, vision_weighted=True, hinge_start=0)
     losses.batch_loss(network, batch, settings, 0).backward()
     assert all(parameter.grad.isfinite().all() for parameter in network.parameters())

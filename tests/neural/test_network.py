@@ -5,19 +5,23 @@ import torch
 from neural import tiny
 
 from groundmt.corpus.tokens import TAGS, tokenize
-from groundmt.neural.batches import Example, share_among_subwords, source_batch, training_batch
+from groundmt.neural.batches import Example, share_among_subwords
 from groundmt.neural.network import Network
-from groundmt.neural.search import search
+from groundmt.neural.search import forced_scores, search
 from groundmt.neural.subwords import END, NEVER_OUTPUT, Subwords
 from groundmt.settings.stages import NetworkSettings, SearchSettings
 
-NETWORKS = [{}, {"residual": False}, {"width": 0}]
+NETWORKS = [
+    {},
+    {"residual": False},
+    {"width": 0},
+    tiny.TRANSFORMER,
+    {**tiny.TRANSFORMER, "width": 0},
+]
 
 
-def forced_scores(network, source, targets):
-    examples = [Example(source, [*target, END]) for target in targets]
-    batch = training_batch(examples, network.feature_width, tiny.CPU)
-    return (-network(batch.source, batch.target)[0].sum(-1)).tolist()
+def force(network, source, targets, settings):
+    return forced_scores(network, [Example(source, [*t, END]) for t in targets], settings)
 
 
 def test_the_default_network_has_about_the_papers_size():
@@ -27,17 +31,19 @@ def test_the_default_network_has_about_the_papers_size():
 
 @pytest.mark.parametrize("residual", [True, False])
 def test_eq_3_adds_the_averages_of_vasr_and_of_the_annotations(residual):
-    encoder, seen = tiny.network(residual=residual).encoder, {}
-    encoder.norm.register_forward_hook(lambda _, __, output: seen.update(text=output))
-    encoder.fusion.output.register_forward_hook(lambda _, __, output: seen.update(vasr=output))
-    encoded = encoder(source_batch([tiny.examples(1)[0].source], tiny.WIDTH, tiny.CPU))
+    network, seen = tiny.network(residual=residual), {}
+    network.encoder.register_forward_hook(lambda _, __, output: seen.update(text=output))
+    network.fusion.output.register_forward_hook(lambda _, __, output: seen.update(vasr=output))
+    encoded = network.encode(tiny.batch(tiny.examples(1), network).source)
     torch.testing.assert_close(encoded.summary, seen["vasr"].mean(1) + seen["text"].mean(1))
     torch.testing.assert_close(encoded.states, seen["vasr"] + residual * seen["text"])
 
 
 @pytest.mark.parametrize("variant", NETWORKS)
-def test_batched_output_equals_single_output(variant):
-    network, sources = tiny.network(**variant), [example.source for example in tiny.examples(9)]
+@pytest.mark.parametrize("device", tiny.DEVICES)
+def test_batched_output_equals_single_output(variant, device):
+    network = tiny.network(**variant).to(device)
+    sources = [example.source for example in tiny.examples(9)]
     settings = SearchSettings(beam=3)
     for source, together in zip(sources, search(network, sources, settings), strict=True):
         (alone,) = search(network, [source], settings)
@@ -46,14 +52,14 @@ def test_batched_output_equals_single_output(variant):
 
 
 @pytest.mark.parametrize("variant", NETWORKS)
-def test_the_forced_score_equals_the_searchs_score(variant):
-    network, sources = tiny.network(**variant), [example.source for example in tiny.examples(5)]
-    for source, found in zip(
-        sources, search(network, sources, SearchSettings(beam=4)), strict=True
-    ):
-        targets = [hypothesis.ids for hypothesis in found]
-        totals = [hypothesis.score * (len(hypothesis.ids) + 1) for hypothesis in found]
-        assert totals == pytest.approx(forced_scores(network, source, targets), abs=1e-3)
+@pytest.mark.parametrize(("precision", "tolerance"), [("float32", 1e-4), ("bfloat16", 0.05)])
+@pytest.mark.parametrize("device", tiny.DEVICES)
+def test_the_forced_score_equals_the_searchs_score(variant, precision, tolerance, device):
+    network = tiny.network(**variant).to(device).in_precision(precision)
+    sources, settings = [example.source for example in tiny.examples(5)], SearchSettings(beam=4)
+    for source, found in zip(sources, search(network, sources, settings), strict=True):
+        targets, scores = zip(*found, strict=True)
+        assert force(network, source, targets, settings) == pytest.approx(scores, abs=tolerance)
         assert len({*map(tuple, targets)}) == 4
         assert all(targets)
         assert not {id for target in targets for id in target} & {*NEVER_OUTPUT, END}
@@ -63,11 +69,19 @@ def test_a_wide_beam_finds_what_brute_force_does():
     network, source = tiny.network(words=2), tiny.examples(1, words=2)[0].source
     words = [tiny.FIRST_WORD, tiny.FIRST_WORD + 1]
     targets = [list(target) for length in range(1, 8) for target in product(words, repeat=length)]
-    ranked = sorted(
-        zip(forced_scores(network, source, targets), targets, strict=True), reverse=True
-    )
-    (found,) = search(network, [source], SearchSettings(beam=300, length_penalty=0))
+    settings = SearchSettings(beam=300, length_penalty=0)
+    scores = force(network, source, targets, settings)
+    ranked = sorted(zip(scores, targets, strict=True), reverse=True)
+    (found,) = search(network, [source], settings)
     assert [hypothesis.ids for hypothesis in found[:5]] == [target for _, target in ranked[:5]]
+
+
+def test_the_tiny_transformer_has_the_published_size():
+    shape = NetworkSettings(
+        backbone="transformer", embedding=128, hidden=128, shared_embeddings=True
+    )
+    size = sum(p.numel() for p in Network(10_000, 0, shape).parameters())
+    assert size == pytest.approx(2.6e6, rel=0.01)
 
 
 def test_subwords_keep_every_word_and_never_split_a_tag():

@@ -1,21 +1,29 @@
 """A small random network with inputs to match."""
 
 import numpy as np
+import pytest
 import torch
 
-from groundmt.neural.batches import Example, Source
+from groundmt.neural.batches import Example, Examples, Source
 from groundmt.neural.network import Network
 from groundmt.neural.subwords import END, NEVER_OUTPUT
 from groundmt.settings.stages import NetworkSettings
 
-CPU = torch.device("cpu")
+NEEDS_GPU = pytest.mark.skipif(not torch.cuda.is_available(), reason="PyTorch finds no GPU")
+DEVICES = ["cpu", pytest.param("cuda", marks=NEEDS_GPU)]
+TRANSFORMER = {
+    "backbone": "transformer",
+    "layers": 2,
+    "feed_forward": 12,
+    "shared_embeddings": True,
+}
 FIRST_WORD = max(NEVER_OUTPUT) + 1
 WIDTH = 6
 
 
-def network(words=8, width=WIDTH, **settings):
+def network(words=8, width=WIDTH, size=8, **settings):
     torch.manual_seed(0)
-    shape = NetworkSettings(embedding=8, hidden=8, heads=2, **settings)
+    shape = NetworkSettings(embedding=size, hidden=size, heads=2, **settings)
     return Network(FIRST_WORD + words, width, shape).eval()
 
 
@@ -34,3 +42,8 @@ def examples(count, words=8):
         q = random.dirichlet(np.ones(len(target) - 1)).tolist()
         made.append(Example(Source(sentence(), features), target, relevant, q))
     return made
+
+
+def batch(examples, network):
+    resident = Examples(examples, network.feature_width, network.device)
+    return next(resident.batches([range(len(examples))]))

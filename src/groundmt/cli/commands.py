@@ -3,10 +3,10 @@
 import json
 import logging
 import sys
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sized
 from itertools import chain
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 from typer import Argument, Option
@@ -21,6 +21,7 @@ from groundmt.files import (
 )
 
 if TYPE_CHECKING:
+    from groundmt.corpus.translation import Translation
     from groundmt.model_folder import ModelCard
     from groundmt.vision.extractor import Extractor
     from groundmt.vision.store import Scene
@@ -53,15 +54,22 @@ def translate(
     trace: Annotated[
         bool, Option("--trace", help="Write each phrase-based derivation as a bracketed tree.")
     ] = False,
+    force: Annotated[
+        Path | None,
+        Option(help="Score this file's translations with a neural system, as an n-best list."),
+    ] = None,
     beam: Annotated[int | None, Option(min=1, max=1000, help="The beam size.")] = None,
     threads: Annotated[int, Option(min=1, help="Threads of a phrase-based system.")] = 1,
+    device: Annotated[
+        Literal["auto", "cpu", "cuda"], Option(help="Where a neural system runs.")
+    ] = "auto",
 ) -> None:
     """Translate standard input, one sentence a line, written like the model's training text."""
     from groundmt.systems.system import open_system
 
-    if trace and nbest:
-        raise InputError("--trace shows the best translation alone: leave out --nbest.")
-    system = open_system(model, {"beam": beam} if beam else {}, threads)
+    if sum(map(bool, (nbest, trace, force))) > 1:
+        raise InputError("Give only one of --nbest, --trace and --force.")
+    system = open_system(model, {"beam": beam} if beam else {}, threads, device)
     if bool(system.extractor) != bool(images or features):
         raise InputError(
             f"{model} looks at pictures: pass --images or --features."
@@ -72,15 +80,21 @@ def translate(
     if trace:
         _print(system.trace(tokens) for batch in batches for tokens in batch)
         return
-    if system.extractor:
+    results: Iterable[list[Translation]]
+    if system.extractor or force:
         sentences = list(chain.from_iterable(batches))
-        scenes = _scenes(system.extractor, sentences, images, features)
-        results = system.translate(sentences, scenes, nbest or 1)
+        extractor = system.extractor
+        scenes = _scenes(extractor, sentences, images, features) if extractor else None
+        if force:
+            targets = _given_translations(force, system.card, sentences)
+            results = ([scored] for scored in system.force(sentences, scenes, targets))
+        else:
+            results = system.translate(sentences, scenes, nbest or 1)
     else:
         results = (
             found for batch in batches for found in system.translate(batch, None, nbest or 1)
         )
-    if nbest is None:
+    if nbest is None and force is None:
         _print(best.text for best, *_ in results)
     else:
         _print(
@@ -98,6 +112,14 @@ def _standard_input(card: "ModelCard") -> Iterator[list[list[str]]]:
         lines = decode_lines(batch, _INPUT, first_line)
         yield list(each_tokenized(lines, card.tokenizer, card.source, _INPUT, first_line))
         first_line += len(batch)
+
+
+def _given_translations(file: Path, card: "ModelCard", sentences: Sized) -> list[list[str]]:
+    from groundmt.corpus.tokens import tokenize
+
+    lines = read_lines(file)
+    require_equal_lengths({_INPUT: sentences, file: lines})
+    return tokenize(lines, card.tokenizer, card.target, file)
 
 
 def _scenes(

@@ -34,6 +34,10 @@ def main(context: str, settings: str, log_file: str) -> None:
 
 
 def _run(context: dict[str, Any], settings: str) -> None:
+    if "device" in context:
+        from groundmt.devices import select_device
+
+        select_device(context["device"])
     call = json.loads(settings)
     stage = pkgutil.resolve_name(f"groundmt.{call['stage']}")
     parameters = inspect.signature(stage, eval_str=True).parameters

@@ -23,9 +23,10 @@ RUN = "{params.command} {params.settings:q} {log:q}"
 
 _LAUNCHER = Path(__file__).with_name("launch.py")
 # By default glibc hands each large tensor back to the system, and faults it in again next step.
+# Its caches of small blocks would pin the gaps between them, so that the heap kept growing.
 _KEEP_FREED_MEMORY = (
     "GLIBC_TUNABLES=glibc.malloc.mmap_max=0:glibc.malloc.trim_threshold=1000000000"
-    ":glibc.malloc.hugetlb=1"
+    ":glibc.malloc.hugetlb=1:glibc.malloc.tcache_count=0:glibc.malloc.mxfast=0"
 )
 
 
@@ -36,14 +37,21 @@ def load_plan(config: Mapping[str, Any]) -> Plan:
         sys.exit(str(error))
 
 
-def stage_params(workflow: Any) -> Callable[..., dict[str, Callable[..., str]]]:
+def stage_params(workflow: Any, device: str) -> Callable[..., dict[str, Callable[..., str]]]:
     """The function with which rules make their `params`."""
     methods = {method.name for method in workflow.deployment_settings.deployment_method}
-    return partial(_params, "python" if "CONDA" in methods else sys.executable)
+    return partial(_params, "python" if "CONDA" in methods else sys.executable, device)
 
 
 def _params(
-    python: str, stage: str, /, *, revision: int, watched: object = None, **arguments: object
+    python: str,
+    device: str,
+    stage: str,
+    /,
+    *,
+    revision: int,
+    watched: object = None,
+    **arguments: object,
 ) -> dict[str, Callable[..., str]]:
     """Call `stage` ("module:function") with these arguments: values, or functions of wildcards.
 
@@ -60,9 +68,11 @@ def _params(
         call["arguments"] = {name: value(given) for name, given in arguments.items()}
         return json.dumps(call, sort_keys=True)
 
-    # For the same reason, a new interpreter or thread count reruns nothing.
-    def command(wildcards: Any, input: Any, output: Any, threads: int) -> str:
+    # For the same reason, a new interpreter, device or thread count reruns nothing.
+    def command(wildcards: Any, input: Any, output: Any, threads: int, resources: Any) -> str:
         context = {"input": _named(input), "output": _named(output), "threads": threads}
+        if resources.get("gpu_shares"):
+            context["device"] = device
         return shlex.join(
             ["env", _KEEP_FREED_MEMORY, python, "-I", str(_LAUNCHER), json.dumps(context)]
         )

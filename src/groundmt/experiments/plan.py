@@ -20,7 +20,7 @@ _MAX_THREADS = 8
 
 class Plan:
     def __init__(self, config: Config) -> None:
-        self.name = config.corpus
+        self.name, self.device = config.corpus, config.device
         self.corpus = corpus = config.resolved_corpus()
         self.systems = {name: config.resolved_system(name) for name in config.systems}
         self.targets = corpus.targets or (corpus.target,)

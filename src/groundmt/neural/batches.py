@@ -1,14 +1,19 @@
-"""Sentences as subword ids with their pictures, and batches of them as padded tensors."""
+"""Sentences as subword ids with their pictures, kept on the device, and batches of them."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from itertools import accumulate, chain
 from typing import NamedTuple
 
 import numpy as np
 import torch
 from numpy.typing import NDArray
 from torch import Tensor
+from torch.nn.utils.rnn import pad_sequence
 
-from groundmt.neural.subwords import PAD, Subwords
+from groundmt.neural.subwords import Subwords
+
+Groups = Sequence[Sequence[int]]
+"""The indices of each batch's sentences."""
 
 
 class Source(NamedTuple):
@@ -56,48 +61,78 @@ def share_among_subwords(
     return [weight / len(ids) for weight, ids in zip(q, pieces, strict=True) for _ in ids]
 
 
-def source_batch(sources: Sequence[Source], width: int, device: torch.device) -> SourceBatch:
-    # A picture with no objects gets one masked object, since attention needs something to weigh.
-    counts = torch.tensor([max(1, len(source.features)) for source in sources])
-    features = np.zeros((len(sources), int(counts.max()), width), np.float16)
-    for row, source in zip(features, sources, strict=True):
-        if width and len(source.features):
-            row[: len(source.features)] = source.features
-            if source.visible is not None:
-                row[np.flatnonzero(np.logical_not(source.visible))] = 0
-    return SourceBatch(
-        _padded([source.ids for source in sources], torch.long, device),
-        torch.from_numpy(features).to(device).float(),
-        (torch.arange(features.shape[1]) < counts[:, None]).to(device),
-    )
-
-
-def training_batch(examples: Sequence[Example], width: int, device: torch.device) -> Batch:
-    source = source_batch([example.source for example in examples], width, device)
-    target = _padded([example.target for example in examples], torch.long, device)
-    relevant = [example.relevant for example in examples]
-    return Batch(
-        source,
-        target,
-        _padded(relevant, torch.bool, device, source.present.shape[1]),
-        _padded([example.q for example in examples], torch.float, device, target.shape[1]),
-    )
-
-
-def _padded(
-    rows: Sequence[Sequence[float]], dtype: torch.dtype, device: torch.device, length: int = 0
-) -> Tensor:
-    length = length or max(map(len, rows))
-    filled = [[*row, *[PAD] * (length - len(row))] for row in rows]
-    return torch.tensor(filled, dtype=dtype, device=device)
-
-
-def group_by_length(lengths: Sequence[int], order: Sequence[int], tokens: int) -> list[list[int]]:
-    """Batches of indices that hold at most `tokens` when padded. Equal lengths keep `order`."""
+def group_by_length(
+    examples: Sequence[tuple[int, ...]], order: Sequence[int], tokens: int
+) -> list[list[int]]:
+    """Given each example's lengths, batches in which the first of them, padded, sums to at most
+    `tokens`. The others break ties, and then `order` does.
+    """
     batches: list[list[int]] = []
-    for index in sorted(order, key=lengths.__getitem__):
-        if batches and (len(batches[-1]) + 1) * lengths[index] <= tokens:
+    for index in sorted(order, key=examples.__getitem__):
+        if batches and (len(batches[-1]) + 1) * examples[index][0] <= tokens:
             batches[-1].append(index)
         else:
             batches.append([index])
     return batches
+
+
+class _Rows:
+    """Rows of uneven length. Their lengths are known to the host too, which so never waits."""
+
+    def __init__(
+        self, rows: Sequence[Sequence[float]], dtype: torch.dtype, device: torch.device
+    ) -> None:
+        self._lengths = [len(row) for row in rows]
+        self._values = torch.tensor([0, *chain.from_iterable(rows)], dtype=dtype, device=device)
+        self._starts = torch.tensor([*accumulate(self._lengths, initial=1)], device=device)
+
+    def longest(self, group: Sequence[int]) -> int:
+        return max(self._lengths[index] for index in group)
+
+    def padded(self, rows: Tensor, length: int) -> Tensor:
+        """[rows, length], filled up with zeros."""
+        places = self._starts[rows, None] + torch.arange(length, device=rows.device)
+        return self._values[places * (places < self._starts[rows + 1, None])]
+
+
+class Sources:
+    """On a CPU, the features stay where they are: in a memory map."""
+
+    def __init__(self, sources: Sequence[Source], width: int, device: torch.device) -> None:
+        self._device = device
+        # A picture with no objects gets one masked object, since attention needs one to weigh.
+        nothing = torch.zeros(1, width, dtype=torch.float16, device=device)
+        pictures = {id(s.features): s.features for s in sources if width and len(s.features)}
+        moved = {key: torch.from_numpy(features).to(device) for key, features in pictures.items()}
+        self._features = [moved.get(id(source.features), nothing) for source in sources]
+        self._ids = _Rows([source.ids for source in sources], torch.long, device)
+        self._present = _Rows([[True] * len(f) for f in self._features], torch.bool, device)
+        hidden = [[not seen for seen in source.visible or ()] for source in sources]
+        self._hidden = _Rows(hidden, torch.bool, device) if any(hidden) else None
+
+    def batches(self, groups: Groups) -> Iterator[tuple[Tensor, SourceBatch]]:
+        """Each group's indices on the device, and its batch."""
+        indices = torch.tensor([*chain.from_iterable(groups)], device=self._device)
+        for group, rows in zip(groups, indices.split([*map(len, groups)]), strict=False):
+            features = pad_sequence([self._features[index] for index in group], batch_first=True)
+            objects = features.shape[1]
+            if self._hidden:
+                features *= ~self._hidden.padded(rows, objects)[..., None]
+            ids = self._ids.padded(rows, self._ids.longest(group))
+            yield rows, SourceBatch(ids, features, self._present.padded(rows, objects))
+
+
+class Examples:
+    def __init__(self, examples: Sequence[Example], width: int, device: torch.device) -> None:
+        self.lengths = [(len(example.target), len(example.source.ids)) for example in examples]
+        self._sources = Sources([example.source for example in examples], width, device)
+        self._targets = _Rows([example.target for example in examples], torch.long, device)
+        self._relevant = _Rows([example.relevant for example in examples], torch.bool, device)
+        self._q = _Rows([example.q for example in examples], torch.float, device)
+
+    def batches(self, groups: Groups) -> Iterator[Batch]:
+        for group, (rows, source) in zip(groups, self._sources.batches(groups), strict=True):
+            length = self._targets.longest(group)
+            relevant = self._relevant.padded(rows, source.present.shape[1])
+            target, q = self._targets.padded(rows, length), self._q.padded(rows, length)
+            yield Batch(source, target, relevant, q)

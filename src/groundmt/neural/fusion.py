@@ -4,7 +4,7 @@ from abc import ABC, abstractmethod
 
 from torch import Tensor, nn
 
-from groundmt.neural.layers import Attention
+from groundmt.neural.layers import RECURRENT_TEMPERATURE, Attention, padding_bias
 
 
 class Fusion(nn.Module, ABC):
@@ -23,11 +23,10 @@ class ObjectAttention(Fusion):
     def __init__(self, width: int, region_width: int, heads: int, residual: bool) -> None:
         super().__init__()
         self.residual = residual
-        self.attention = Attention(width, region_width, heads)
+        self.attention = Attention(width, region_width, heads, RECURRENT_TEMPERATURE)
         self.output = nn.Linear(width, width)
 
     def forward(self, states: Tensor, regions: Tensor, present: Tensor) -> Tensor:
-        vasr: Tensor = self.output(
-            self.attention(states, self.attention.remember(regions, present))
-        )
+        objects = self.attention.remember(regions, padding_bias(present, regions))
+        vasr: Tensor = self.output(self.attention(states, objects))
         return states + vasr if self.residual else vasr

@@ -1,49 +1,69 @@
-"""Building blocks of the network."""
+"""Building blocks that both backbones use."""
 
+import math
 from typing import NamedTuple
 
 import torch
 from torch import Tensor, nn
+from torch.nn import functional
 
-# At the usual scale, attention over GRU states turns one-hot early and stops learning.
-_TEMPERATURE = 2
+from groundmt.neural.affine import Affine, Layer
+from groundmt.settings.stages import NetworkSettings
+
+RECURRENT_TEMPERATURE = 2
+"""At the usual scale, attention over GRU states turns one-hot early and stops learning."""
 
 
 class Memory(NamedTuple):
     """What attention looks at, projected once for all queries."""
 
     keys: Tensor
-    """[rows, heads, head width, items]"""
+    """[rows, heads, items, head width]"""
     values: Tensor
     """[rows, heads, items, head width]"""
     bias: Tensor
     """[rows, 1, 1, items]; minus infinity for padding."""
 
     def select(self, rows: Tensor) -> "Memory":
-        return Memory(*(tensor[rows] for tensor in self))
+        return Memory(*(tensor.index_select(0, rows) for tensor in self))
+
+    def maps(self) -> tuple[Affine, Affine]:
+        """From queries to the items' scores, and from the items' weights to their mix."""
+        return Affine(self.keys.mT, self.bias), Affine(self.values)
+
+
+def padding_bias(present: Tensor, like: Tensor) -> Tensor:
+    """[rows, items] to the bias of a `Memory`."""
+    return like.new_zeros(present.shape).masked_fill(~present, -torch.inf)[:, None, None]
+
+
+def attend(queries: Tensor, heads: int, score: Layer, mix: Layer) -> Tensor:
+    """[rows, queries, width] in and out."""
+    scores = score(queries.unflatten(-1, (heads, -1)).transpose(1, 2))
+    # A CPU cannot vectorise along so few items, but it can across the other axes.
+    weights = scores.movedim(-1, 0).softmax(0).movedim(0, -1).contiguous()
+    return mix(weights).transpose(1, 2).flatten(2)
 
 
 class Attention(nn.Module):
     """Multi-head attention up to the joined heads; the layer that follows projects them."""
 
-    def __init__(self, width: int, item_width: int, heads: int) -> None:
+    def __init__(self, width: int, item_width: int, heads: int, temperature: float = 1) -> None:
         super().__init__()
         self.heads = heads
-        self.query = nn.Linear(width, width)
-        self.key_value = nn.Linear(item_width, 2 * width)
+        self.scale = 1 / (temperature * math.sqrt(width / heads))
+        self.query = nn.Linear(width, width, bias=False)
+        self.key_value = nn.Linear(item_width, 2 * width, bias=False)
 
-    def remember(self, items: Tensor, present: Tensor) -> Memory:
-        """items is [rows, items, item width], and present is [rows, items]."""
+    def remember(self, items: Tensor, bias: Tensor) -> Memory:
+        """items is [rows, items, item width]."""
         keys, values = self.key_value(items).unflatten(-1, (2, self.heads, -1)).unbind(2)
-        keys = keys.permute(0, 2, 3, 1) / (_TEMPERATURE * keys.shape[-1] ** 0.5)
-        bias = items.new_zeros(present.shape).masked_fill(~present, -torch.inf)
-        return Memory(keys.contiguous(), values.transpose(1, 2).contiguous(), bias[:, None, None])
+        keys, values = keys.transpose(1, 2).contiguous(), values.transpose(1, 2).contiguous()
+        return Memory(keys * self.scale, values, bias)
 
     def forward(self, queries: Tensor, memory: Memory) -> Tensor:
         """[rows, queries, width] in and out."""
-        heads = self.query(queries).unflatten(-1, (self.heads, -1)).transpose(1, 2)
-        weights = (heads @ memory.keys + memory.bias).softmax(-1)
-        return torch.as_tensor(weights @ memory.values).transpose(1, 2).flatten(2)
+        return attend(self.query(queries), self.heads, *memory.maps())
 
 
 class SharedDropout(nn.Module):
@@ -54,11 +74,27 @@ class SharedDropout(nn.Module):
 
     def __init__(self, rate: float) -> None:
         super().__init__()
-        self.rate = rate
+        self.dropped = min(round(256 * rate), 255)
 
     def forward(self, values: Tensor, passes: int = 1) -> Tensor:
-        if not self.training or not self.rate:
+        if not self.training or not self.dropped:
             return values
         stacked = values.unflatten(0, (passes, -1))
-        kept: Tensor = torch.rand_like(stacked[0]).ge_(self.rate).div_(1 - self.rate)
-        return torch.as_tensor(stacked * kept).flatten(0, 1)
+        size = stacked[0].numel()
+        # Random numbers are slow on a CPU, so each decides eight values, with a byte for each.
+        draws = values.new_empty(-(-size // 8), dtype=torch.int64).random_(-(2**63), None)
+        kept = draws.view(torch.uint8)[:size].ge_(self.dropped).to(values.dtype)
+        mask = kept.mul_(256 / (256 - self.dropped)).view(stacked.shape[1:])
+        return torch.as_tensor(stacked * mask).flatten(0, 1)
+
+
+class WordEmbedding(nn.Module):
+    """Small weights suit the tied output layer, so they are scaled up on the way in."""
+
+    def __init__(self, vocabulary: int, settings: NetworkSettings) -> None:
+        super().__init__()
+        self.scale = math.sqrt(settings.embedding)
+        self.weight = nn.Parameter(torch.randn(vocabulary, settings.embedding) / self.scale)
+
+    def forward(self, ids: Tensor) -> Tensor:
+        return functional.embedding(ids, self.weight) * self.scale

@@ -10,14 +10,14 @@ from safetensors.torch import load_file, save
 
 from groundmt import model_folder
 from groundmt.corpus.translation import Translation
+from groundmt.devices import best_device
 from groundmt.errors import InputError
 from groundmt.grounding.embedding import Embedder
 from groundmt.grounding.relevance import best_similarity, is_relevant
-from groundmt.neural.batches import Source
+from groundmt.neural.batches import Example, Source
 from groundmt.neural.network import Network
-from groundmt.neural.search import search
+from groundmt.neural.search import forced_scores, search
 from groundmt.neural.subwords import Subwords
-from groundmt.pretrained import best_device
 from groundmt.settings.base import Settings
 from groundmt.settings.stages import NetworkSettings, SearchSettings
 from groundmt.vision.extractor import Extractor
@@ -61,8 +61,10 @@ class NeuralModel:
         return model
 
     def save(self, folder: Path) -> None:
-        # On a GPU the GRU's weights share one buffer, which safetensors refuses.
-        weights = {name: value.cpu() for name, value in self.network.state_dict().items()}
+        # After training, the weights share one buffer, which safetensors refuses.
+        weights = {
+            name: value.to("cpu", copy=True) for name, value in self.network.state_dict().items()
+        }
         with self.card.writing(folder) as new:
             (new / _SUBWORDS).write_bytes(self.subwords.serialized)
             (new / _WEIGHTS).write_bytes(save(weights))
@@ -71,24 +73,35 @@ class NeuralModel:
         self, sentences: Sequence[list[str]], scenes: Sequence[Scene], settings: SearchSettings
     ) -> list[list[Translation]]:
         """Each sentence's translations, the best first."""
+        return [
+            [_translation(self.subwords.decode(ids), score) for ids, score in hypotheses]
+            for hypotheses in search(self.network, self._sources(sentences, scenes), settings)
+        ]
+
+    def force(
+        self,
+        sentences: Sequence[list[str]],
+        scenes: Sequence[Scene],
+        targets: Sequence[list[str]],
+        settings: SearchSettings,
+    ) -> list[Translation]:
+        """The targets, with the scores that the search would give them."""
+        sources = self._sources(sentences, scenes)
+        examples = list(map(Example, sources, map(self.subwords.encode, targets)))
+        return list(map(_translation, targets, forced_scores(self.network, examples, settings)))
+
+    def _sources(self, sentences: Sequence[list[str]], scenes: Sequence[Scene]) -> list[Source]:
         for scene in scenes:
             if scene.labels and self.card.feature_width not in (0, scene.features.shape[1]):
                 raise InputError(
                     f"The model takes features {self.card.feature_width} wide, "
                     f"not {scene.features.shape[1]}."
                 )
-        sources = [
+        return [
             Source(self.subwords.encode(tokens), scene.features, visible)
             for tokens, scene, visible in zip(
                 sentences, scenes, self._visible(sentences, scenes), strict=True
             )
-        ]
-        return [
-            [
-                Translation(self.subwords.decode(ids), score, {"ovc": score})
-                for ids, score in hypotheses
-            ]
-            for hypotheses in search(self.network, sources, settings)
         ]
 
     def _visible(
@@ -110,3 +123,7 @@ class NeuralModel:
     def _embedder(self) -> Embedder:
         assert self.card.hard_masking
         return Embedder(self.card.hard_masking.model)
+
+
+def _translation(tokens: list[str], score: float) -> Translation:
+    return Translation(tokens, score, {"ovc": score})

@@ -1,18 +1,23 @@
-"""Batched beam search. A sentence's result does not depend on what else is in its batch."""
+"""Batched beam search, and the scores that it would give to other translations."""
 
+import math
 from collections.abc import Sequence
 from typing import NamedTuple
 
 import torch
 from torch import Tensor
+from torch.nn import functional
 
-from groundmt.neural.batches import Source, SourceBatch, group_by_length, source_batch
+from groundmt.neural.backbone import Progress
+from groundmt.neural.batches import Example, Examples, Source, SourceBatch, Sources, group_by_length
 from groundmt.neural.network import Network
+from groundmt.neural.output_layer import with_bias, with_constant
 from groundmt.neural.subwords import END, NEVER_OUTPUT, START
 from groundmt.settings.stages import SearchSettings
 
 _BATCH_TOKENS = 6000
-"""Source subwords times the beam."""
+"""Subwords times the beam."""
+_COLUMNS = 128
 
 
 class Hypothesis(NamedTuple):
@@ -26,59 +31,116 @@ def search(
     network: Network, sources: Sequence[Source], settings: SearchSettings
 ) -> list[list[Hypothesis]]:
     """Up to `beam` translations of each source, the best first."""
-    network.eval()
-    lengths = [len(source.ids) for source in sources]
+    lengths = [(len(source.ids),) for source in sources]
+    groups = group_by_length(lengths, range(len(sources)), _BATCH_TOKENS // settings.beam)
+    batches = Sources(sources, network.feature_width, network.device).batches(groups)
+    beams = _Search(network.eval(), settings)
     results: dict[int, list[Hypothesis]] = {}
-    for indices in group_by_length(lengths, range(len(sources)), _BATCH_TOKENS // settings.beam):
-        batch = source_batch([sources[i] for i in indices], network.feature_width, network.device)
-        results.update(zip(indices, _search_batch(network, batch, settings), strict=True))
+    for group, (_, batch) in zip(groups, batches, strict=True):
+        results.update(zip(group, beams.run(batch), strict=True))
     return [results[index] for index in range(len(sources))]
 
 
-def _search_batch(
-    network: Network, batch: SourceBatch, settings: SearchSettings
-) -> list[list[Hypothesis]]:
-    decoder, beam, device = network.decoder, settings.beam, network.device
-    encoded = network.encoder(batch)
-    state, memory = decoder.start(encoded)
-    limits = 2 * encoded.present.sum(1) + 10
-    finished: list[list[Hypothesis]] = [[] for _ in limits]
+@torch.inference_mode()
+def forced_scores(
+    network: Network, examples: Sequence[Example], settings: SearchSettings
+) -> list[float]:
+    """The score of each example's target."""
+    resident = Examples(examples, network.feature_width, network.device)
+    groups = group_by_length(resident.lengths, range(len(examples)), _BATCH_TOKENS // 4)
+    losses: dict[int, float] = {}
+    for group, batch in zip(groups, resident.batches(groups), strict=True):
+        totals = network.eval()(batch.source, batch.target)[0].sum(-1)
+        losses.update(zip(group, totals.tolist(), strict=True))
+    return [
+        -losses[index] / len(example.target) ** settings.length_penalty
+        for index, example in enumerate(examples)
+    ]
 
-    # Each row is a sentence that is still being translated, with its live hypotheses.
-    sentences = torch.arange(len(limits), device=device)
-    prefixes = torch.full((len(limits), 1, 1), START, device=device)
-    scores = torch.zeros(len(limits), 1, device=device)
-    while len(sentences):
+
+def best_continuations(scores: Tensor, log_probs: Tensor, k: int) -> tuple[Tensor, Tensor, Tensor]:
+    """Each sentence's k highest totals, with the hypothesis and the word of each.
+
+    scores is [sentences, hypotheses], and log_probs has a further axis of whole rows of columns.
+    `topk` is slow and `amax` fast, and the k best lie in the k columns with the highest maxima.
+    """
+    grid = log_probs.unflatten(-1, (-1, _COLUMNS))
+    maxima = (scores[..., None] + grid.amax(2)).flatten(1)
+    chosen = maxima.topk(min(k, maxima.shape[1]), sorted=False).indices
+    parents, columns = chosen // _COLUMNS, chosen % _COLUMNS
+    sentences = torch.arange(len(scores), device=scores.device)[:, None]
+    totals = (scores.gather(1, parents)[..., None] + grid[sentences, parents, :, columns]).flatten(
+        1
+    )
+    totals, places = totals.topk(min(k, totals.shape[1]))
+    choices, rows = places // grid.shape[2], places % grid.shape[2]
+    return totals, parents.gather(1, choices), rows * _COLUMNS + columns.gather(1, choices)
+
+
+class _Search:
+    def __init__(self, network: Network, settings: SearchSettings) -> None:
+        self._network, self._settings = network, settings
+        missing = -len(network.output_bias) % _COLUMNS
+        self._output = with_bias(
+            functional.pad(network.target_embedding.weight, (0, 0, 0, missing)),
+            functional.pad(network.output_bias, (0, missing), value=-math.inf),
+        )
+
+    def run(self, batch: SourceBatch) -> list[list[Hypothesis]]:
+        network, beam, device = self._network, self._settings.beam, self._network.device
+        encoded = network.encode(batch)
+        progress, limits = network.decoder.start(encoded), 2 * encoded.present.sum(1) + 10
+        finished: list[list[Hypothesis]] = [[] for _ in range(len(limits))]
+
+        # Each row is a sentence that is still being translated, with its live hypotheses.
+        live = finished
+        prefixes = torch.full((len(live), 1, 1), START, device=device)
+        scores = torch.zeros(len(live), 1, device=device)
+        while live:
+            log_probs, progress = self._predict(prefixes, progress, limits)
+            # Each hypothesis can end in one way only, so at least half of these go on.
+            scores, parents, words = best_continuations(scores, log_probs, 2 * beam)
+            words.masked_fill_(scores == -math.inf, END)  # They may be from past the vocabulary.
+            self._collect(live, prefixes, scores[:, :beam], parents, words[:, :beam] == END)
+            going_on = scores.masked_fill(words == END, -math.inf)
+            scores, ranks = going_on.topk(min(beam, words.shape[1]))
+            best = scores[:, 0].tolist()
+            kept = [i for i, found in enumerate(live) if len(found) < beam and best[i] > -math.inf]
+
+            rows = torch.tensor(kept, dtype=torch.long, device=device)
+            parents, words = parents.gather(1, ranks)[rows], words.gather(1, ranks)[rows]
+            places = (rows[:, None] * prefixes.shape[1] + parents).flatten()
+            prefixes = torch.cat([prefixes[rows[:, None], parents], words[..., None]], -1)
+            past, source = [past.index_select(0, places) for past in progress.past], progress.source
+            if len(kept) < len(live):
+                live, scores, limits = [live[row] for row in kept], scores[rows], limits[rows]
+                source = [memory.select(rows) for memory in source]
+            progress = Progress(past, source)
+        return [sorted(found, key=lambda each: -each.score)[:beam] for found in finished]
+
+    def _predict(
+        self, prefixes: Tensor, progress: Progress, limits: Tensor
+    ) -> tuple[Tensor, Progress]:
+        """[rows, hypotheses, vocabulary], such that no translation is empty, endless or tagged."""
+        word = self._network.target_embedding(prefixes[..., -1].flatten())
+        states, progress = self._network.decoder.step(word, progress)
+        logits = with_constant(states) @ self._output.T
+        log_probs = logits.log_softmax(-1).unflatten(0, prefixes.shape[:2])
         length = prefixes.shape[-1]
-        word = decoder.embedding(prefixes[..., -1].flatten())
-        state, context = decoder.step(word, state, memory)
-        log_probs = decoder.logits(word, state, context).log_softmax(-1).unflatten(0, scores.shape)
-        _forbid(log_probs, is_first=length == 1, is_last=length >= limits[sentences])
+        log_probs[..., NEVER_OUTPUT + [END] * (length == 1)] = -math.inf
+        log_probs[(length >= limits).nonzero()[:, 0], :, END + 1 :] = -math.inf
+        return log_probs, progress
 
-        # Each hypothesis can end in one way only, so at least half of these go on.
-        totals = (scores[..., None] + log_probs).flatten(1)
-        scores, choices = totals.topk(min(2 * beam, totals.shape[1]))
-        parents, words = choices // log_probs.shape[-1], choices % log_probs.shape[-1]
-        for row, rank in ((words == END) & scores.isfinite())[:, :beam].nonzero().tolist():
-            score = float(scores[row, rank]) / length**settings.length_penalty
-            ids = prefixes[row, parents[row, rank], 1:].tolist()
-            finished[int(sentences[row])].append(Hypothesis(ids, score))
-
-        scores, ranks = scores.masked_fill(words == END, -torch.inf).topk(min(beam, words.shape[1]))
-        wanting = torch.tensor([len(finished[i]) < beam for i in sentences.tolist()], device=device)
-        rows = (wanting & scores[:, 0].isfinite()).nonzero()
-        parents, words = parents.gather(1, ranks)[rows[:, 0]], words.gather(1, ranks)[rows[:, 0]]
-        state = state.unflatten(0, prefixes.shape[:2])[rows, parents].flatten(0, 1)
-        prefixes = torch.cat([prefixes[rows, parents], words[..., None]], -1)
-        if len(rows) < len(sentences):
-            sentences, scores = sentences[rows[:, 0]], scores[rows[:, 0]]
-            memory = memory.select(rows[:, 0])
-    return [sorted(found, key=lambda hypothesis: -hypothesis.score)[:beam] for found in finished]
-
-
-def _forbid(log_probs: Tensor, is_first: bool, is_last: Tensor) -> None:
-    """Edit [rows, hypotheses, vocabulary] so that no translation is empty, endless or tagged."""
-    log_probs[..., NEVER_OUTPUT] = -torch.inf
-    log_probs[is_last, :, END + 1 :] = -torch.inf
-    if is_first:
-        log_probs[..., END] = -torch.inf
+    def _collect(
+        self,
+        live: list[list[Hypothesis]],
+        prefixes: Tensor,
+        scores: Tensor,
+        parents: Tensor,
+        ending: Tensor,
+    ) -> None:
+        rows, ranks = (ending & scores.isfinite()).nonzero(as_tuple=True)
+        penalty = prefixes.shape[-1] ** self._settings.length_penalty
+        ended = prefixes[rows, parents[rows, ranks], 1:], scores[rows, ranks] / penalty
+        for row, ids, score in zip(rows.tolist(), *(t.tolist() for t in ended), strict=True):
+            live[row].append(Hypothesis(ids, score))

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 import torch
@@ -11,10 +12,13 @@ from groundmt.checkpoints import Checkpoint
 from groundmt.corpus.degradation import read_given_pairs
 from groundmt.corpus.text import languages_of, references_of
 from groundmt.corpus.tokens import to_text
+from groundmt.devices import compute_type
 from groundmt.errors import InputError
 from groundmt.metrics.scores import corpus_score
 from groundmt.neural.batches import Example, Source, share_among_subwords
+from groundmt.neural.curves import write_curve
 from groundmt.neural.model import HardMasking, NeuralCard, NeuralModel
+from groundmt.neural.network import Network
 from groundmt.neural.search import search
 from groundmt.neural.subwords import Subwords
 from groundmt.neural.training import Trainer
@@ -51,6 +55,8 @@ class _Tables:
 def train_network(
     pairs: Path,
     model: Path,
+    curve: Path,
+    plot: Path,
     checkpoint: Checkpoint,
     val: str,
     network: NetworkSettings,
@@ -86,17 +92,20 @@ def train_network(
     torch.manual_seed(seed)
     system = NeuralModel.untrained(card, tables.subwords)
     size = sum(parameter.numel() for parameter in system.network.parameters())
-    log.info("%.1fM parameters, on %s", size / 1e6, system.network.device)
+    device = system.network.device
+    dtype = compute_type(training.precision, device)
+    log.info("%.1fM parameters, on %s, in %s", size / 1e6, device, dtype)
 
     val_sources = [tables.source(pair) for pair in val_pairs]
 
-    def val_bleu() -> float:
-        results = search(system.network, val_sources, SearchSettings(beam=1))
+    def val_bleu(current: Network) -> float:
+        results = search(current, val_sources, SearchSettings(beam=1))
         hypotheses = [to_text(system.subwords.decode(best.ids)) for best, *_ in results]
         return corpus_score("bleu", hypotheses, references_of(val_pairs)).value
 
     examples = [tables.example(pair) for pair in train_pairs]
-    Trainer(system.network, examples, objective, training, seed).run(val_bleu, checkpoint)
+    trainer = Trainer(system.network, examples, objective, training, seed)
+    trainer.run(val_bleu, checkpoint, partial(write_curve, curve, plot))
     system.save(model)
 
 

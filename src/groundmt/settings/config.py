@@ -137,8 +137,8 @@ class System(SystemRecipe):
 
     kind: Literal["ovc", "btg"] = "ovc"
     """Neural or phrase-based."""
-    extends: Name | None = None
-    """The system from which this one takes all that it does not set."""
+    extends: Name | tuple[Name, ...] = ()
+    """One system or more, from which this one takes all that it does not set. The last wins."""
     degraded: bool = False
     """Train and test on the degraded source."""
 
@@ -162,6 +162,8 @@ class Config(Recipe):
     """The corpus to run, out of `corpora`."""
     data: str | None = None
     """The folder that holds the corpus's files."""
+    device: stages.Device = "auto"
+    """Where networks run. `auto` takes a GPU if there is one. A change reruns nothing."""
     corpora: dict[Name, Corpus]
     """Corpora by name."""
     systems: dict[Name, System]
@@ -189,17 +191,18 @@ class Config(Recipe):
         if system.kind == "ovc" and system.needs_relevance and system.network.regions != "objects":
             raise ValueError(f"system '{name}': a masking loss needs regions: objects")
 
-    def _ancestry(self, name: str | None) -> list[System]:
+    def _ancestry(self, name: str, heirs: tuple[str, ...] = ()) -> list[System]:
         """The system's ancestors, oldest first, and then the system."""
-        names: list[str] = []
-        while name is not None:
-            if name not in self.systems:
-                raise ValueError(unknown("system", name, self.systems))
-            if name in names:
-                raise ValueError(f"system '{name}' extends itself")
-            names.insert(0, name)
-            name = self.systems[name].extends
-        return [self.systems[name] for name in names]
+        if name not in self.systems:
+            raise ValueError(unknown("system", name, self.systems))
+        if name in heirs:
+            raise ValueError(f"system '{name}' extends itself")
+        system = self.systems[name]
+        parents = [system.extends] if isinstance(system.extends, str) else system.extends
+        return [
+            *(old for parent in parents for old in self._ancestry(parent, (*heirs, name))),
+            system,
+        ]
 
     def resolved_corpus(self) -> Corpus:
         """The chosen corpus, with the top level's settings over its own."""

@@ -8,6 +8,8 @@ from groundmt.settings.base import Count, Settings, Share
 
 Tokenizer = Literal["pretokenized", "moses", "spacy"]
 Detector = Literal["detr", "boxes"]
+Device = Literal["auto", "cpu", "cuda"]
+Precision = Literal["auto", "float32", "bfloat16"]
 MissingPictures = Literal["error", "drop", "blank"]
 Category = Literal[
     "people", "clothing", "bodyparts", "animals", "vehicles", "instruments", "scene",
@@ -79,6 +81,8 @@ class GroundingSettings(Settings):
 class NetworkSettings(Settings):
     """The shape of the neural model (Eq. 1-6)."""
 
+    backbone: Literal["gru", "transformer"] = "gru"
+    """The paper's GRUs, or a Transformer. The system `transformer` has a shape to match."""
     regions: Literal["none", "image", "objects"] = "objects"
     """What the encoder attends to: nothing, the whole-image vector, or the objects."""
     hard_masking: bool = False
@@ -92,16 +96,24 @@ class NetworkSettings(Settings):
     hidden: Count = 512
     """Width of the decoder, and of the encoder's two directions together."""
     heads: Count = 4
-    """Heads of both attention layers."""
+    """Heads of every attention layer."""
+    layers: Count = 4
+    """Layers of a Transformer's encoder, and of its decoder."""
+    feed_forward: Count = 256
+    """Inner width of a Transformer's feed-forward blocks."""
+    shared_embeddings: bool = False
+    """The source uses the target's embeddings, as the output layer always does."""
     embedding_dropout: Share = 0.3
-    """Dropout on embeddings."""
+    """Dropout on embeddings. Both rates are rounded to 256ths."""
     state_dropout: Share = 0.3
-    """Dropout on the source states and on the decoder's output."""
+    """Dropout on the GRU's source states and output, or on each Transformer block's output."""
 
     @model_validator(mode="after")
     def _check_combination(self) -> Self:
         if self.hidden % 2 or self.hidden % self.heads:
             raise ValueError("hidden must be even and a multiple of heads")
+        if self.backbone == "transformer" and self.embedding != self.hidden:
+            raise ValueError("a Transformer's embedding and hidden must be equal")
         if self.hard_masking and self.regions != "objects":
             raise ValueError("hard_masking needs regions: objects")
         return self
@@ -133,7 +145,7 @@ class ObjectiveSettings(Settings):
 
 
 class TrainingSettings(Settings):
-    """Neural optimisation: Adam, with a rate that rises, then falls linearly to zero."""
+    """Neural optimisation, with Adam."""
 
     epochs: Count = 12
     """The most passes over the training data."""
@@ -141,14 +153,24 @@ class TrainingSettings(Settings):
     """Stop after this many epochs with no better val score."""
     batch_tokens: Count = 900
     """Target subwords in a batch, padding included."""
+    batch_sentences: Count | None = None
+    """Sentences in a batch, in place of `batch_tokens`."""
     learning_rate: PositiveFloat = 1e-3
     """The peak rate."""
     warmup: Share = 0.05
     """The share of all updates over which the rate rises."""
+    schedule: Literal["linear", "plateau"] = "linear"
+    """The rate then falls evenly to zero, or to a fifth at each plateau."""
+    plateau: Count = 3
+    """This many epochs with no better val score are a plateau."""
+    average: Count = 1
+    """The model after an epoch is the mean of the weights after this many last epochs."""
     weight_decay: NonNegativeFloat = 0.05
     """Decoupled weight decay."""
     clip: PositiveFloat = 1.0
     """The largest gradient norm."""
+    precision: Precision = "auto"
+    """Of activations and gradients. `auto` is bfloat16 where the hardware has it."""
 
 
 class SearchSettings(Settings):
@@ -158,6 +180,8 @@ class SearchSettings(Settings):
     """Hypotheses kept for each sentence."""
     length_penalty: NonNegativeFloat = 1.0
     """A finished hypothesis is ranked by its log probability over its length to this power."""
+    precision: Precision = "auto"
+    """As in training. In float32, no translation depends on the rest of its batch."""
 
 
 class AlignmentSettings(Settings):

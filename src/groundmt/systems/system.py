@@ -8,7 +8,7 @@ from pathlib import Path
 from groundmt.corpus.translation import Translation
 from groundmt.errors import InputError
 from groundmt.model_folder import ModelCard, kind_of
-from groundmt.settings.stages import PruningSettings, SearchSettings
+from groundmt.settings.stages import Device, PruningSettings, SearchSettings
 from groundmt.threads import in_order
 from groundmt.vision.extractor import Extractor
 from groundmt.vision.store import BLANK, Scene
@@ -39,22 +39,37 @@ class System(ABC):
         """How the best translation was derived."""
         raise InputError("Only a phrase-based system has derivations to trace.")
 
+    def force(
+        self, sentences: list[list[str]], scenes: Sequence[Scene] | None, targets: list[list[str]]
+    ) -> list[Translation]:
+        """Score the given translations."""
+        raise InputError("Only a neural system can score given translations.")
+
     @abstractmethod
     def _translate(self, sentences: list[list[str]], scenes: list[Scene], nbest: int) -> _Found: ...
 
 
 # Each kind imports its own libraries, so that a phrase-based system never loads torch.
 class _Neural(System):
-    def __init__(self, folder: Path, search: dict[str, object]) -> None:
+    def __init__(self, folder: Path, search: dict[str, object], device: Device) -> None:
+        from groundmt.devices import select_device
         from groundmt.neural.model import NeuralModel
 
+        select_device(device)
         self._search = SearchSettings.parse(search)
         self._model = NeuralModel.load(folder)
+        self._model.network = self._model.network.in_precision(self._search.precision)
         self.card, self.extractor = self._model.card, self._model.card.extractor
 
     def _translate(self, sentences: list[list[str]], scenes: list[Scene], nbest: int) -> _Found:
         search = self._search.model_copy(update={"beam": max(self._search.beam, nbest)})
         return iter(self._model.translate(sentences, scenes, search))
+
+    def force(
+        self, sentences: list[list[str]], scenes: Sequence[Scene] | None, targets: list[list[str]]
+    ) -> list[Translation]:
+        scenes = scenes or [BLANK] * len(sentences)
+        return self._model.force(sentences, scenes, targets, self._search)
 
 
 class _PhraseBased(System):
@@ -73,11 +88,13 @@ class _PhraseBased(System):
         return " ".join(map(str, self._model.derive(tokens, self._search)))
 
 
-def open_system(folder: Path, search: dict[str, object], threads: int = 1) -> System:
+def open_system(
+    folder: Path, search: dict[str, object], threads: int = 1, device: Device = "auto"
+) -> System:
     """`search` holds those of the kind's search settings that differ from their defaults."""
     kind = kind_of(folder)
     if kind == "ovc":
-        return _Neural(folder, search)
+        return _Neural(folder, search, device)
     if kind == "btg":
         return _PhraseBased(folder, search, threads)
     raise InputError(f"{folder} holds a model of the unknown kind '{kind}'. Upgrade groundmt.")

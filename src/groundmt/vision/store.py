@@ -42,7 +42,7 @@ def map_scenes(rows: Iterable[Objects]) -> dict[str, Scene]:
             file.write(row.features.tobytes())
             written += len(row.features)
         file.flush()
-        features = np.memmap(file, np.float16, mode="r") if written else BLANK.features
+        features = np.memmap(file, np.float16, mode="c") if written else BLANK.features
     return {
         image: Scene(labels, features[place].reshape(len(labels), -1)) if labels else BLANK
         for image, (labels, place) in places.items()
