@@ -30,7 +30,7 @@ else:
         conda:
             "../envs/text.yaml"
         params:
-            **stage("alignment.stage:align_corpus", revision=1, settings=corpus.alignment),
+            **stage("alignment.stage:align_corpus", revision=2, settings=corpus.alignment),
         shell:
             RUN
 

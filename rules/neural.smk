@@ -18,7 +18,7 @@ rule train:
     params:
         **stage(
             "neural.stage:train_network",
-            revision=1,
+            revision=2,
             checkpoint=plan.checkpoint,
             val=corpus.val,
             network=lambda w: plan.system(w).network,

@@ -20,6 +20,8 @@ from groundmt.settings.stages import AlignmentSettings
 
 _FLOOR = 1e-12
 _UNIFORM_JUMP_SHARE = 0.02
+# Agreement leaves many words unlinked, and each of them multiplies the phrase pairs around it.
+_EMPTY_WORD_HANDICAP = 0.1
 
 
 class Counts(NamedTuple):
@@ -55,7 +57,7 @@ class Side(NamedTuple):
         linked, unlinked, jumps = self.counts
         return self._replace(
             scales=1 / np.maximum(linked, _FLOOR),
-            empty=unlinked / max(unlinked.sum(), _FLOOR) + _FLOOR,
+            empty=_EMPTY_WORD_HANDICAP * unlinked / max(unlinked.sum(), _FLOOR) + _FLOOR,
             jumps=jumps / max(jumps.sum(), _FLOOR) + _UNIFORM_JUMP_SHARE / len(jumps),
             counts=Counts(*map(np.zeros_like, self.counts)),
         )

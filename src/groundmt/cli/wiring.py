@@ -24,10 +24,8 @@ RUN = "{params.command} {params.settings:q} {log:q}"
 _LAUNCHER = Path(__file__).with_name("launch.py")
 # By default glibc hands each large tensor back to the system, and faults it in again next step.
 # Its caches of small blocks would pin the gaps between them, so that the heap kept growing.
-_KEEP_FREED_MEMORY = (
-    "GLIBC_TUNABLES=glibc.malloc.mmap_max=0:glibc.malloc.trim_threshold=1000000000"
-    ":glibc.malloc.hugetlb=1:glibc.malloc.tcache_count=0:glibc.malloc.mxfast=0"
-)
+_MALLOC = ("mmap_max=0", "trim_threshold=1000000000", "hugetlb=1", "tcache_count=0", "mxfast=0")
+JOB_ENVIRONMENT = {"GLIBC_TUNABLES": ":".join(f"glibc.malloc.{option}" for option in _MALLOC)}
 
 
 def load_plan(config: Mapping[str, Any]) -> Plan:
@@ -73,9 +71,8 @@ def _params(
         context = {"input": _named(input), "output": _named(output), "threads": threads}
         if resources.get("gpu_shares"):
             context["device"] = device
-        return shlex.join(
-            ["env", _KEEP_FREED_MEMORY, python, "-I", str(_LAUNCHER), json.dumps(context)]
-        )
+        variables = map("=".join, JOB_ENVIRONMENT.items())
+        return shlex.join(["env", *variables, python, "-I", str(_LAUNCHER), json.dumps(context)])
 
     return {"settings": settings, "command": command}
 

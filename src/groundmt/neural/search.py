@@ -90,6 +90,8 @@ class _Search:
         network, beam, device = self._network, self._settings.beam, self._network.device
         encoded = network.encode(batch)
         progress, limits = network.decoder.start(encoded), 2 * encoded.present.sum(1) + 10
+        if self._settings.max_length:
+            limits.fill_(self._settings.max_length)
         finished: list[list[Hypothesis]] = [[] for _ in range(len(limits))]
 
         # Each row is a sentence that is still being translated, with its live hypotheses.

@@ -180,6 +180,8 @@ class SearchSettings(Settings):
     """Hypotheses kept for each sentence."""
     length_penalty: NonNegativeFloat = 1.0
     """A finished hypothesis is ranked by its log probability over its length to this power."""
+    max_length: Annotated[int, Field(ge=2)] | None = None
+    """The most subwords of a translation, its end included; else twice the source's plus 10."""
     precision: Precision = "auto"
     """As in training. In float32, no translation depends on the rest of its batch."""
 

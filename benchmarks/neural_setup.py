@@ -1,0 +1,52 @@
+"""What the neural benchmarks share: Multi30K as subwords, and the conditions of a workflow job."""
+
+import os
+import sys
+import time
+
+import torch
+import yaml
+from harness import PROJECT
+
+from groundmt.cli.wiring import JOB_ENVIRONMENT
+from groundmt.files import read_lines
+from groundmt.neural.subwords import Subwords
+from groundmt.settings.config import Config
+
+
+def run_like_a_job():
+    """The allocator reads its settings when a process starts, so this starts it again."""
+    if not JOB_ENVIRONMENT.items() <= os.environ.items():
+        os.execve(sys.executable, sys.orig_argv, {**os.environ, **JOB_ENVIRONMENT})
+    torch.set_num_threads(1)
+
+
+def system_named(name):
+    config = yaml.safe_load((PROJECT / "config.yaml").read_text(encoding="utf-8"))
+    return Config.parse({**config, "corpus": "multi30k"}).resolved_system(name)
+
+
+def encoded_multi30k(data, vocabulary):
+    """The En-De pairs of train and of val, as subword ids."""
+    folder = data / "multi30k/data/task1/tok"
+    text = [
+        [
+            [line.split() for line in read_lines(folder / f"{split}.lc.norm.tok.{lang}")]
+            for lang in ("en", "de")
+        ]
+        for split in ("train", "val")
+    ]
+    subwords = Subwords.learn(text[0][0] + text[0][1], vocabulary)
+    return [
+        list(zip(*(map(subwords.encode, side) for side in split), strict=True)) for split in text
+    ]
+
+
+def tokens_per_second(trainer, examples, warm_up, updates):
+    """Real target subwords for each CPU second, over the first updates of an epoch."""
+    groups = trainer.epoch_groups()
+    trainer.train_on(groups[:warm_up])
+    timed, started = groups[warm_up:][:updates], time.process_time()
+    trainer.train_on(timed)
+    tokens = sum(len(examples[index].target) for group in timed for index in group)
+    return tokens / (time.process_time() - started)
