@@ -32,6 +32,18 @@ def test_a_system_wins_over_the_top_level_and_that_over_the_corpus():
     assert not parsed.resolved_system("parent").degraded
 
 
+def test_of_several_parents_the_later_wins():
+    parsed = config("""
+        systems:
+          wide: {network: {hidden: 32, subwords: 100}}
+          narrow: {network: {hidden: 8}}
+          both: {extends: [wide, narrow]}
+        tables: {compare: {systems: [both]}}
+    """)
+    network = parsed.resolved_system("both").network
+    assert (network.hidden, network.subwords) == (8, 100)
+
+
 def test_what_yaml_and_the_command_line_mangle_is_understood():
     corpus = config("""
         corpus: mine

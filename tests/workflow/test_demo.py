@@ -5,9 +5,10 @@ import shutil
 from subprocess import PIPE, Popen
 
 import pytest
-from helpers import GROUNDMT, PROJECT, assert_refused, build, groundmt, planned, write
+from helpers import GROUNDMT, PROJECT, assert_refused, build, groundmt, planned, snakemake, write
+from PIL import Image
 
-from groundmt.artifacts import SCORES
+from groundmt.artifacts import CURVE, SCORES
 from groundmt.files import read_lines
 
 EVALUATION = {"translate", "score", "tabulate"}
@@ -99,6 +100,38 @@ def test_translate_gives_the_workflows_output_from_a_moved_folder(demo, tmp_path
     assert (set(numbers), texts[0], len(set(texts))) == ({"0"}, expected[0], len(lines))
     assert 1 < len(lines) <= 3
     assert list(totals) == sorted(totals, key=float, reverse=True)
+
+
+def test_forcing_a_translation_gives_the_score_that_the_search_gave_it(demo, tmp_path):
+    results = demo / "results/demo"
+    model, line = results / "en-fr/models/ovc_t/seed1", read_lines(results / "generated/test.en")[0]
+    searched = groundmt("translate", model, "--nbest", 1, stdin=line).stdout.split(" ||| ")
+    given = write(tmp_path / "given", f"{searched[1]}\ndessin ce\n")
+    lines = groundmt("translate", model, "--force", given, stdin=f"{line}\n{line}").stdout
+    best, worse = (forced.split(" ||| ") for forced in lines.splitlines())
+    assert best[:2] == searched[:2]
+    assert float(best[-1]) == pytest.approx(float(searched[-1]), abs=0.02)
+    assert float(worse[-1]) < float(best[-1]) - 1
+    assert_refused(groundmt("translate", model, "--force", given, stdin=line), "2 lines in")
+
+
+def test_asking_for_a_missing_gpu_is_an_error(demo, monkeypatch):
+    monkeypatch.setenv("CUDA_VISIBLE_DEVICES", "")
+    model = demo / "results/demo/en-fr/models/ovc_t/seed1"
+    assert_refused(groundmt("translate", model, "--device", "cuda", stdin="a"), "finds no GPU")
+    new_model = "results/demo/en-fr/models/ovc_t/seed9"
+    result = snakemake(demo, new_model, "--config", "device=cuda", project=demo)
+    assert result.returncode != 0
+    assert "finds no GPU" in result.stdout
+
+
+def test_training_leaves_its_learning_curve(demo):
+    curves = demo / "results/demo/en-fr/curves/ovc_t"
+    first, *_, last = CURVE.read(curves / "seed1.parquet")
+    assert (first.epoch, last.epoch) == (1, 7)
+    assert last.loss < first.loss
+    assert last.val_bleu > first.val_bleu
+    assert Image.open(curves / "seed1.png").format == "PNG"
 
 
 def test_translate_answers_each_line_as_it_comes_and_counts_lines_across_them(demo):
