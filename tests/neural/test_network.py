@@ -76,6 +76,15 @@ def test_a_wide_beam_finds_what_brute_force_does():
     assert [hypothesis.ids for hypothesis in found[:5]] == [target for _, target in ranked[:5]]
 
 
+@pytest.mark.parametrize("max_length", [None, 4])
+def test_a_network_that_never_ends_is_stopped_at_the_length_limit(max_length):
+    network, sources = tiny.network(), [example.source for example in tiny.examples(5)]
+    network.output_bias.data[END] = -30
+    results = search(network, sources, SearchSettings(beam=3, max_length=max_length))
+    for source, found in zip(sources, results, strict=True):
+        assert {len(ids) + 1 for ids, _ in found} == {max_length or 2 * len(source.ids) + 10}
+
+
 def test_the_tiny_transformer_has_the_published_size():
     shape = NetworkSettings(
         backbone="transformer", embedding=128, hidden=128, shared_embeddings=True
