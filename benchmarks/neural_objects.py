@@ -15,7 +15,7 @@ from groundmt.artifacts import Objects
 from groundmt.neural.batches import Example, Source
 from groundmt.neural.network import Network
 from groundmt.neural.training import Trainer
-from groundmt.vision.store import map_scenes
+from groundmt.vision.store import spool_scenes
 
 VOCABULARY, OBJECTS, WIDTH = 10_000, 20, 2048
 
@@ -27,7 +27,7 @@ def random_examples(pairs):
         features = random.random(OBJECTS * WIDTH, np.float32).astype(np.float16)
         return Objects(str(number), ["object"] * OBJECTS, [], [], [], features)
 
-    scenes = map_scenes(map(picture, range(len(pairs))))
+    scenes = spool_scenes(map(picture, range(len(pairs))))
     return [
         Example(
             Source(source, scene.features),

@@ -53,7 +53,7 @@ def test_shards_hold_each_pictures_pool5_vector_once(tmp_path, detect):
     for name, scene in read_scenes(shards).items():
         with torch.no_grad():
             pooled = network(**processor(Image.open(tmp_path / name), return_tensors="pt"))
-        assert scene.features[0] == pytest.approx(pooled.pooler_output.flatten().numpy(), abs=0.02)
+        np.testing.assert_allclose(scene.features, pooled.pooler_output.flatten(1), atol=0.02)
 
 
 def test_the_largest_gold_boxes_are_kept(tmp_path, detect):

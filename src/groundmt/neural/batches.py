@@ -6,11 +6,11 @@ from typing import NamedTuple
 
 import numpy as np
 import torch
-from numpy.typing import NDArray
 from torch import Tensor
 from torch.nn.utils.rnn import pad_sequence
 
 from groundmt.neural.subwords import Subwords
+from groundmt.vision.store import Features
 
 Groups = Sequence[Sequence[int]]
 """The indices of each batch's sentences."""
@@ -20,8 +20,7 @@ class Source(NamedTuple):
     """All that a model is given of one sentence."""
 
     ids: list[int]
-    features: NDArray[np.float16]
-    """[objects, width]"""
+    features: Features
     visible: Sequence[bool] | None = None
     """Under hard masking, the objects that are not zeroed."""
 
@@ -96,15 +95,15 @@ class _Rows:
 
 
 class Sources:
-    """On a CPU, the features stay where they are: in a memory map."""
+    """A GPU holds all the features. On a CPU, they are read for each batch."""
 
     def __init__(self, sources: Sequence[Source], width: int, device: torch.device) -> None:
         self._device = device
         # A picture with no objects gets one masked object, since attention needs one to weigh.
-        nothing = torch.zeros(1, width, dtype=torch.float16, device=device)
-        pictures = {id(s.features): s.features for s in sources if width and len(s.features)}
-        moved = {key: torch.from_numpy(features).to(device) for key, features in pictures.items()}
-        self._features = [moved.get(id(source.features), nothing) for source in sources]
+        nothing = np.zeros((1, width), np.float16)
+        self._features = [s.features if width and len(s.features) else nothing for s in sources]
+        pictures = {} if device.type == "cpu" else {id(f): f for f in self._features}
+        self._resident = {key: _read(features).to(device) for key, features in pictures.items()}
         self._ids = _Rows([source.ids for source in sources], torch.long, device)
         self._present = _Rows([[True] * len(f) for f in self._features], torch.bool, device)
         hidden = [[not seen for seen in source.visible or ()] for source in sources]
@@ -114,12 +113,20 @@ class Sources:
         """Each group's indices on the device, and its batch."""
         indices = torch.tensor([*chain.from_iterable(groups)], device=self._device)
         for group, rows in zip(groups, indices.split([*map(len, groups)]), strict=False):
-            features = pad_sequence([self._features[index] for index in group], batch_first=True)
+            features = pad_sequence([*map(self._features_of, group)], batch_first=True)
             objects = features.shape[1]
             if self._hidden:
                 features *= ~self._hidden.padded(rows, objects)[..., None]
             ids = self._ids.padded(rows, self._ids.longest(group))
             yield rows, SourceBatch(ids, features, self._present.padded(rows, objects))
+
+    def _features_of(self, index: int) -> Tensor:
+        features = self._features[index]
+        return self._resident[id(features)] if self._resident else _read(features)
+
+
+def _read(features: Features) -> Tensor:
+    return torch.from_numpy(np.asarray(features))
 
 
 class Examples:

@@ -7,7 +7,7 @@ from groundmt.corpus.pictures import open_picture
 from groundmt.errors import InputError
 from groundmt.progress import examples
 from groundmt.vision.extractor import Extractor
-from groundmt.vision.store import BLANK, Scene, extractor_of, map_scenes, read_scenes
+from groundmt.vision.store import BLANK, Scene, extractor_of, read_scenes, spool_scenes
 
 
 def detect_scenes(extractor: Extractor, images: Sequence[str], folder: Path) -> list[Scene]:
@@ -19,7 +19,7 @@ def detect_scenes(extractor: Extractor, images: Sequence[str], folder: Path) -> 
     if absent := [folder / image for image in distinct if not (folder / image).is_file()]:
         raise InputError(f"These pictures are missing: {examples(absent)}.")
     pictures = ((image, open_picture(folder / image)) for image in distinct)
-    scenes = map_scenes(find_objects(load_source(extractor), pictures))
+    scenes = spool_scenes(find_objects(load_source(extractor), pictures))
     return [scenes.get(image, BLANK) for image in images]
 
 

@@ -1,9 +1,11 @@
 """Random access to the objects of many pictures, without holding their features in memory."""
 
+import os
 import tempfile
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import IO, Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,12 +16,32 @@ from groundmt.vision.extractor import Extractor
 _PICTURES_READ_AT_ONCE = 64
 
 
+@dataclass(frozen=True, slots=True)
+class SpooledFeatures:
+    """Read anew by each `np.asarray`. The pages of a memory map would count as the job's memory."""
+
+    file: IO[bytes]
+    offset: int
+    shape: tuple[int, int]
+
+    def __len__(self) -> int:
+        return self.shape[0]
+
+    def __array__(self, dtype: object = None, copy: bool | None = None) -> NDArray[np.float16]:
+        features = np.empty(self.shape, np.float16)
+        os.preadv(self.file.fileno(), [features.data], self.offset)
+        return features
+
+
+Features = NDArray[np.float16] | SpooledFeatures
+"""[objects, width]"""
+
+
 class Scene(NamedTuple):
     """What a model sees of a picture."""
 
     labels: list[str]
-    features: NDArray[np.float16]
-    """[objects, width]"""
+    features: Features
 
 
 BLANK = Scene([], np.zeros((0, 0), np.float16))
@@ -30,23 +52,20 @@ def extractor_of(shard: Path) -> Extractor:
 
 
 def read_scenes(shards: Sequence[Path]) -> dict[str, Scene]:
-    return map_scenes(row for shard in shards for row in _stream(shard))
+    return spool_scenes(row for shard in shards for row in _stream(shard))
 
 
-def map_scenes(rows: Iterable[Objects]) -> dict[str, Scene]:
-    """Each picture's scene, with its features as a view of one memory-mapped temporary file."""
-    places, written = {}, 0
-    with tempfile.TemporaryFile() as file:
-        for row in rows:
-            places[row.image] = row.labels, slice(written, written + len(row.features))
+def spool_scenes(rows: Iterable[Objects]) -> dict[str, Scene]:
+    """Each picture's scene, with the features in a temporary file that lives as long as they do."""
+    file, scenes = tempfile.TemporaryFile(), {}  # noqa: SIM115
+    for row in rows:
+        scenes[row.image] = BLANK
+        if objects := len(row.labels):
+            shape = objects, len(row.features) // objects
+            scenes[row.image] = Scene(row.labels, SpooledFeatures(file, file.tell(), shape))
             file.write(row.features.tobytes())
-            written += len(row.features)
-        file.flush()
-        features = np.memmap(file, np.float16, mode="c") if written else BLANK.features
-    return {
-        image: Scene(labels, features[place].reshape(len(labels), -1)) if labels else BLANK
-        for image, (labels, place) in places.items()
-    }
+    file.flush()
+    return scenes
 
 
 def read_column(shards: Sequence[Path], column: str) -> dict[str, Any]:
