@@ -1,5 +1,6 @@
 """The demo, built once as it ships, from a copy of the project."""
 
+import json
 import re
 import shutil
 from subprocess import PIPE, Popen
@@ -9,7 +10,10 @@ from helpers import GROUNDMT, PROJECT, assert_refused, build, groundmt, planned,
 from PIL import Image
 
 from groundmt.artifacts import CURVE, SCORES
+from groundmt.experiments.scoring import Cell
+from groundmt.experiments.tag_share import score_tag_share
 from groundmt.files import read_lines
+from groundmt.settings.stages import PruningSettings
 
 EVALUATION = {"translate", "score", "tabulate"}
 QUICK = "tuning={iterations: 1, nbest: 20}"
@@ -156,8 +160,24 @@ def test_the_slides_tables_share_models_and_need_no_network(demo):
     assert all(0 < value < 1 for (_, metric), value in found.items() if metric == "seconds")
     (share,) = (row for row in SCORES.read(tables / "btg_tags.parquet") if row.metric != "bleu")
     assert share.system == "btg_sw15_pr_tags"
-    assert 0 < share.value < 100
     assert (tables / "windows.en-fr.png").exists()
+
+
+def test_the_tag_share_is_that_of_the_traces(demo, tmp_path):
+    results = demo / "results/demo"
+    model = shutil.copytree(results / "en-fr/models/btg/seed1", tmp_path / "model")
+    card = json.loads((model / "model.json").read_text("utf-8"))
+    card["weights"]["phrases"] = -5  # As tuned, the demo's system may leave every tag on its own.
+    write(model / "model.json", json.dumps(card))
+    cell = Cell(target="fr", system="btg", split="test", metric="tag_share", seed=1)
+    scores = tmp_path / "scores.parquet"
+    score_tag_share(model, results / "en-fr/pairs.parquet", scores, cell, PruningSettings())
+
+    source = (results / "generated/test.en").read_text("utf-8")
+    traces = groundmt("translate", model, "--trace", stdin=source).stdout
+    used = re.findall(r"\{ (.+?) \}", re.sub(r"\{ (</?s>) \| \1 \}", "", traces))
+    share = 100 * sum("s>" in pair for pair in used) / len(used)
+    assert 0 < share == pytest.approx(SCORES.read(scores)[0].value)
 
 
 def test_the_slides_tables_repeat_three_kinds_of_cell(demo):
