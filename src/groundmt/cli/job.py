@@ -1,5 +1,7 @@
 """Runs one stage for a rule: the other end of `wiring`."""
 
+import atexit
+import gc
 import inspect
 import json
 import logging
@@ -40,6 +42,10 @@ def _run(context: dict[str, Any], settings: str) -> None:
         select_device(context["device"])
     call = json.loads(settings)
     stage = pkgutil.resolve_name(f"groundmt.{call['stage']}")
+    # Searching the libraries for cycles, as they load and at exit, costs half a second a job.
+    gc.freeze()
+    gc.enable()
+    atexit.register(gc.freeze)
     parameters = inspect.signature(stage, eval_str=True).parameters
     given = {**context["input"], **context["output"], **call["arguments"]}
     if "threads" in parameters:

@@ -4,12 +4,14 @@ A conda environment holds a stage's libraries but not groundmt. This registers t
 it lies in and nothing else, so no library of the outer environment can leak in.
 """
 
+import gc
 import importlib
 import importlib.util
 import sys
 from pathlib import Path
 
 if __name__ == "__main__":
+    gc.disable()  # Until `job` has imported the stage.
     spec = importlib.util.spec_from_file_location(
         "groundmt", Path(__file__).resolve().parents[1] / "__init__.py"
     )
