@@ -16,15 +16,19 @@ corpora:
     pictures: pictures
     entities: entities
     detector: boxes
+    seeds: [1]
     repeat_seeds: [1]
     vision: {shards: 2}
     network: {embedding: 64, hidden: 96, embedding_dropout: 0.0, state_dropout: 0.1}
     training: {epochs: 7, batch_tokens: 400, learning_rate: 0.005}
+    rescoring: {nbest: 20}
+    report: &report {tables: [compare, btg_heuristics, btg_tags]}
     tables:
       compare:
         systems:
           - btg
           - ovc_t
+          - joined_t
           - ovc_t_degraded
           - ovc_i_degraded
           - ovc_degraded
@@ -42,23 +46,95 @@ corpora:
     image_list: multi30k/data/task1/image_splits/{split}.txt
     pictures: flickr30k-images
     entities: flickr30k-entities
+    detector: detectron2
+    absent_tests: {cs: [test_2017_flickr, test_2017_mscoco]}
+    report: *report
+    tables:
+      table1: {targets: [de, fr], sets: [test_2017_flickr, test_2017_mscoco]}
+      table2: {targets: [de, fr]}
+
+  # The same as raw, cased text, and with the 2018 test set. That and Czech need a clone in `data`.
+  multi30k_raw:
+    <<: *multi30k
+    text: multi30k/data/task1/raw/{split}.{lang}.gz
+    tokenizer: raw
+  multi30k_2018:
+    <<: *multi30k
+    tests: [test_2016_flickr, test_2017_flickr, test_2017_mscoco, test_2018_flickr]
 
   # The sentences whose photo is present, with a model of half the width for the smaller data.
   multi30k_photos:
     <<: *multi30k
     missing: drop
+    detector: detr
+    seeds: [1]
     tests: [test_2016_flickr]
     network: {subwords: 4000, embedding: 128, hidden: 256}
     training: {epochs: 15, batch_tokens: 600, learning_rate: 0.002}
     tables:
       compare:
-        systems: [btg, ovc_t, ovc_t_degraded, ovc_degraded, ovc_lm_lv_degraded]
-        sets: [val, test_2016_flickr]
+        systems: [btg, ovc_t, joined_t, ovc_t_degraded, ovc_degraded, ovc_lm_lv_degraded]
+        sets: &both [val, test_2016_flickr]
         metrics: [bleu, chrf, ter, shuffled_bleu]
+      table1: {sets: *both}
+      table2: {targets: [de, fr], sets: *both}
+      table3: {sets: *both}
+      baselines: {sets: *both}
+      grounding: {sets: *both}
+      joining: {sets: *both}
 
 # Each name is a target, for any corpus.
 tables:
   compare: {}
+
+  # The OVC paper's tables. `targets`, `seeds` and `network` narrow them.
+  table1:
+    systems: [ovc_t, ovc, ovc_lm, ovc_lv, ovc_lm_lv]
+    baseline: ovc_t
+    seeds: [1, 2, 3]
+    metrics: [bleu, meteor, awareness]
+    quotes: ovc_table1
+    notes:
+      - &paper Published rows are from Wang and Xiong (2021), with all of Multi30K and its photos.
+
+  table2:
+    systems:
+      [ovc_t_degraded, ovc_i_degraded, ovc_degraded, ovc_hm_degraded, ovc_lm_degraded,
+       ovc_lv_degraded, ovc_lm_lv_degraded]
+    <<: &degraded_table
+      baseline: ovc_t_degraded
+      seeds: [1, 2, 3]
+      on_val: true
+      metrics: [bleu, meteor, awareness, recovery]
+    quotes: ovc_table2
+    notes: [*paper]
+
+  table3:
+    systems:
+      [ovc_t_degraded, ovc_mixed0, ovc_mixed20, ovc_mixed40, ovc_mixed50, ovc_mixed60, ovc_mixed80,
+       ovc_mixed100]
+    <<: *degraded_table
+    quotes: ovc_table3
+    notes:
+      - >-
+        ovc_mixedN is trained on all standard pairs plus degraded copies of N% of them.
+        ovc_mixed0 has never seen a tag.
+      - *paper
+
+  baselines:
+    systems: [ovc_t_degraded, ovc_degraded, gated_fusion_degraded, selective_attention_degraded]
+    <<: *degraded_table
+
+  grounding:
+    systems: [ovc_t_degraded, ovc_plus_degraded]
+    repeated: [ovc_t_degraded, ovc_plus_degraded]
+    baseline: ovc_t_degraded
+    metrics: [bleu, meteor, awareness, recovery]
+
+  joining:
+    systems: [btg_degraded, joined_t_degraded, joined_degraded, ovc_t_degraded, ovc_lm_lv_degraded]
+    baseline: joined_t_degraded
+    metrics: [bleu, recovery]
 
   btg_heuristics:
     systems:
@@ -131,13 +207,20 @@ systems:
 
   # The OVC paper's variants.
   ovc: {}
-  ovc_t: {network: {regions: none}}
+  ovc_t: {network: {regions: none}, objective: {masking_loss: none}}
   ovc_t_transformer: {extends: [ovc_t, transformer]}
-  ovc_i: {network: {regions: image}}
+  ovc_i: {network: {regions: image}, objective: {masking_loss: none}}
   ovc_hm: {network: {hard_masking: true}}
   ovc_lm: {objective: {masking_loss: paper}}
   ovc_lv: {objective: {vision_weighted: true}}
   ovc_lm_lv: {extends: ovc_lm, objective: {vision_weighted: true}}
+
+  # Later work: Wu et al. (2021), Li et al. (2022), and our own.
+  gated_fusion: {extends: ovc_i, network: {fusion: gated, residual: true}}
+  selective_attention: {network: {fusion: selective, residual: true}}
+  ovc_plus:
+    network: {regions: siglip, standardize_features: true, feature_dropout: 0.5}
+    objective: {vision_weighted: true, beta: 0.3}
 
   # The same, on sources whose visible words are masked.
   ovc_degraded: {extends: ovc, degraded: true}
@@ -147,3 +230,22 @@ systems:
   ovc_lm_degraded: {extends: ovc_lm, degraded: true}
   ovc_lv_degraded: {extends: ovc_lv, degraded: true}
   ovc_lm_lv_degraded: {extends: ovc_lm_lv, degraded: true}
+  gated_fusion_degraded: {extends: gated_fusion, degraded: true}
+  selective_attention_degraded: {extends: selective_attention, degraded: true}
+  ovc_plus_degraded: {extends: ovc_plus, degraded: true}
+
+  # OVC rescores BTG's k-best lists.
+  joined: {kind: joined, btg: btg, ovc: ovc}
+  joined_t: {extends: joined, ovc: ovc_t}
+  btg_degraded: {extends: btg, degraded: true}
+  joined_degraded: {kind: joined, btg: btg_degraded, ovc: ovc_lm_lv_degraded, degraded: true}
+  joined_t_degraded: {extends: joined_degraded, ovc: ovc_t_degraded}
+
+  # Table 3: standard pairs, plus degraded copies of some of them.
+  ovc_mixed0: {extends: ovc_degraded, mixed: 0}
+  ovc_mixed20: {extends: ovc_degraded, mixed: 0.2}
+  ovc_mixed40: {extends: ovc_degraded, mixed: 0.4}
+  ovc_mixed50: {extends: ovc_degraded, mixed: 0.5}
+  ovc_mixed60: {extends: ovc_degraded, mixed: 0.6}
+  ovc_mixed80: {extends: ovc_degraded, mixed: 0.8}
+  ovc_mixed100: {extends: ovc_degraded, mixed: 1}

@@ -4,7 +4,7 @@ if corpus.links:
         """Take the user's own links."""
         input:
             pairs=out.pairs,
-            text=plan.sources.training_file(corpus.text, corpus.source),
+            text=plan.sources.training_source,
             given=lambda w: plan.sources.training_file(corpus.links, w.target),
         output:
             links=out.links,
@@ -12,6 +12,8 @@ if corpus.links:
             out.log(out.links),
         conda:
             "../envs/text.yaml"
+        resources:
+            **needs("text"),
         params:
             **stage("alignment.stage:import_links", revision=1),
         shell:
@@ -29,6 +31,8 @@ else:
             out.log(out.links),
         conda:
             "../envs/text.yaml"
+        resources:
+            **needs("counting"),
         params:
             **stage("alignment.stage:align_corpus", revision=2, settings=corpus.alignment),
         shell:
@@ -39,11 +43,12 @@ rule export_links:
     """Write the links for other tools."""
     input:
         links=out.links,
-        text=plan.sources.training_file(corpus.text, corpus.source),
+        text=plan.sources.training_source,
     output:
         pharaoh=out.pharaoh,
     log:
         out.log(out.pharaoh),
+    localrule: True
     conda:
         "../envs/text.yaml"
     params:

@@ -1,7 +1,26 @@
+rule degrade_pairs:
+    """Give the phrase-based stages the degraded source."""
+    input:
+        pairs=out.pairs,
+        degraded=out.degraded,
+    output:
+        degraded_pairs=out.degraded_pairs,
+    log:
+        out.log(out.degraded_pairs),
+    conda:
+        "../envs/text.yaml"
+    resources:
+        **needs("text"),
+    params:
+        **stage("corpus.degradation:degrade_pairs", revision=1),
+    shell:
+        RUN
+
+
 rule count_word_pairs:
     """Estimate word translation probabilities from the links."""
     input:
-        pairs=out.pairs,
+        pairs=plan.btg_pairs,
         links=out.links,
     output:
         lexicon=out.lexicon,
@@ -9,6 +28,8 @@ rule count_word_pairs:
         out.log(out.lexicon),
     conda:
         "../envs/text.yaml"
+    resources:
+        **needs("text"),
     params:
         **stage("btg.lexicon:count_word_pairs", revision=1),
     shell:
@@ -18,7 +39,7 @@ rule count_word_pairs:
 rule extract:
     """Find the phrase pairs and reordering examples of one shard."""
     input:
-        pairs=out.pairs,
+        pairs=plan.btg_pairs,
         links=out.links,
         lexicon=out.lexicon,
     output:
@@ -28,6 +49,8 @@ rule extract:
         out.log(out.occurrences),
     conda:
         "../envs/text.yaml"
+    resources:
+        **needs("counting"),
     params:
         **stage(
             "btg.extraction:extract_shard",
@@ -51,6 +74,8 @@ rule score_phrases:
         out.log(out.phrases),
     conda:
         "../envs/text.yaml"
+    resources:
+        **needs("merging"),
     params:
         **stage("btg.phrases:build_phrase_table", revision=1, settings=corpus.phrases),
     shell:
@@ -60,13 +85,15 @@ rule score_phrases:
 rule export_phrase_table:
     """Write the phrase table for Moses, which has no boundary tags."""
     input:
-        phrases=lambda w: out.phrases.format(target=w.target, tags="untagged"),
+        phrases=lambda w: out.phrases.format(target=w.target, btg="btg", tags="untagged"),
     output:
         table=out.moses_phrases,
     log:
         out.log(out.moses_phrases),
     conda:
         "../envs/text.yaml"
+    resources:
+        **needs("text"),
     params:
         **stage("btg.moses:export_phrase_table", revision=1),
     shell:
@@ -83,6 +110,8 @@ rule train_reordering:
         out.log(out.reordering),
     conda:
         "../envs/text.yaml"
+    resources:
+        **needs("text"),
     params:
         **stage("btg.reordering:train_reordering", revision=1, settings=corpus.reordering),
     shell:
@@ -101,6 +130,8 @@ if corpus.arpa:
             out.log(out.ngrams),
         conda:
             "../envs/text.yaml"
+        resources:
+            **needs("text"),
         params:
             **stage("btg.arpa:import_arpa", revision=1),
         shell:
@@ -121,6 +152,8 @@ else:
             out.log(out.ngrams),
         conda:
             "../envs/text.yaml"
+        resources:
+            **needs("counting"),
         params:
             **stage(
                 "btg.kneser_ney:estimate_language_model",
@@ -141,6 +174,8 @@ rule export_arpa:
         out.log(out.arpa),
     conda:
         "../envs/text.yaml"
+    resources:
+        **needs("counting"),
     params:
         **stage("btg.arpa:export_arpa", revision=1),
     shell:
@@ -160,6 +195,8 @@ rule pack:
         out.log(out.untuned),
     conda:
         "../envs/text.yaml"
+    resources:
+        **needs("text"),
     params:
         **stage("btg.packing:pack_tables", revision=1, tagged=lambda w: w.tags == "tagged"),
     shell:
@@ -169,6 +206,7 @@ rule pack:
 rule tune:
     """Tune the weights of one phrase-based system with one seed."""
     input:
+        unpack(plan.degradation_inputs),
         pairs=out.pairs,
         tables=plan.untuned,
     output:
@@ -180,6 +218,8 @@ rule tune:
     conda:
         "../envs/text.yaml"
     threads: plan.threads_of_long_job(workflow.cores)
+    resources:
+        **needs("decoding"),
     params:
         **stage(
             "btg.tuning:tune_system",

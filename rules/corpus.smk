@@ -8,6 +8,7 @@ if corpus.origin == "demo":
             entities=directory(plan.sources.file(corpus.entities)),
         log:
             out.log(out.generated),
+        localrule: True
         conda:
             "../envs/text.yaml"
         params:
@@ -29,11 +30,56 @@ if plan.downloads:
             file=out.download,
         log:
             out.log("download.{name}"),
+        priority: 3
         localrule: True
         conda:
             "../envs/text.yaml"
         params:
             **stage("corpus.multi30k:download_multi30k", revision=1, name=lambda w: w.name),
+        shell:
+            RUN
+
+
+rule fetch_model:
+    """Put one pretrained model in the Hugging Face cache."""
+    output:
+        record=out.fetched,
+    log:
+        out.log("download.{model}"),
+    priority: 3
+    localrule: True
+    conda:
+        "../envs/text.yaml"
+    params:
+        **stage("hub:fetch_model", revision=1, model=lambda w: w.model),
+    shell:
+        RUN
+
+
+if plan.sources.need_laying_out:
+
+    rule split_corpus:
+        """Lay the corpus out as parallel files, and split off the splits that it lacks."""
+        input:
+            watched=plan.sources.given_files,
+        output:
+            watched=plan.sources.laid_out_files,
+        log:
+            out.log(out.splits),
+        conda:
+            "../envs/text.yaml"
+        resources:
+            **needs("text"),
+        params:
+            **stage(
+                "corpus.splitting:split_corpus",
+                revision=1,
+                given=plan.sources.given,
+                laid_out=plan.sources.laid_out,
+                layout=plan.sources.layout,
+                train=corpus.train,
+                settings=corpus.splitting,
+            ),
         shell:
             RUN
 
@@ -50,6 +96,8 @@ rule list_pictures:
     priority: 2
     conda:
         "../envs/text.yaml"
+    resources:
+        **needs("text"),
     params:
         **stage(
             "corpus.pictures:list_pictures",
@@ -73,6 +121,8 @@ rule tokenize:
         out.log(out.sentences),
     conda:
         "../envs/text.yaml"
+    resources:
+        **needs("text"),
     params:
         **stage(
             "corpus.text:tokenize_corpus",
@@ -97,6 +147,8 @@ rule pair:
         out.log(out.pairs),
     conda:
         "../envs/text.yaml"
+    resources:
+        **needs("text"),
     params:
         **stage("corpus.text:pair_sentences", revision=1, settings=corpus.cleaning),
     shell:
@@ -116,6 +168,8 @@ rule annotate:
     priority: 1
     conda:
         "../envs/text.yaml"
+    resources:
+        **needs("text"),
     params:
         **stage(
             "corpus.mentions:annotate",
@@ -127,18 +181,62 @@ rule annotate:
         RUN
 
 
+rule learn_lexicon:
+    """Learn which words Entities masks, for the sentences that it does not cover."""
+    input:
+        sentences=out.source_sentences,
+        mentions=out.mentions,
+    output:
+        lexicon=out.tag_lexicon,
+    log:
+        out.log(out.tag_lexicon),
+    conda:
+        "../envs/text.yaml"
+    resources:
+        **needs("text"),
+    params:
+        **stage(
+            "corpus.degradation:learn_lexicon",
+            revision=1,
+            val=corpus.val,
+            settings=corpus.degradation,
+        ),
+    shell:
+        RUN
+
+
 rule degrade:
     """Replace the source words that can be seen by tags."""
     input:
         sentences=out.source_sentences,
-        mentions=out.mentions,
+        mentions=out.mentions if corpus.entities else [],
+        lexicon=plan.tag_lexicon,
     output:
         degraded=out.degraded,
     log:
         out.log(out.degraded),
     conda:
         "../envs/text.yaml"
+    resources:
+        **needs("text"),
     params:
-        **stage("corpus.degradation:degrade_corpus", revision=1, settings=corpus.degradation),
+        **stage("corpus.degradation:degrade_corpus", revision=2, settings=corpus.degradation),
+    shell:
+        RUN
+
+
+rule check_corpus:
+    """Print what the corpus holds."""
+    input:
+        pairs=expand(out.pairs, target=plan.targets),
+        manifest=out.manifest if plan.sources.expects(corpus.pictures) else [],
+        mentions=out.mentions if plan.sources.expects(corpus.entities) else [],
+    log:
+        out.log("check"),
+    localrule: True
+    conda:
+        "../envs/text.yaml"
+    params:
+        **stage("experiments.check:check_corpus", revision=1),
     shell:
         RUN

@@ -8,10 +8,12 @@ rule translate:
         text=out.output_text,
     log:
         out.log(out.outputs),
+    wildcard_constraints:
+        system=plan.systems_of_kind("btg", "ovc", "joined"),
     conda:
-        lambda w: "../envs/torch.yaml" if plan.system(w).kind == "ovc" else "../envs/text.yaml"
+        lambda w: "../envs/torch.yaml" if plan.runs_network(w) else "../envs/text.yaml"
     resources:
-        gpu_shares=lambda w: int(plan.system(w).kind == "ovc"),
+        **needs("decoding", plan.runs_network),
     params:
         **stage(
             "experiments.runs:translate_split",
@@ -24,21 +26,111 @@ rule translate:
         RUN
 
 
+rule import_outputs:
+    """Take another toolkit's translations of one split."""
+    input:
+        given=plan.given_outputs,
+        source=lambda w: plan.sources.texts(w.split, corpus.source)[0],
+        pairs=out.pairs,
+    output:
+        outputs=out.outputs,
+        text=out.output_text,
+    log:
+        out.log(out.outputs),
+    wildcard_constraints:
+        system=plan.systems_of_kind("external"),
+    localrule: True
+    conda:
+        "../envs/text.yaml"
+    params:
+        **stage("experiments.runs:import_outputs", revision=1, split=lambda w: w.split),
+    shell:
+        RUN
+
+
 rule score:
     """Take one measure of one system's translations of one split."""
     input:
+        unpack(plan.scored_outputs),
         pairs=out.pairs,
-        outputs=plan.scored_outputs,
+        raw_references=plan.raw_references,
     output:
         scores=out.scores,
     log:
         out.log(out.scores),
     wildcard_constraints:
-        metric=r"(?!tag_share)\w+",
+        metric="bleu|chrf|ter|shuffled_bleu|seconds",
+    localrule: True
     conda:
         "../envs/text.yaml"
     params:
-        **stage("experiments.scoring:score_outputs", revision=1, cell=lambda w: dict(w.items())),
+        **stage("experiments.scoring:score_outputs", revision=1, cell=plan.cell),
+    shell:
+        RUN
+
+
+rule score_meteor:
+    """Take Meteor, or the awareness that rests on it."""
+    input:
+        unpack(plan.scored_outputs),
+        pairs=out.pairs,
+        raw_references=plan.raw_references,
+    output:
+        scores=out.scores,
+    log:
+        out.log(out.scores),
+    wildcard_constraints:
+        metric="meteor|awareness",
+    localrule: True
+    conda:
+        "../envs/text.yaml"
+    params:
+        **stage(
+            "experiments.scoring:score_meteor",
+            revision=1,
+            cell=plan.cell,
+            settings=corpus.meteor,
+        ),
+    shell:
+        RUN
+
+
+rule find_masked_words:
+    """Find the reference words that translate masked source words."""
+    input:
+        pairs=out.pairs,
+        degraded=out.degraded,
+    output:
+        masked_words=out.masked_words,
+    log:
+        out.log(out.masked_words),
+    conda:
+        "../envs/text.yaml"
+    resources:
+        **needs("counting"),
+    params:
+        **stage("experiments.recovery:find_masked_words", revision=1, settings=corpus.alignment),
+    shell:
+        RUN
+
+
+rule score_recovery:
+    """Count how many of those words one system's translations hold."""
+    input:
+        unpack(plan.scored_outputs),
+        masked_words=out.masked_words,
+        pairs=out.pairs,
+    output:
+        scores=out.scores,
+    log:
+        out.log(out.scores),
+    wildcard_constraints:
+        metric="recovery",
+    localrule: True
+    conda:
+        "../envs/text.yaml"
+    params:
+        **stage("experiments.scoring:score_recovery", revision=1, cell=plan.cell),
     shell:
         RUN
 
@@ -46,7 +138,7 @@ rule score:
 rule count_tags:
     """Measure the share of used phrases that hold a boundary tag."""
     input:
-        pairs=out.pairs,
+        unpack(plan.source_inputs),
         model=out.model,
     output:
         scores=out.scores,
@@ -56,57 +148,14 @@ rule count_tags:
         metric="tag_share",
     conda:
         "../envs/text.yaml"
+    resources:
+        **needs("decoding"),
     params:
         **stage(
             "experiments.tag_share:score_tag_share",
             revision=1,
-            cell=lambda w: dict(w.items()),
+            cell=plan.cell,
             pruning=lambda w: plan.system(w).pruning,
         ),
     shell:
         RUN
-
-
-rule plot_windows:
-    """Plot the share of training inversions that each swapping window allows."""
-    input:
-        meetings=plan.extracted(out.meetings, "untagged"),
-    output:
-        **out.window_plot,
-    log:
-        out.log(out.window_plot["parquet"]),
-    conda:
-        "../envs/text.yaml"
-    params:
-        **stage(
-            "experiments.windows:plot_windows",
-            revision=1,
-            title=lambda w: f"{plan.name}, {corpus.source}-{w.target}",
-        ),
-    shell:
-        RUN
-
-
-rule tabulate:
-    """Write one table in every format."""
-    input:
-        unpack(plan.table_inputs),
-    output:
-        **out.tables,
-    log:
-        out.log(out.tables["parquet"]),
-    conda:
-        "../envs/text.yaml"
-    params:
-        **stage("experiments.tables:write_table", revision=1, layout=plan.table_layout),
-    shell:
-        RUN
-
-
-for table in corpus.tables:
-
-    rule:
-        name:
-            table
-        input:
-            plan.table_files(table),

@@ -2,6 +2,7 @@ rule embed_words:
     """Embed every distinct word of one language."""
     input:
         sentences=out.sentences,
+        watched=ancient(plan.fetched(corpus.grounding.embedding_model)),
     output:
         vectors=out.word_vectors,
     log:
@@ -9,7 +10,7 @@ rule embed_words:
     conda:
         "../envs/torch.yaml"
     resources:
-        gpu_shares=1,
+        **needs("embedding", network=True),
     params:
         **stage(
             "grounding.embedding:embed_words", revision=1, model=corpus.grounding.embedding_model
@@ -21,6 +22,7 @@ rule embed_words:
 rule embed_labels:
     """Embed every label that the detector gave."""
     input:
+        watched=ancient(plan.fetched(corpus.grounding.embedding_model)),
         objects=plan.shards(corpus.detector),
     output:
         vectors=out.label_vectors,
@@ -29,7 +31,7 @@ rule embed_labels:
     conda:
         "../envs/torch.yaml"
     resources:
-        gpu_shares=1,
+        **needs("embedding", network=True),
     params:
         **stage(
             "grounding.embedding:embed_labels", revision=1, model=corpus.grounding.embedding_model
@@ -52,6 +54,8 @@ rule measure_similarity:
         out.log(out.similarity),
     conda:
         "../envs/text.yaml"
+    resources:
+        **needs("merging"),
     params:
         **stage("grounding.relevance:measure_similarity", revision=1),
     shell:
@@ -70,8 +74,10 @@ rule decide_relevance:
         out.log(out.relevance),
     conda:
         "../envs/text.yaml"
+    resources:
+        **needs("merging"),
     params:
-        **stage("grounding.threshold:decide_relevance", revision=1, gamma=corpus.grounding.gamma),
+        **stage("grounding.threshold:decide_relevance", revision=2, gamma=corpus.grounding.gamma),
     shell:
         RUN
 
@@ -84,6 +90,7 @@ rule count_target_words:
         frequencies=out.frequencies,
     log:
         out.log(out.frequencies),
+    localrule: True
     conda:
         "../envs/text.yaml"
     params:
@@ -106,6 +113,8 @@ rule weigh_target_words:
         out.log(out.word_weights),
     conda:
         "../envs/text.yaml"
+    resources:
+        **needs("merging"),
     params:
         **stage("grounding.weights:weigh_target_words", revision=1),
     shell:

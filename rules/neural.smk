@@ -14,7 +14,7 @@ rule train:
         "../envs/torch.yaml"
     threads: plan.threads_of_long_job(workflow.cores)
     resources:
-        gpu_shares=1,
+        **needs("training", network=True),
     params:
         **stage(
             "neural.stage:train_network",
@@ -24,6 +24,34 @@ rule train:
             network=lambda w: plan.system(w).network,
             objective=lambda w: plan.system(w).objective,
             training=lambda w: plan.system(w).training,
+            mixed=lambda w: plan.system(w).mixed,
+            seed=lambda w: int(w.seed),
+        ),
+    shell:
+        RUN
+
+
+rule join:
+    """Tune the weights with which a neural system rescores a phrase-based one."""
+    input:
+        unpack(plan.source_inputs),
+        unpack(plan.parts),
+    output:
+        model=directory(out.model),
+    log:
+        out.log(out.model),
+    wildcard_constraints:
+        system=plan.systems_of_kind("joined"),
+    conda:
+        "../envs/torch.yaml"
+    resources:
+        **needs("decoding", network=True),
+    params:
+        **stage(
+            "systems.joined:join_systems",
+            revision=1,
+            val=corpus.val,
+            settings=lambda w: plan.system(w).rescoring,
             seed=lambda w: int(w.seed),
         ),
     shell:

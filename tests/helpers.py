@@ -4,7 +4,11 @@ import os
 import re
 import subprocess
 import sys
+import time
 from pathlib import Path
+from random import Random
+
+import warm
 
 from groundmt.artifacts import NGRAMS, PAIRS, Pair
 from groundmt.btg.kneser_ney import estimate
@@ -29,11 +33,44 @@ def write_pairs(path, rows):
     return path
 
 
+def write_cipher(folder, sizes, seed=0):
+    """Parallel files of a language that spells each word backwards, and swaps the first two."""
+    random = Random(seed)
+    words = [
+        "red",
+        "big",
+        "old",
+        "dog",
+        "cat",
+        "man",
+        "sees",
+        "likes",
+        "bites",
+        "near",
+        "under",
+        "today",
+    ]
+    for split, size in sizes.items():
+        sources = [random.sample(words, random.randint(3, 6)) for _ in range(size)]
+        targets = [[word[::-1] for word in (b, a, *rest)] for a, b, *rest in sources]
+        for lang, sentences in (("en", sources), ("de", targets)):
+            write(folder / f"{split}.{lang}", "".join(" ".join(s) + "\n" for s in sentences))
+
+
 def write_ngrams(path, sentences, order):
     vocabulary = Vocabulary()
     with NGRAMS.writing(path) as append:
         for part in estimate(vocabulary.encode(sentences), vocabulary, order):
             append(part)
+
+
+def save_tiny_siglip(folder):
+    from transformers import SiglipVisionConfig, SiglipVisionModel
+
+    shape = {"hidden_size": 8, "intermediate_size": 8, "num_attention_heads": 2, "image_size": 96}
+    network = SiglipVisionModel(SiglipVisionConfig(**shape, num_hidden_layers=1)).eval()
+    network.save_pretrained(folder)
+    return network
 
 
 def write(path, content):
@@ -42,10 +79,10 @@ def write(path, content):
     return path
 
 
-def groundmt(*arguments, stdin=""):
-    """Run the command in the plainest locale."""
+def groundmt(*arguments, stdin="", quickly=False):
+    """Run the command in the plainest locale, or else `quickly`."""
     return subprocess.run(
-        [GROUNDMT, *map(str, arguments)],
+        [*([warm.python()] if quickly else []), GROUNDMT, *map(str, arguments)],
         input=stdin,
         capture_output=True,
         encoding="utf-8",
@@ -63,7 +100,7 @@ def assert_refused(result, message):
 
 def snakemake(folder, *arguments, project=PROJECT):
     """Run the workflow in a folder. Both of its streams come back as `stdout`."""
-    command = [sys.executable, "-m", "snakemake", "-s", project / "workflow/Snakefile", "-c2"]
+    command = [warm.python(), "-m", "snakemake", "-s", project / "workflow/Snakefile", "-c2"]
     return subprocess.run(
         [*command, *map(str, arguments)],
         cwd=folder,
@@ -72,6 +109,22 @@ def snakemake(folder, *arguments, project=PROJECT):
         encoding="utf-8",
         check=False,
     )
+
+
+def started(folder, *arguments):
+    """A run in a process group of its own, whose jobs start as they do for users."""
+    command = [sys.executable, "-m", "snakemake", "-s", PROJECT / "workflow/Snakefile"]
+    with (folder / "run.log").open("w") as log:
+        return subprocess.Popen(
+            [*command, *arguments], cwd=folder, stdout=log, stderr=log, start_new_session=True
+        )
+
+
+def wait_for(condition, run):
+    """Returns what `condition` gave, or None if the run has ended first."""
+    while not (found := condition()) and run.poll() is None:
+        time.sleep(0.05)
+    return found or None
 
 
 def build(folder, *arguments, **options):

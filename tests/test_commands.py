@@ -13,8 +13,11 @@ def score(hypotheses, *references, options=("--tokenize", "none")):
 
 
 def test_scores_match_the_reference_values(real_data, multi30k):
-    found = json.loads(score(real_data / "reference/val.de.hyp", multi30k("val", "de")).stdout)
+    options = "--tokenize", "none", "--meteor-data", real_data / "reference/meteor-function-words"
+    result = score(real_data / "reference/val.de.hyp", multi30k("val", "de"), options=options)
+    found = json.loads(result.stdout)
     assert [round(found[name], 2) for name in ("bleu", "chrf", "ter")] == [39.16, 63.81, 40.83]
+    assert found["meteor"] == pytest.approx(56.61, abs=0.05)
 
 
 def test_bleu_worked_by_hand_with_two_references_and_an_empty_line(tmp_path):
@@ -31,6 +34,14 @@ def test_bad_input_to_score_is_refused(tmp_path):
     assert_refused(score(one, tmp_path / "absent"), "Cannot read .*absent")
     assert_refused(score(one, one, options=("--tokenize", "moses")), "one of: none, 13a")
     assert_refused(score(write(one, ""), one), "nothing to score")
+
+
+def test_help_imports_no_large_library(monkeypatch):
+    monkeypatch.setenv("PYTHONPROFILEIMPORTTIME", "1")
+    result = groundmt("--help")
+    imported = set(result.stderr.split())
+    assert ("translate" in result.stdout, "typer" in imported) == (True, True)
+    assert not imported & {"numpy", "pyarrow", "pydantic", "snakemake", "torch"}
 
 
 def test_align_writes_a_line_of_links_for_each_pair(tmp_path):

@@ -10,7 +10,7 @@ from groundmt import artifacts
 from groundmt.artifacts import Degraded, Mentions, Objects, Sentence
 from groundmt.grounding.embedding import Embedder
 from groundmt.grounding.relevance import is_relevant, measure_similarity
-from groundmt.grounding.threshold import decide_relevance, overlaps_any
+from groundmt.grounding.threshold import best_gamma, decide_relevance, overlaps_any
 from groundmt.grounding.vectors import WordVectors
 from groundmt.grounding.weights import count_target_words, weigh_target_words
 from groundmt.settings.stages import GroundingSettings
@@ -84,7 +84,21 @@ def test_auto_gamma_is_fitted_to_the_training_boxes_alone(tmp_path, measure):
 
 def test_auto_gamma_without_boxes_is_the_median(tmp_path, measure):
     measure()
-    assert decide(tmp_path, "auto")[1]["gamma"] == pytest.approx(0.6)
+    assert decide(tmp_path, "auto")[1]["gamma"] == pytest.approx(0.60001)
+
+
+def test_auto_gamma_does_not_part_cosines_that_differ_by_rounding():
+    oss = np.float32([0.9, 0.6000001, 0.6000001, 0.6, 0.2, 0.1])
+    truth = np.array([True, True, True, False, False, False])
+    assert best_gamma(oss, truth) == pytest.approx(0.4)
+    assert not is_relevant(oss[1:4], best_gamma(oss[1:4], truth[1:4])).any()
+
+
+def test_the_median_does_not_part_cosines_that_differ_by_rounding(tmp_path, measure):
+    measure()
+    row = artifacts.Similarity("train:1", "train", "p", [0.9, 0.6000001, 0.6, 0.6, 0.1])
+    artifacts.SIMILARITY.write(tmp_path / "oss", [row], model="toy", train="train")
+    assert decide(tmp_path, "auto")[0]["train:1"] == [True, False, False, False, False]
 
 
 @pytest.mark.parametrize(("gamma", "warns"), [(-0.9, True), (0.0, False), (0.9, True)])

@@ -39,6 +39,7 @@ def test_of_several_parents_the_later_wins():
           narrow: {network: {hidden: 8}}
           both: {extends: [wide, narrow]}
         tables: {compare: {systems: [both]}}
+        report: {tables: [compare]}
     """)
     network = parsed.resolved_system("both").network
     assert (network.hidden, network.subwords) == (8, 100)
@@ -68,6 +69,10 @@ def test_what_yaml_and_the_command_line_mangle_is_understood():
         ("tables: {t: {sets: [tests]}}", "did you mean 'test'"),
         ("systems: {a: {extends: a}}", "'a' extends itself"),
         ("systems: {../a: {}}", "should match pattern"),
+        ("systems: {j: {kind: joined}, btg: {}}", "'btg' is not of the kind btg"),
+        ("systems: {x: {kind: external}}", "needs `outputs`"),
+        ("network: {fusion: gatde}", "should match pattern"),
+        ("corpora: {demo: {source: a, target: b, text: all.tsv}}", "goes in `file`"),
     ],
 )
 def test_a_mistake_is_refused_with_its_fix(text, message):

@@ -1,9 +1,12 @@
+from itertools import product
 from random import Random
 
+import numpy as np
 import pytest
 from sacrebleu import BLEU
 from sacrebleu.significance import PairedTest
 
+from groundmt.metrics.awareness import awareness
 from groundmt.metrics.scores import sentence_statistics
 from groundmt.metrics.significance import paired_bootstrap
 
@@ -46,3 +49,21 @@ def test_p_is_close_to_that_of_sacrebleus_randomisation_test(seed):
     _, results = PairedTest(runs, scorer, None, test_type="ar", n_samples=2000)()
     found = paired_bootstrap(statistics(runs[1][1]), statistics(runs[0][1]))
     assert found.p == pytest.approx(results["BLEU"][1].p_value, abs=0.05)
+
+
+def test_awareness_reproduces_elliotts_figures(real_data):
+    names = ["congruent", *(f"random{number}" for number in range(5))]
+    scores = [np.loadtxt(real_data / f"reference/awareness/{name}.scores") for name in names]
+    found = awareness(np.column_stack(scores))
+    assert (round(found.value, 4), round(found.elliott_p, 4)) == (0.0028, 0.0003)
+    assert round(found.elliott_chi_squared, 2) == 32.79
+
+
+def test_awareness_has_the_p_of_trying_every_picture_as_the_right_one():
+    scores = np.random.default_rng(1).random((6, 3)) + np.array([0.2, 0, 0])
+    exact = np.mean([sum(choice) >= sum(scores[:, 0]) for choice in product(*scores)])
+    assert 0.01 < awareness(scores).p == pytest.approx(exact, abs=0.01)
+
+
+def test_a_system_that_ignores_the_picture_is_not_aware():
+    assert awareness([[0.3] * 6, [0.7] * 6]) == (0, 1, 0, 1)

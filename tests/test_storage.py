@@ -50,7 +50,7 @@ def test_a_newer_or_damaged_model_folder_is_refused(tmp_path):
     write(tmp_path / "model/tables", "whale")
     with pytest.raises(InputError, match="tables has changed"):
         ModelCard.read(tmp_path / "model")
-    for content, message in [('{"format": 2}', "newer format"), ("{", "not a whole model folder")]:
+    for content, message in [('{"format": 3}', "newer format"), ("{", "not a whole model folder")]:
         write(tmp_path / "model/model.json", content)
         with pytest.raises(InputError, match=message):
             ModelCard.read(tmp_path / "model")

@@ -3,10 +3,13 @@ import csv
 import pytest
 from helpers import pairs_of, write_pairs
 
-from groundmt.artifacts import SCORES, Score
+from groundmt.artifacts import DEGRADED, MASKED_WORDS, OUTPUTS, SCORES, Degraded, Output, Score
 from groundmt.experiments.layout import Layout, TableRow
+from groundmt.experiments.recovery import find_masked_words
 from groundmt.experiments.runs import shuffle_pictures
+from groundmt.experiments.scoring import Cell, score_recovery
 from groundmt.experiments.tables import write_table
+from groundmt.settings.stages import AlignmentSettings
 
 ODD = "=1+1 <script> 5% a&b a_b"
 
@@ -67,3 +70,25 @@ def test_a_shuffle_gives_no_sentence_its_own_picture():
     )
     assert all(set(shuffle) == set(images) for shuffle in shuffles)
     assert len({*map(tuple, shuffles)}) > 5
+
+
+def test_recovery_counts_the_translations_of_masked_words(tmp_path):
+    train = pairs_of(
+        ["red dog", "red cat", "dog", "cat"] * 5, ["chien rouge", "chat rouge", "chien", "chat"] * 5
+    )
+    test = pairs_of(["red dog", "red cat"], ["chien rouge", "chat rouge"], "test")
+    pairs, degraded, words, outputs, scores = (tmp_path / name for name in "abcde")
+    masks = [False, True], [True, True]
+    DEGRADED.write(
+        degraded, [Degraded(p.id, [], m, True) for p, m in zip(test, masks, strict=True)]
+    )
+    find_masked_words(write_pairs(pairs, train + test), degraded, words, AlignmentSettings())
+    assert MASKED_WORDS.read(words) == [("test:1", ["chien"]), ("test:2", ["chat", "rouge"])]
+
+    OUTPUTS.write(
+        outputs, [Output("test:1", 0, "chat rouge", 0), Output("test:2", 0, "chat chat", 0)]
+    )
+    cell = Cell(target="de", system="s", split="test", metric="recovery", seed=1)
+    score_recovery(words, pairs, outputs, scores, cell)
+    (found,) = SCORES.read(scores)
+    assert (found.value, found.statistics) == (pytest.approx(100 / 3), [[0, 1], [1, 2]])

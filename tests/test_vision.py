@@ -1,18 +1,24 @@
 import numpy as np
 import pytest
 import torch
-from helpers import write
+from helpers import save_tiny_siglip, write
 from PIL import Image
-from transformers import AutoImageProcessor, AutoModel, AutoModelForObjectDetection
+from transformers import (
+    AutoImageProcessor,
+    AutoModel,
+    AutoModelForObjectDetection,
+    SiglipImageProcessor,
+)
 
-from groundmt.artifacts import GOLD_BOXES, OBJECTS, GoldBoxes
+from groundmt.artifacts import GOLD_BOXES, OBJECTS, GoldBoxes, Objects
 from groundmt.corpus.pictures import list_pictures, open_picture
 from groundmt.errors import InputError
 from groundmt.settings.stages import VisionSettings
-from groundmt.systems.scenes import detect_scenes, stored_scenes
-from groundmt.vision.detection import detect_shard, load_source
+from groundmt.systems.scenes import DetectedScenes, stored_scenes
+from groundmt.vision import detection
+from groundmt.vision.detection import detect_shard
 from groundmt.vision.extractor import Extractor
-from groundmt.vision.regions import find_objects, pool_boxes
+from groundmt.vision.regions import pool_boxes
 from groundmt.vision.store import read_scenes
 
 SETTINGS = VisionSettings(objects=2)
@@ -56,6 +62,17 @@ def test_shards_hold_each_pictures_pool5_vector_once(tmp_path, detect):
         np.testing.assert_allclose(scene.features, pooled.pooler_output.flatten(1), atol=0.02)
 
 
+def test_only_the_groups_that_hold_the_named_pictures_are_decoded(tmp_path):
+    rows = [Objects(str(n), ["dog"], [], [], [], np.full(3, n, np.float16)) for n in range(200)]
+    OBJECTS.write(shard := tmp_path / "shard", rows)
+    wanted = {"63", "192", "199", "absent"}
+    found = {
+        name: np.asarray(s.features).tolist() for name, s in read_scenes([shard], wanted).items()
+    }
+    assert found == {"63": [[63] * 3], "192": [[192] * 3], "199": [[199] * 3]}
+    assert sum(map(len, OBJECTS.batches_holding(shard, wanted, 1000))) == 3 * 4
+
+
 def test_the_largest_gold_boxes_are_kept(tmp_path, detect):
     boxes = [[0, 0, 0.25, 0.25], [0, 0, 1, 1], [0, 0, 0.5, 0.5]]
     rows = [GoldBoxes(name, ["people", "scene", "animals"], boxes) for name in NAMES[1:]]
@@ -71,7 +88,7 @@ def test_new_pictures_give_the_stored_objects(tmp_path, detect):
     images = [NAMES[3], "", NAMES[0], NAMES[3]]
     stored, new = (
         stored_scenes(extractor, images, folder),
-        detect_scenes(extractor, images, tmp_path),
+        DetectedScenes(extractor, images, tmp_path)[:],
     )
     assert [len(scene.labels) for scene in new] == [2, 0, 2, 2]
     for one, other in zip(stored, new, strict=True):
@@ -83,14 +100,33 @@ def test_new_pictures_give_the_stored_objects(tmp_path, detect):
         stored_scenes(Extractor.named("image", SETTINGS), images, folder)
 
 
+def test_siglip_joins_the_whole_picture_to_each_boxs_patches(tmp_path, detect):
+    network = save_tiny_siglip(tmp_path / "siglip")
+    settings = VisionSettings(siglip={"model": str(tmp_path / "siglip"), "size": 96, "objects": 2})
+    extractor = Extractor.named("detr", SETTINGS).through_siglip(settings)
+    boxes = [[0.5, 0, 1, 0.5], [0, 0, 1, 1], [0, 0, 0.1, 0.1]]
+    known = [Objects("p", list("abc"), [None] * 3, [0.9, 0.8, 0.7], boxes, None)]
+    (found,) = detection.detect(extractor, {"p": tmp_path / NAMES[2]}, detected=known)
+    assert (found.labels, found.boxes) == (["a", "b"], boxes[:2])
+
+    processor = SiglipImageProcessor(size={"height": 96, "width": 96})
+    with torch.no_grad():
+        seen = network(**processor(Image.open(tmp_path / NAMES[2]), return_tensors="pt"))
+    top_right = seen.last_hidden_state.view(6, 6, 8)[:3, 3:].mean((0, 1))
+    np.testing.assert_allclose(found.features[:16], [*seen.pooler_output[0], *top_right], atol=0.02)
+
+    (new,) = DetectedScenes(extractor, [NAMES[2]], tmp_path)[:]
+    np.testing.assert_array_equal(np.asarray(new.features)[1, :8], found.features[:8])
+
+
 def test_detr_agrees_with_its_own_post_processing(real_data):
-    photo = open_picture(real_data / "flickr30k-images/1000268201.jpg")
-    (found,) = find_objects(load_source(Extractor.named("detr", VisionSettings())), [("p", photo)])
+    file = real_data / "flickr30k-images/1000268201.jpg"
+    (found,) = detection.detect(Extractor.named("detr", VisionSettings()), {"p": file})
 
     processor = AutoImageProcessor.from_pretrained(SETTINGS.detr_model, do_resize=False)
     network = AutoModelForObjectDetection.from_pretrained(SETTINGS.detr_model)
     with torch.no_grad():
-        output = network(**processor(photo, return_tensors="pt"))
+        output = network(**processor(open_picture(file), return_tensors="pt"))
     (expected,) = processor.post_process_object_detection(output, threshold=0)
     top = expected["scores"].argsort(descending=True)[:20]
     assert found.labels == [

@@ -1,1 +1,28 @@
 """Object-grounded neural translation and BTG phrase-based translation."""
+
+from os import PathLike
+from pathlib import Path
+from typing import TYPE_CHECKING, Literal
+
+from groundmt.errors import InputError
+
+if TYPE_CHECKING:
+    from groundmt.systems.translator import Translator
+
+__all__ = ["InputError", "load"]
+
+
+def load(
+    folder: str | PathLike[str],
+    *,
+    beam: int | None = None,
+    threads: int = 1,
+    device: Literal["auto", "cpu", "cuda"] = "auto",
+    trust_code: bool = False,
+) -> "Translator":
+    """Open a model folder of any kind. `trust_code` lets it run a fusion layer that it holds."""
+    from groundmt.systems.system import open_system
+    from groundmt.systems.translator import Translator
+
+    search: dict[str, object] = {} if beam is None else {"beam": beam}
+    return Translator(open_system(Path(folder), search, threads, device, trust_code), trust_code)

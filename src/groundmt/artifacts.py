@@ -5,7 +5,7 @@ these, never a row's position. Tokens are escaped as `corpus.tokens` describes.
 """
 
 import json
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Set
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -34,6 +34,8 @@ class Artifact(Generic[Row]):
     row: type[Row]
     types: tuple[pa.DataType, ...]
     format: int = 1
+    group_rows: int | None = None
+    """The size of a row group, the least that can be read alone."""
 
     @property
     def schema(self) -> pa.Schema:
@@ -57,7 +59,9 @@ class Artifact(Generic[Row]):
             written_atomically(path) as new,
             pq.ParquetWriter(new, schema, compression="zstd", write_page_checksum=True) as writer,
         ):
-            yield lambda columns: writer.write_table(pa.table(dict(columns), schema=schema))
+            yield lambda columns: writer.write_table(
+                pa.table(dict(columns), schema=schema), self.group_rows
+            )
 
     def read(self, path: Path) -> list[Row]:
         return self.rows(self.table(path))
@@ -73,6 +77,14 @@ class Artifact(Generic[Row]):
     def batches(self, path: Path, rows: int = 100_000) -> Iterator[pa.RecordBatch]:
         with self._opened(path) as file:
             yield from file.iter_batches(rows, use_threads=False)
+
+    def batches_holding(self, path: Path, keys: Set[str], rows: int) -> Iterator[pa.RecordBatch]:
+        """Skip the row groups that have none of `keys` in their first column."""
+        with self._opened(path) as file:
+            for group in range(file.num_row_groups):
+                first = file.read_row_group(group, self.schema.names[:1], use_threads=False)
+                if not keys.isdisjoint(first[0].to_pylist()):
+                    yield from file.iter_batches(rows, [group], use_threads=False)
 
     def size(self, path: Path) -> int:
         with self._opened(path) as file:
@@ -91,8 +103,10 @@ class Artifact(Generic[Row]):
                     raise InputError(f"{path} is not a groundmt '{self.kind}' file.")
                 if about["format"] > self.format:
                     raise InputError(f"{path} is of a newer format. Upgrade groundmt to read it.")
+                if not file.schema_arrow.equals(self.schema):
+                    raise pa.ArrowInvalid("its columns have changed")
                 yield file
-        except (OSError, pa.ArrowException) as error:
+        except (OSError, pa.ArrowException, json.JSONDecodeError, UnicodeDecodeError) as error:
             raise InputError(
                 f"{path} is missing or damaged ({error}). Delete it and run the workflow again."
             ) from error
@@ -155,6 +169,19 @@ class Degraded(NamedTuple):
     tokens: list[str]
     masked: list[bool]
     annotated: bool
+
+
+class TagEntry(NamedTuple):
+    word: str
+    context: str
+    """Empty for any."""
+    category: str | None
+
+
+class MaskedWords(NamedTuple):
+    id: str
+    words: list[str]
+    """The reference's words that are aligned to masked source words."""
 
 
 class Objects(NamedTuple):
@@ -282,6 +309,15 @@ class Output(NamedTuple):
     score: float
 
 
+class Attended(NamedTuple):
+    """The objects that a model saw with a sentence, and each source word's weight on each."""
+
+    id: str
+    labels: list[str]
+    boxes: list[Box]
+    weights: list[list[float]]
+
+
 class Score(NamedTuple):
     target: str
     system: str
@@ -291,7 +327,9 @@ class Score(NamedTuple):
     value: float
     signature: str
     statistics: list[list[int]]
-    """For BLEU, each sentence's n-gram matches, n-gram totals and reference length."""
+    """For each sentence. BLEU: n-gram matches, n-gram totals, the reference length. Recovery: words
+    found and wanted. Meteor: the score times 10,000. Awareness: that, and each shuffle's.
+    """
 
 
 class WindowShare(NamedTuple):
@@ -307,8 +345,13 @@ PAIRS = Artifact("pairs", Pair, (_TEXT, _TEXT, _TEXT, _TEXTS, _TEXTS, pa.list_(_
 MENTIONS = Artifact("mentions", Mentions, (_TEXT, _INTS, _INTS, _TEXTS, _BOXES))
 GOLD_BOXES = Artifact("gold_boxes", GoldBoxes, (_TEXT, _TEXTS, _BOXES))
 DEGRADED = Artifact("degraded", Degraded, (_TEXT, _TEXTS, _FLAGS, _FLAG))
+TAG_LEXICON = Artifact("tag_lexicon", TagEntry, (_TEXT, _TEXT, _TEXT))
+MASKED_WORDS = Artifact("masked_words", MaskedWords, (_TEXT, _TEXTS))
 OBJECTS = Artifact(
-    "objects", Objects, (_TEXT, _TEXTS, _TEXTS, _REALS, _BOXES, pa.list_(pa.float16()))
+    "objects",
+    Objects,
+    (_TEXT, _TEXTS, _TEXTS, _REALS, _BOXES, pa.list_(pa.float16())),
+    group_rows=4,
 )
 WORD_VECTORS = Artifact("word_vectors", WordVector, (_TEXT, _REALS))
 SIMILARITY = Artifact("similarity", Similarity, (_TEXT, _TEXT, _TEXT, _REALS))
@@ -324,6 +367,7 @@ REORDERING = Artifact("reordering", ReorderingWeight, (_INT, _TEXT, _TEXT, _REAL
 NGRAMS = Artifact("ngrams", Ngram, (_TEXTS, _REAL, _REAL))
 CURVE = Artifact("curve", Epoch, (_INT, _INT, *[_REAL] * 4))
 OUTPUTS = Artifact("outputs", Output, (_TEXT, _INT, _TEXT, pa.float64()))
+ATTENTION = Artifact("attention", Attended, (_TEXT, _TEXTS, _BOXES, pa.list_(_REALS)))
 SCORES = Artifact(
     "scores", Score, (_TEXT, _TEXT, _TEXT, _TEXT, _INT, pa.float64(), _TEXT, pa.list_(_INTS))
 )

@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
-from groundmt.files import written_atomically
+from groundmt.files import remove_leftovers, written_atomically
 from groundmt.progress import log
 
 
@@ -30,10 +30,11 @@ class Checkpoint:
 
     def saved(self) -> Path | None:
         path = self.folder / self.fingerprint
+        remove_leftovers(path)
         if path.exists():
             log.info("Resuming from %s", path)
             return path
-        if self.folder.exists():
+        if any(self.folder.glob("[!.]*")):
             log.info("Starting afresh: %s is from other inputs or settings", self.folder)
         return None
 

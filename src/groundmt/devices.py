@@ -1,10 +1,13 @@
 """Where networks run, and in which precision."""
 
 import os
+import socket
+from pathlib import Path
 
 import torch
 
 from groundmt.errors import InputError
+from groundmt.ownership import take_free_place
 
 
 def select_device(name: str) -> None:
@@ -15,6 +18,16 @@ def select_device(name: str) -> None:
         raise InputError(
             "The device is cuda, but PyTorch finds no GPU. Choose the device auto or cpu, "
             "or install a CUDA build of PyTorch and its driver."
+        )
+
+
+def take_a_card() -> None:
+    """Jobs on one machine take numbered places, which go round its cards. So none shares a card
+    while another is idle. A cluster shows a job only its own.
+    """
+    if (cards := torch.cuda.device_count()) > 1:
+        torch.cuda.set_device(
+            take_free_place(Path(".snakemake/cards", socket.gethostname())) % cards
         )
 
 

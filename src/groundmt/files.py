@@ -1,27 +1,39 @@
 """Reading users' text files, and writing our own so that none is ever seen half-written."""
 
+import glob
 import gzip
 import io
 import os
 import shutil
+import sys
 import unicodedata
 import uuid
 import zlib
 from collections.abc import Iterable, Iterator, Mapping, Sized
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 from select import select
 from typing import Any
 
 from groundmt.errors import InputError
+from groundmt.ownership import stop_if_superseded
 
+MAX_LINE_BYTES = 2**24
+"""A line of bottom-up features with a hundred boxes takes a sixteenth of this."""
+MAX_EXPANSION, _HARMLESS_BYTES = 100, 2**24
 _BATCH_BYTES = 2**22
 _PATIENCE_SECONDS = 0.01
 
 
 def decode_lines(stream: Iterable[bytes], name: object, first_line: int = 1) -> Iterator[str]:
-    """UTF-8 lines, without edge spaces. Only LF ends a line, so they are split as bytes."""
+    """UTF-8 lines. Only LF ends a line, so they are split as bytes."""
     for number, line in enumerate(stream, first_line):
+        if len(line) > MAX_LINE_BYTES:
+            raise InputError(
+                f"{name}, line {number}: over the limit of {MAX_LINE_BYTES // 2**20} MB. "
+                "End each line with LF or CRLF."
+            )
         try:
             text = line.decode("utf-8-sig")
         except UnicodeDecodeError:
@@ -29,29 +41,44 @@ def decode_lines(stream: Iterable[bytes], name: object, first_line: int = 1) -> 
         # UTF-16 without a BOM is valid UTF-8, but for its NULs.
         if text is None or "\0" in text:
             raise InputError(f"{name}, line {number}: not UTF-8 text. Save the file as UTF-8.")
-        yield text.strip()
+        yield text
 
 
-def arriving_lines(descriptor: int) -> Iterator[list[bytes]]:
-    """The lines of a pipe or file, in batches: as many as there are before it has to wait."""
+def arriving_lines(descriptor: int) -> Iterator[tuple[list[bytes], bool]]:
+    """The lines of a pipe or file: as many as there are before it has to wait, and whether they
+    are the last.
+    """
     unread = bytearray()
     while block := os.read(descriptor, _BATCH_BYTES):
         unread += block
         if len(unread) >= _BATCH_BYTES or not select([descriptor], [], [], _PATIENCE_SECONDS)[0]:
-            end = unread.rfind(b"\n") + 1
-            yield io.BytesIO(unread[:end]).readlines()
+            end = len(unread) if len(unread) > 2 * MAX_LINE_BYTES else unread.rfind(b"\n") + 1
+            yield io.BytesIO(unread[:end]).readlines(), False
             del unread[:end]
-    yield io.BytesIO(unread).readlines()
+    yield io.BytesIO(unread).readlines(), True
 
 
-def stream_lines(path: Path) -> Iterator[str]:
+def stream_lines(path: Path, strip: bool = True) -> Iterator[str]:
     """The lines of a text file, which is compressed if its name ends in .gz."""
     try:
-        with gzip.open(path) if path.suffix == ".gz" else path.open("rb") as stream:
-            yield from decode_lines(stream, path)
+        with _opened_gzip(path) if path.suffix == ".gz" else path.open("rb") as stream:
+            lines = decode_lines(iter(partial(stream.readline, MAX_LINE_BYTES + 1), b""), path)
+            yield from map(str.strip, lines) if strip else lines
     except (OSError, EOFError, zlib.error) as error:
         reason = getattr(error, "strerror", None) or error
         raise InputError(f"Cannot read {path}: {reason}.") from error
+
+
+def _opened_gzip(path: Path) -> gzip.GzipFile:
+    """Its size is checked in a pass of its own, which takes far less time than its lines would."""
+    with path.open("rb") as packed, gzip.open(packed) as stream:
+        while stream.read(_BATCH_BYTES):
+            if stream.tell() > _HARMLESS_BYTES + MAX_EXPANSION * packed.tell():
+                raise InputError(
+                    f"{path} unpacks to over {MAX_EXPANSION} times its size, which is the limit. "
+                    "If you trust it, unpack it yourself."
+                )
+    return gzip.open(path)
 
 
 def read_lines(path: Path) -> list[str]:
@@ -77,13 +104,35 @@ def written_atomically(path: Path) -> Iterator[Path]:
     scratch.mkdir()
     try:
         yield scratch / "new"
+        _flush(scratch)
+        stop_if_superseded()
         if path.is_dir():
             path.rename(scratch / "old")
         (scratch / "new").replace(path)
     finally:
-        shutil.rmtree(scratch)
+        shutil.rmtree(scratch, ignore_errors=True)
+
+
+def remove_leftovers(path: Path) -> None:
+    """What killed writers of `path` have left. One that still lives can then no longer finish."""
+    for scratch in path.parent.glob(f".{glob.escape(path.name)}.{'[0-9a-f]' * 32}"):
+        shutil.rmtree(scratch, ignore_errors=True)
+
+
+def _flush(folder: Path) -> None:
+    """A network file system reports a full disk only now, and a crash could lose unflushed data."""
+    for file in filter(Path.is_file, folder.rglob("*")):
+        with file.open("rb") as stream:
+            os.fsync(stream.fileno())
 
 
 def write_lines(path: Path, lines: Iterable[str]) -> None:
     with written_atomically(path) as new, new.open("w", encoding="utf-8", newline="\n") as stream:
         stream.writelines(f"{line}\n" for line in lines)
+
+
+def print_lines(lines: Iterable[str]) -> None:
+    """In UTF-8, whatever the locale, and each as soon as it is ready."""
+    for line in lines:
+        sys.stdout.buffer.write(f"{line}\n".encode())
+        sys.stdout.buffer.flush()

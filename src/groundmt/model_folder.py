@@ -1,8 +1,13 @@
-"""A trained system on disk: `model.json` beside files of plain data. Nothing in it is code."""
+"""A trained system on disk: `model.json` beside files of plain data.
+
+The only code in one is a user's own fusion layer, which runs only when asked for.
+"""
 
 import json
+import os
+import shutil
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, Self
@@ -13,20 +18,45 @@ from safetensors import SafetensorError
 from groundmt.errors import InputError
 from groundmt.files import written_atomically
 from groundmt.settings.base import Settings
-from groundmt.settings.stages import Tokenizer
+from groundmt.settings.stages import DegradationSettings, Tokenizer
 
-FORMAT = 1
+FORMAT = 2
+"""Format 1 had no casing, no degradation, no own fusion layers and no joined systems."""
 _CARD = "model.json"
+TAG_LEXICON, FUSION_LAYER = "tags.parquet", "fusion.py"
+
+Copies = Mapping[str, Path | None]
+"""Further files for a folder, by the names that they get in it."""
 
 
-class ModelCard(Settings):
+class Casing(Settings):
+    lower: str
+    """The frequent words that usually have no capital, with spaces between them."""
+    capitalized: bool
+    """Whether most sentences start with a capital."""
+
+
+class Languages(Settings):
+    """What a model takes over from its training pairs."""
+
+    source: str
+    target: str
+    tokenizer: Tokenizer
+    casing: dict[str, Casing] = Field(default_factory=dict)
+    """Of the source and of the target, if they are raw text."""
+
+    @classmethod
+    def among(cls, fields: Mapping[str, Any]) -> "Languages":
+        return Languages(**{key: fields[key] for key in Languages.model_fields if key in fields})
+
+
+class ModelCard(Languages):
     """What `model.json` holds for every kind of system; each kind adds its own fields."""
 
     kind: str
     format: int = FORMAT
-    source: str
-    target: str
-    tokenizer: Tokenizer
+    degradation: DegradationSettings | None = None
+    """How its source was degraded, if it was. The folder then holds the tagger's lexicon."""
     checksums: dict[str, int] = Field(default_factory=dict)
     """The CRC-32 of each other file. Compiled code must never be handed a damaged table."""
 
@@ -40,14 +70,32 @@ class ModelCard(Settings):
         return card
 
     @contextmanager
-    def writing(self, folder: Path) -> Iterator[Path]:
+    def writing(self, folder: Path, copies: Copies | None = None) -> Iterator[Path]:
         """Yield a new folder for the caller to fill, and then add this card."""
         with written_atomically(folder) as new:
             new.mkdir()
+            for name, file in (copies or {}).items():
+                if file:
+                    shutil.copyfile(file, new / name)
             yield new
-            checksums = {file.name: _checksum(file) for file in sorted(new.iterdir())}
-            card = self.model_copy(update={"checksums": checksums})
+            checksums = {f.name: _checksum(f) for f in sorted(new.iterdir()) if f.is_file()}
+            card = self.model_copy(update={"checksums": checksums, "format": FORMAT})
             (new / _CARD).write_text(card.model_dump_json(indent=2) + "\n", encoding="utf-8")
+
+
+def share(file: Path | str, place: Path | str) -> None:
+    """A hard link where that is possible: many models hold the same large tables."""
+    try:
+        os.link(file, place)
+    except OSError:
+        shutil.copyfile(file, place)
+
+
+def untrusted(code: str) -> InputError:
+    return InputError(
+        f"This would run {code}, which the model folder chose. If you trust it, pass "
+        "--trust-code (in Python, trust_code=True)."
+    )
 
 
 def kind_of(folder: Path) -> str:
@@ -59,7 +107,7 @@ def reading(folder: Path) -> Iterator[None]:
     """Turn any failure to load the folder's files into one message."""
     try:
         yield
-    except (OSError, ValueError, KeyError, TypeError, RuntimeError, SafetensorError) as error:
+    except (OSError, ValueError, LookupError, TypeError, RuntimeError, SafetensorError) as error:
         raise InputError(
             f"{folder} is not a whole model folder ({error}). Copy or train it again."
         ) from error

@@ -8,6 +8,7 @@ from helpers import write
 
 from groundmt.corpus import multi30k
 from groundmt.errors import InputError
+from groundmt.hub import fetch_model
 
 NAME = "data/task1/image_splits/val.txt"
 
@@ -47,3 +48,12 @@ def test_the_checksums_are_those_of_the_real_files(real_data):
     assert NAME in known
     for name, checksum in known.items():
         assert hashlib.sha256((real_data / "multi30k" / name).read_bytes()).hexdigest() == checksum
+
+
+def test_a_model_that_cannot_be_fetched_is_named_with_the_fix(tmp_path, monkeypatch):
+    monkeypatch.setattr("huggingface_hub.constants.HF_HUB_OFFLINE", True)
+    with pytest.raises(
+        InputError, match=r"(?s)huggingface\.co/some/model .* Copy it into a folder"
+    ):
+        fetch_model(tmp_path / "record", "some/model")
+    assert not (tmp_path / "record").exists()

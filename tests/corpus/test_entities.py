@@ -1,11 +1,12 @@
 import shutil
 
 import pytest
-from helpers import pairs_of, write, write_pairs
+from helpers import pairs_of, write
 
-from groundmt.artifacts import DEGRADED, GOLD_BOXES, MENTIONS, SENTENCES, Sentence
-from groundmt.corpus.degradation import degrade_corpus, read_given_pairs
+from groundmt.artifacts import DEGRADED, GOLD_BOXES, MENTIONS, SENTENCES, TAG_LEXICON, Sentence
+from groundmt.corpus.degradation import degrade_corpus, learn_lexicon, mix
 from groundmt.corpus.mentions import annotate
+from groundmt.corpus.tagger import Tagger
 from groundmt.corpus.text import SplitFiles, tokenize_corpus
 from groundmt.errors import InputError
 from groundmt.settings.stages import DegradationSettings
@@ -32,14 +33,16 @@ def entities(tmp_path):
         Sentence("train:1", "train", 1, "sub/5.jpg", LINE.split(), []),
         Sentence("test:1", "test", 1, "6.jpg", ["a", "green", "man"], []),
     ]
-    SENTENCES.write(tmp_path / "sentences", sentences)
+    SENTENCES.write(tmp_path / "sentences", sentences, language="en", train="train")
     return tmp_path / "entities"
 
 
 def degraded(folder, entities, **settings):
     annotate(folder / "sentences", folder / "mentions", folder / "boxes", entities)
-    paths = (folder / name for name in ("sentences", "mentions", "degraded"))
-    degrade_corpus(*paths, DegradationSettings(**settings))
+    sentences, mentions, lexicon = (folder / name for name in ("sentences", "mentions", "lexicon"))
+    settings = DegradationSettings(**settings)
+    learn_lexicon(sentences, mentions, lexicon, "val", settings)
+    degrade_corpus(sentences, lexicon, folder / "degraded", settings, mentions)
     return [" ".join(row.tokens) for row in DEGRADED.read(folder / "degraded")]
 
 
@@ -53,7 +56,7 @@ def test_last_words_and_colours_are_masked_in_the_corpuss_own_tokens(tmp_path, e
     assert degraded(tmp_path, entities) == [
         "a tall <people> &apos;s <color> t - <clothing> "
         "says r &amp; amp ; b on a <color> sign in it",
-        "a <color> man",
+        "a <color> <people>",
     ]
     assert MENTIONS.read(tmp_path / "mentions")[0].boxes == [[0, 0.25, 0.5, 1]]
     assert GOLD_BOXES.read(tmp_path / "boxes")[0][1:] == (
@@ -68,11 +71,27 @@ def test_scope_categories_and_colours_are_settings(tmp_path, entities):
     assert first.endswith("on <other> <other> <other> in it")
 
 
-def test_a_split_with_no_annotation_is_not_passed_off_as_degraded(tmp_path, entities):
+def test_a_tagged_sentence_is_not_passed_off_as_annotated(tmp_path, entities):
     degraded(tmp_path, entities)
-    pairs = write_pairs(tmp_path / "pairs", pairs_of(["a green man"], ["x"], "test"))
-    with pytest.raises(InputError, match="No sentence of 'test' is in Entities"):
-        read_given_pairs(pairs, tmp_path / "degraded", "test")
+    assert [row.annotated for row in DEGRADED.read(tmp_path / "degraded")] == [True, False]
+    assert DEGRADED.about(tmp_path / "degraded")["tagged"] == {"train": 0, "test": 1}
+
+
+def test_the_tagger_masks_a_word_only_where_it_ended_a_phrase():
+    lines = ["a dog runs", "the dog in", "a dog in", "a dog show", "the dog show"]
+    tags = [[None, "animals", None]] * 3 + [[None, None, "scene"]] * 2
+    tagger = Tagger("en", None)
+    tagger.learn([line.split() for line in lines], tags)
+    found = tagger.tag([["my", "Dog", "at", "home"], ["dog", "show"], ["cat"], []])
+    assert list(found) == [[None, "animals", None, None], [None, "scene"], [None], []]
+
+
+def test_a_larger_share_of_degraded_copies_holds_the_smaller():
+    standard, copies = pairs_of(["a"] * 50, ["x"] * 50), pairs_of(["<people>"] * 50, ["x"] * 50)
+    none, fifth, half = (mix(standard, copies, share, seed=1) for share in (0, 0.2, 0.5))
+    assert (none, fifth, len(half)) == (standard, half[:60], 75)
+    assert sorted(mix(standard, copies, 1, seed=1)[50:]) == sorted(copies)
+    assert mix(standard, copies, 0.2, seed=2) != fifth
 
 
 @pytest.mark.parametrize(
@@ -110,3 +129,5 @@ def test_masked_words_are_within_one_percent_of_the_papers(tmp_path, real_data, 
     degraded(tmp_path, real_data / "flickr30k-entities")
     masked = DEGRADED.about(tmp_path / "degraded")["masked"]
     assert masked == pytest.approx({"train": 79_622, "val": 2_818}, rel=0.01)
+    tagger = TAG_LEXICON.about(tmp_path / "lexicon")
+    assert min(tagger["precision"], tagger["recall"]) > 0.93

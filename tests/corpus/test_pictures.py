@@ -61,6 +61,7 @@ def test_the_manifest_finds_pictures_and_names_every_bad_one(tmp_path):
     folder = tmp_path / "photos"
     for name in ("a.jpg", "2014/b.jpg", "x/twin.jpg", "y/twin.jpg"):
         upright().save(write(folder / name, b""))
+    upright().rotate(180).save(folder / "y/twin.jpg")
     write(folder / "cut.jpg", (folder / "a.jpg").read_bytes()[:-20])
     names = write(
         tmp_path / "list", "a.jpg#367178\r\nb.jpg\r\ncut.jpg\r\ngone.jpg\r\ntwin.jpg\r\nx/twin.jpg"
@@ -73,6 +74,25 @@ def test_the_manifest_finds_pictures_and_names_every_bad_one(tmp_path):
     list_pictures(tmp_path / "manifest", folder, "drop", [names])
     found = {row.image: row.file for row in PICTURES.read(tmp_path / "manifest") if row.file}
     assert found == {"a.jpg": "a.jpg", "b.jpg": "2014/b.jpg", "x/twin.jpg": "x/twin.jpg"}
+
+
+def test_a_name_needs_no_suffix_may_have_equal_copies_and_may_carry_a_box(tmp_path):
+    for name in ("train.images/7.png", "dev.images/7.png"):
+        upright().save(write(tmp_path / name, b""))
+    names = write(tmp_path / "list", "7#xywh=4,-2,8,6\n7#xywh=40,0,5,5\n")
+    list_pictures(tmp_path / "manifest", tmp_path, "blank", [names])
+    inside, outside = PICTURES.read(tmp_path / "manifest")
+    assert outside.file is None
+    assert (
+        np.asarray(open_picture(tmp_path / inside.file))[..., 0].tolist()
+        == [[0] * 4 + [255] * 4] * 4
+    )
+
+
+def test_postscript_is_not_run(tmp_path):
+    upright().save(tmp_path / "a.jpg", "EPS")
+    with pytest.raises(InputError, match="cannot identify"):
+        open_picture(tmp_path / "a.jpg")
 
 
 def test_without_pictures_the_message_says_what_runs(tmp_path):

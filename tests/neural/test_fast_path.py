@@ -109,7 +109,7 @@ def test_a_step_reads_no_value_back_from_the_device(variant):
     optimizer = Optimizer(tiny.network(**variant).to("meta").train(), settings)
     optimizer.adam = torch.optim.SGD([optimizer.weights])  # Fused Adam needs a real device.
     batch = tiny.batch(tiny.examples(4), optimizer.working)
-    loss = losses.batch_loss(optimizer.working, batch, FULL, 0)
+    loss = losses.batch_loss(optimizer.working, batch, FULL, masking=True)
     optimizer.step(loss, 0.1)
     with pytest.raises(RuntimeError, match="meta"):
         loss.item()
@@ -122,7 +122,7 @@ def test_a_step_never_waits_for_the_gpu(variant):
     batch, before = tiny.batch(tiny.examples(4), optimizer.working), optimizer.weights.clone()
     torch.cuda.set_sync_debug_mode("error")
     try:
-        optimizer.step(losses.batch_loss(optimizer.working, batch, FULL, 0), 0.1)
+        optimizer.step(losses.batch_loss(optimizer.working, batch, FULL, masking=True), 0.1)
     finally:
         torch.cuda.set_sync_debug_mode("default")
     assert not torch.equal(optimizer.weights, before)

@@ -90,12 +90,13 @@ def test_the_hinge_form_holds_l_o_constant():
 
 
 def test_the_hinge_form_waits_for_its_start():
-    network = tiny.network()
-    batch = tiny.batch(tiny.examples(4), network)
-    plain = losses.batch_loss(network, batch, ObjectiveSettings(), 0)
-    hinge = ObjectiveSettings(masking_loss="hinge", hinge_start=5)
-    assert losses.batch_loss(network, batch, hinge, 4) == plain
-    assert losses.batch_loss(network, batch, hinge, 5) > plain
+    def applies(form):
+        settings = ObjectiveSettings(masking_loss=form, hinge_start=5)
+        return [losses.masks_objects(settings, updates) for updates in (4, 5)]
+
+    assert applies("hinge") == [False, True]
+    assert applies("paper") == [True, True]
+    assert applies("none") == [False, False]
 
 
 @pytest.mark.parametrize("form", ["paper", "hinge"])
@@ -105,6 +106,6 @@ def test_pictures_with_few_no_or_only_masked_objects_give_finite_gradients(form)
     network = tiny.network().train()
     batch = tiny.batch([hidden, *others], network)
     assert batch.source.features.flatten(1).any(1).tolist() == [False, True, True, False]
-    settings = ObjectiveSettings(masking_loss=form, vision_weighted=True, hinge_start=0)
-    losses.batch_loss(network, batch, settings, 0).backward()
+    settings = ObjectiveSettings(masking_loss=form, vision_weighted=True)
+    losses.batch_loss(network, batch, settings, masking=True).backward()
     assert all(parameter.grad.isfinite().all() for parameter in network.parameters())

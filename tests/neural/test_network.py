@@ -15,6 +15,8 @@ NETWORKS = [
     {},
     {"residual": False},
     {"width": 0},
+    {"fusion": "gated"},
+    {**tiny.TRANSFORMER, "fusion": "selective"},
     tiny.TRANSFORMER,
     {**tiny.TRANSFORMER, "width": 0},
 ]

@@ -46,4 +46,5 @@ def examples(count, words=8):
 
 def batch(examples, network):
     resident = Examples(examples, network.feature_width, network.device)
-    return next(resident.batches([range(len(examples))]))
+    rows = torch.arange(len(examples), device=network.device)
+    return resident.batch(rows, resident.shape(range(len(examples))))

@@ -3,13 +3,16 @@
 import json
 import re
 import shutil
+from functools import partial
 from subprocess import PIPE, Popen
 
+import helpers
 import pytest
-from helpers import GROUNDMT, PROJECT, assert_refused, build, groundmt, planned, snakemake, write
+from helpers import GROUNDMT, PROJECT, assert_refused, build, planned, snakemake, write
 from PIL import Image
+from workflow.browser import opened
 
-from groundmt.artifacts import CURVE, SCORES
+from groundmt.artifacts import ATTENTION, CURVE, DEGRADED, RELEVANCE, SCORES
 from groundmt.experiments.scoring import Cell
 from groundmt.experiments.tag_share import score_tag_share
 from groundmt.files import read_lines
@@ -17,6 +20,8 @@ from groundmt.settings.stages import PruningSettings
 
 EVALUATION = {"translate", "score", "tabulate"}
 QUICK = "tuning={iterations: 1, nbest: 20}"
+
+groundmt = partial(helpers.groundmt, quickly=True)
 
 
 @pytest.fixture(scope="module")
@@ -49,6 +54,7 @@ def test_objects_beat_the_text_only_twin_unless_pictures_are_shuffled(scores, sy
 def test_both_systems_learn_the_undegraded_language(scores):
     assert scores["btg", "bleu"] > 80
     assert scores["ovc_t", "bleu"] > 90
+    assert scores["joined_t", "bleu"] >= scores["btg", "bleu"]
 
 
 def test_the_table_says_what_it_rests_on(demo):
@@ -74,7 +80,7 @@ def test_a_new_gamma_detects_nothing(demo):
 def test_a_new_seed_trains_one_model_for_each_system(demo):
     output = build(demo, "--config", "seeds=[1,2]", "--dry-run", project=demo)
     trained = re.findall(r"output: \S+/models/(\w+)/seed(\d)", output)
-    assert len(set(trained)) == len(trained) == 7
+    assert len(set(trained)) == len(trained) == 8
     assert {seed for _, seed in trained} == {"2"}
 
 
@@ -83,12 +89,12 @@ def test_a_raised_revision_reruns_that_stage_and_its_descendants_alone(demo):
     original = rules.read_text()
     try:
         rules.write_text(re.sub(r'(build_phrase_table",\s+revision=)', r"\g<1>1 + ", original))
-        assert after(demo) == {"score_phrases", "pack", "tune", *EVALUATION}
+        assert after(demo) == {"score_phrases", "pack", "tune", "join", *EVALUATION}
     finally:
         rules.write_text(original)
 
 
-@pytest.mark.parametrize("system", ["btg", "ovc_t"])
+@pytest.mark.parametrize("system", ["btg", "ovc_t", "joined_t"])
 def test_translate_gives_the_workflows_output_from_a_moved_folder(demo, tmp_path, system):
     results = demo / "results/demo"
     model = shutil.copytree(results / f"en-fr/models/{system}/seed1", tmp_path / "l'été 1")
@@ -161,6 +167,60 @@ def test_the_slides_tables_share_models_and_need_no_network(demo):
     (share,) = (row for row in SCORES.read(tables / "btg_tags.parquet") if row.metric != "bleu")
     assert share.system == "btg_sw15_pr_tags"
     assert (tables / "windows.en-fr.png").exists()
+
+
+def test_the_report_in_a_browser(demo):
+    build(demo, "report", "--config", QUICK, project=demo)
+    results, system = demo / "results/demo", "ovc_lm_lv_degraded"
+    with opened(results / "report.html") as page:
+        assert "tok:none" in page.inner_text("#tables")
+        assert page.locator("#tables .interval").count() == 8 + 11 + 2
+        for picture in ("#curves img", "#windows img", ".photo img"):
+            assert page.locator(picture).evaluate("picture => picture.naturalWidth") > 0
+
+        page.select_option("[name=a]", label=system)
+        page.select_option("[name=b]", label="ovc_t_degraded")
+        page.select_option("[name=order]", "difference")
+        differences = list(map(float, page.locator("#list b").all_inner_texts()))
+        assert differences == sorted(differences, reverse=True)
+        assert (len(differences), differences[0] > 10) == (200, True)
+
+        id = re.search(r"test:\d+", page.inner_text("#example"))[0]
+        line = int(id.removeprefix("test:")) - 1
+        output = read_lines(results / f"en-fr/outputs/{system}/seed1/test.own.txt")[line]
+        assert page.locator(".outputs tr").last.locator("td").nth(1).inner_text() == output
+        relevant = dict(RELEVANCE.read(results / "grounding/boxes/d.original.parquet"))[id]
+        assert page.locator(".box.relevant").count() == sum(relevant)
+        assert page.locator(".weighted").count() > 0
+
+        attended = ATTENTION.read(results / f"en-fr/outputs/{system}/seed1/test.attention.parquet")
+        tag = page.locator(".tag").first
+        weights = attended[line].weights[int(tag.get_attribute("data-place"))]
+        assert (page.locator(".lit").count(), sum(weights)) == (0, pytest.approx(1, abs=1e-3))
+        tag.hover()
+        most = f"{attended[line].labels[weights.index(max(weights))]} {max(weights):.0%}"
+        assert most in page.inner_text(".attended")
+        assert most.startswith(page.inner_text(".lit.first span"))
+
+        source = read_lines(results / "generated/test.en")[line]
+        trace = groundmt("translate", results / "en-fr/models/btg/seed1", "--trace", stdin=source)
+        assert page.locator("rect.phrase").count() == trace.stdout.count("{")
+        assert page.locator("rect.inverted").count() == trace.stdout.count("⟨")
+
+
+def test_the_source_can_be_degraded_by_the_tagger_or_by_hand(demo):
+    results = demo / "results/demo"
+    model = results / "en-fr/models/ovc_t_degraded/seed1"
+    rows = [
+        row for row in DEGRADED.read(results / "entities/en.degraded.parquet") if "test" in row.id
+    ]
+    typed = "\n".join(" ".join(row.tokens) for row in rows[:20])
+    plain = "\n".join(read_lines(results / "generated/test.en")[:20])
+    expected = read_lines(results / "en-fr/outputs/ovc_t_degraded/seed1/test.own.txt")[:20]
+    assert groundmt("translate", model, "--tags", stdin=typed).stdout.splitlines() == expected
+    assert groundmt("translate", model, "--degrade", stdin=plain).stdout.splitlines() == expected
+    undegraded = results / "en-fr/models/btg/seed1"
+    assert_refused(groundmt("translate", undegraded, "--degrade", stdin=plain), "no tagger")
 
 
 def test_the_tag_share_is_that_of_the_traces(demo, tmp_path):

@@ -1,6 +1,5 @@
 """Language models in the ARPA format."""
 
-import math
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -80,8 +79,8 @@ def _add_entry(rows: dict[tuple[str, ...], Ngram], line: str, order: int) -> Non
         raise ValueError(f"expected a log probability, {order} words, and perhaps a backoff")
     probability = max(float(fields[0]), _NEVER)
     backoff = float(fields[-1]) if len(fields) > order + 1 else 0.0
-    if not (probability <= 0 and math.isfinite(backoff)):
-        raise ValueError("a log probability must be at most 0, and a backoff finite")
+    if not (probability <= 0 and abs(backoff) <= -_NEVER):
+        raise ValueError("a log probability must be at most 0, and a backoff from -100 to 100")
     # Our own exports are escaped already, and other tools' are not.
     words = tuple(w if w in RESERVED else escape(to_text([w])) for w in fields[1 : order + 1])
     if words in rows:

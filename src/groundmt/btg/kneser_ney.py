@@ -8,9 +8,9 @@ import numpy as np
 
 from groundmt.artifacts import NGRAMS, Columns
 from groundmt.btg.smoothing import discounts
+from groundmt.corpus.convention import Convention
 from groundmt.corpus.encoding import BEGIN, UNKNOWN, Ragged, Vocabulary
 from groundmt.corpus.text import languages_of, pair_table
-from groundmt.corpus.tokens import each_tokenized
 from groundmt.files import stream_lines
 from groundmt.kernels import Array
 from groundmt.progress import log
@@ -100,10 +100,10 @@ def estimate_language_model(
     settings: LanguageModelSettings,
     monolingual: list[Path] | None = None,
 ) -> None:
-    vocabulary, corpus = Vocabulary(), languages_of(pairs)
+    vocabulary, convention = Vocabulary(), Convention.of(languages_of(pairs), "target")
     texts = [vocabulary.encode_column(pair_table(pairs)["target"])]
     for path in monolingual or ():
-        sentences = each_tokenized(stream_lines(path), corpus["tokenizer"], corpus["target"], path)
+        sentences = convention.read(stream_lines(path), path)
         texts.append(vocabulary.encode(filter(None, sentences)))
     with NGRAMS.writing(ngrams, settings=settings) as append:
         for part in estimate(Ragged.joined(texts), vocabulary, settings.order):

@@ -57,10 +57,12 @@ class BtgModel:
         """With a `card` of its own, the system takes only the tables from the folder."""
         card = card or BtgCard.read(folder)
         with model_folder.reading(folder):
+            if card.weights.keys() != set(FEATURES):
+                raise ValueError("its weights are not those of the decoder's features")
             return cls(card, folder, *open_tables(folder))
 
-    def save(self, folder: Path) -> None:
-        with self.card.writing(folder) as new:
+    def save(self, folder: Path, copies: model_folder.Copies | None = None) -> None:
+        with self.card.writing(folder, copies) as new:
             share_tables(self.folder, new)
 
     @cached_property

@@ -15,6 +15,6 @@ def pack_tables(
     pairs: Path, phrases: Path, reordering: Path, ngrams: Path, tables: Path, tagged: bool
 ) -> None:
     grammar = GrammarSettings(boundary_tags=tagged)
-    card = BtgCard(**languages_of(pairs), grammar=grammar, weights=_FIRST_WEIGHTS)
+    card = BtgCard(**dict(languages_of(pairs)), grammar=grammar, weights=_FIRST_WEIGHTS)
     with card.writing(tables) as new:
         write_tables(phrases, reordering, ngrams, new)

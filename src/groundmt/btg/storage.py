@@ -1,8 +1,6 @@
 """The decoder's tables on disk. They are stored as they are used, and opened by memory map."""
 
 import json
-import os
-import shutil
 from pathlib import Path
 from typing import Any
 
@@ -14,8 +12,10 @@ from groundmt.btg.hashing import SLOT
 from groundmt.btg.language_model import CONTEXT, LanguageModel
 from groundmt.btg.maxent import Reordering
 from groundmt.btg.phrase_table import PhraseTable
+from groundmt.btg.soundness import require_sound
 from groundmt.corpus.encoding import Vocabulary
 from groundmt.kernels import Array
+from groundmt.model_folder import share
 
 _WORDS = "words.json"
 _FILES = {
@@ -42,16 +42,15 @@ def open_tables(folder: Path) -> tuple[Tables, Vocabulary, Vocabulary]:
     """The tables, the source words and the target words."""
     words = json.loads((folder / _WORDS).read_bytes())
     tables: list[Any] = [table(**_mapped(folder / name)) for table, name in _FILES.items()]
-    return Tables(*tables), Vocabulary(words["source"]), Vocabulary(words["target"])
+    source, target = Vocabulary(words["source"]), Vocabulary(words["target"])
+    require_sound(Tables(*tables), len(target))
+    return Tables(*tables), source, target
 
 
 def share_tables(origin: Path, folder: Path) -> None:
     """Systems differ only in their cards, so hard links save a copy for each system and seed."""
     for name in (*_FILES.values(), _WORDS):
-        try:
-            os.link(origin / name, folder / name)
-        except OSError:
-            shutil.copyfile(origin / name, folder / name)
+        share(origin / name, folder / name)
 
 
 def _save(table: PhraseTable | LanguageModel | Reordering, folder: Path) -> None:

@@ -15,10 +15,11 @@ from groundmt.btg.kbest import KBest
 from groundmt.btg.mert import Pool, optimize, pool_bleu
 from groundmt.btg.model import BtgCard, BtgModel, Prepared
 from groundmt.checkpoints import Checkpoint
+from groundmt.corpus.degradation import degradation_of, read_given_pairs
 from groundmt.corpus.encoding import UNKNOWN, Ragged, offsets_of
-from groundmt.corpus.text import read_pairs
 from groundmt.errors import InputError
 from groundmt.kernels import Array
+from groundmt.model_folder import TAG_LEXICON
 from groundmt.progress import log, tracked
 from groundmt.settings.stages import GrammarSettings, TuningSettings
 from groundmt.threads import in_order
@@ -144,8 +145,10 @@ def tune_system(
     settings: TuningSettings,
     seed: int,
     threads: int = 1,
+    degraded: Path | None = None,
+    lexicon: Path | None = None,
 ) -> None:
-    val_pairs = [pair for pair in read_pairs(pairs, val) if pair.source]
+    val_pairs = [pair for pair in read_given_pairs(pairs, degraded, val) if pair.source]
     if not val_pairs:
         raise InputError(f"Every source line of '{val}' is empty, so there is nothing to tune on.")
     card = BtgCard.read(tables).model_copy(update={"grammar": grammar})
@@ -153,4 +156,5 @@ def tune_system(
     tuned = tune(system, val_pairs, settings, seed, checkpoint, threads)
     weights = dict(zip(FEATURES, tuned.tolist(), strict=True))
     log.info("Weights: %s", ", ".join(f"{name} {value:.3f}" for name, value in weights.items()))
-    replace(system, card=card.model_copy(update={"weights": weights})).save(model)
+    card = card.model_copy(update={"weights": weights, "degradation": degradation_of(degraded)})
+    replace(system, card=card).save(model, {TAG_LEXICON: lexicon})

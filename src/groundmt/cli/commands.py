@@ -3,46 +3,60 @@
 import json
 import logging
 import sys
-from collections.abc import Iterable, Iterator, Sized
-from itertools import chain
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Literal
+from typing import Annotated, Literal
 
 import typer
 from typer import Argument, Option
 
+import groundmt
 from groundmt.errors import InputError
-from groundmt.files import (
-    arriving_lines,
-    decode_lines,
-    read_lines,
-    require_equal_lengths,
-    split_words,
-)
-
-if TYPE_CHECKING:
-    from groundmt.corpus.translation import Translation
-    from groundmt.model_folder import ModelCard
-    from groundmt.vision.extractor import Extractor
-    from groundmt.vision.store import Scene
+from groundmt.files import print_lines, read_lines, require_equal_lengths, split_words
 
 app = typer.Typer(
-    help="Translate, score and align text. Training runs through snakemake.",
+    help="Train translation systems on a corpus, and translate, score and align text.",
     add_completion=False,
     no_args_is_help=True,
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
 
-_INPUT = "standard input"
+Model = Annotated[Path, Argument(help="A model folder.")]
+Device = Annotated[Literal["auto", "cpu", "cuda"], Option(help="Where a network runs.")]
+_IMAGES = "A file that names each line's picture, relative to itself."
+_PASSED_ON = {"allow_extra_args": True, "ignore_unknown_options": True}
+
+
+@app.command()
+def init(folder: Annotated[Path, Argument(help="A folder for the config and results.")]) -> None:
+    """Write a config for a corpus of your own."""
+    from groundmt.cli.project import write_config
+
+    print_lines(
+        [f"Edit {write_config(folder)}. Then run `groundmt check` and `groundmt run` there."]
+    )
+
+
+@app.command(context_settings=_PASSED_ON)
+def check(context: typer.Context) -> None:
+    """Read the corpus, and say what it holds. Takes the arguments of `run`."""
+    from groundmt.cli.project import run_workflow
+
+    run_workflow(["check_corpus", "--quiet", "all", *context.args])
+
+
+@app.command(context_settings=_PASSED_ON)
+def run(context: typer.Context) -> None:
+    """Run the workflow in this folder. Targets and all other arguments go to Snakemake."""
+    from groundmt.cli.project import run_workflow
+
+    run_workflow(context.args)
 
 
 @app.command()
 def translate(
-    model: Annotated[Path, Argument(help="A model folder.")],
-    images: Annotated[
-        Path | None, Option(help="A file that names each line's picture, relative to itself.")
-    ] = None,
+    model: Model,
+    images: Annotated[Path | None, Option(help=_IMAGES)] = None,
     features: Annotated[
         Path | None,
         Option(help="Stored objects (a file or folder) to use in place of the detector."),
@@ -60,84 +74,49 @@ def translate(
     ] = None,
     beam: Annotated[int | None, Option(min=1, max=1000, help="The beam size.")] = None,
     threads: Annotated[int, Option(min=1, help="Threads of a phrase-based system.")] = 1,
-    device: Annotated[
-        Literal["auto", "cpu", "cuda"], Option(help="Where a neural system runs.")
-    ] = "auto",
+    device: Device = "auto",
+    degrade: Annotated[
+        bool, Option("--degrade", help="Mask the words that can be seen, as in training.")
+    ] = False,
+    tags: Annotated[
+        bool, Option("--tags", help="Read <people>, <color> and the like as masks.")
+    ] = False,
+    trust_code: Annotated[
+        bool, Option("--trust-code", help="Run the fusion layer that the folder holds.")
+    ] = False,
 ) -> None:
     """Translate standard input, one sentence a line, written like the model's training text."""
-    from groundmt.systems.system import open_system
+    from groundmt.cli import stream
 
     if sum(map(bool, (nbest, trace, force))) > 1:
         raise InputError("Give only one of --nbest, --trace and --force.")
-    system = open_system(model, {"beam": beam} if beam else {}, threads, device)
-    if bool(system.extractor) != bool(images or features):
-        raise InputError(
-            f"{model} looks at pictures: pass --images or --features."
-            if system.extractor
-            else f"{model} looks at no picture: leave out --images and --features."
-        )
-    batches = _standard_input(system.card)
+    opened = groundmt.load(model, beam=beam, threads=threads, device=device, trust_code=trust_code)
+    batches = stream.batches(opened, images, features, degrade, tags)
     if trace:
-        _print(system.trace(tokens) for batch in batches for tokens in batch)
-        return
-    results: Iterable[list[Translation]]
-    if system.extractor or force:
-        sentences = list(chain.from_iterable(batches))
-        extractor = system.extractor
-        scenes = _scenes(extractor, sentences, images, features) if extractor else None
-        if force:
-            targets = _given_translations(force, system.card, sentences)
-            results = ([scored] for scored in system.force(sentences, scenes, targets))
-        else:
-            results = system.translate(sentences, scenes, nbest or 1)
+        print_lines(opened.system.trace(tokens) for batch in batches for tokens in batch.sentences)
+    elif force:
+        print_lines(stream.forced(opened, batches, force))
     else:
-        results = (
-            found for batch in batches for found in system.translate(batch, None, nbest or 1)
-        )
-    if nbest is None and force is None:
-        _print(best.text for best, *_ in results)
-    else:
-        _print(
-            translation.nbest_line(number)
-            for number, translations in enumerate(results)
-            for translation in translations
-        )
+        print_lines(stream.translated(opened, batches, nbest))
 
 
-def _standard_input(card: "ModelCard") -> Iterator[list[list[str]]]:
-    from groundmt.corpus.tokens import each_tokenized
+@app.command()
+def detect(
+    model: Model,
+    images: Annotated[Path, Option(help=_IMAGES)],
+    output: Annotated[Path, Option(help="The Parquet file to write.")],
+    use_conda: Annotated[
+        bool, Option("--use-conda", help="Run detectron2 in the workflow's conda environment.")
+    ] = False,
+    weights: Annotated[
+        Path | None, Option(help="The workflow's detectron2.safetensors, if not the model zoo's.")
+    ] = None,
+    device: Device = "auto",
+) -> None:
+    """Find objects as a model's training did, for `translate --features`."""
+    from groundmt.cli.detection import detect_for_model
 
-    first_line = 1
-    for batch in filter(None, arriving_lines(sys.stdin.fileno())):
-        lines = decode_lines(batch, _INPUT, first_line)
-        yield list(each_tokenized(lines, card.tokenizer, card.source, _INPUT, first_line))
-        first_line += len(batch)
-
-
-def _given_translations(file: Path, card: "ModelCard", sentences: Sized) -> list[list[str]]:
-    from groundmt.corpus.tokens import tokenize
-
-    lines = read_lines(file)
-    require_equal_lengths({_INPUT: sentences, file: lines})
-    return tokenize(lines, card.tokenizer, card.target, file)
-
-
-def _scenes(
-    extractor: "Extractor", sentences: list[list[str]], images: Path | None, features: Path | None
-) -> "list[Scene]":
-    from groundmt.corpus.pictures import read_image_list
-    from groundmt.systems.scenes import detect_scenes, stored_scenes
-
-    if images is None:
-        assert features
-        scenes = stored_scenes(extractor, None, features)
-        require_equal_lengths({_INPUT: sentences, features: scenes})
-        return scenes
-    names = read_image_list(images)
-    require_equal_lengths({_INPUT: sentences, images: names})
-    if features:
-        return stored_scenes(extractor, names, features)
-    return detect_scenes(extractor, names, images.parent)
+    detect_for_model(model, images, output, use_conda, weights, device)
 
 
 @app.command()
@@ -149,10 +128,18 @@ def score(
         str | None,
         Option(help="BLEU's tokeniser: none (for tokenised text), 13a, intl, zh or char."),
     ] = None,
+    meteor_data: Annotated[
+        Path | None, Option(help="Meteor's folder of function words, or one file of them.")
+    ] = None,
+    meteor_jar: Annotated[
+        Path | None, Option(help="A Meteor 1.5 jar, to run in place of our own Meteor.")
+    ] = None,
     as_json: Annotated[bool, Option("--json", help="Print one JSON object.")] = False,
 ) -> None:
-    """Print BLEU, chrF and TER from 0 to 100, with sacreBLEU's signatures."""
-    from groundmt.metrics.scores import METRICS, corpus_score
+    """Print BLEU, chrF, TER and Meteor from 0 to 100, each with its signature."""
+    from groundmt.metrics.meteor import meteor
+    from groundmt.metrics.scores import METRICS, Result, corpus_score, tokenizer_of
+    from groundmt.settings.stages import MeteorSettings
 
     texts = {
         path: [" ".join(split_words(line)) for line in read_lines(path)] for path in (hyp, *ref)
@@ -162,12 +149,18 @@ def score(
         raise InputError(f"{hyp} is empty, so there is nothing to score.")
     references = list(zip(*(texts[path] for path in ref), strict=True))
     results = {name: corpus_score(name, texts[hyp], references, tokenize, lang) for name in METRICS}
+    split, its_name = tokenizer_of(tokenize, lang)
+    tokenized = list(map(split, texts[hyp])), [list(map(split, own)) for own in references]
+    data, jar = (str(path) if path else None for path in (meteor_data, meteor_jar))
+    value, signature, _ = meteor(*tokenized, lang, MeteorSettings(data=data, jar=jar))
+    results["meteor"] = Result(value, f"tok:{its_name}|{signature}")
     if as_json:
         values = {name: result.value for name, result in results.items()}
         signatures = {name: result.signature for name, result in results.items()}
-        _print([json.dumps({**values, "signatures": signatures})])
+        print_lines([json.dumps({**values, "signatures": signatures})])
     else:
-        _print(f"{METRICS[name]:5}{value:6.2f}  {sign}" for name, (value, sign) in results.items())
+        names = {**METRICS, "meteor": "Meteor"}
+        print_lines(f"{names[key]:7}{value:6.2f}  {sign}" for key, (value, sign) in results.items())
 
 
 @app.command()
@@ -185,14 +178,7 @@ def align(
         path: tokenize(read_lines(path), "pretokenized", "", path) for path in (source, target)
     }
     require_equal_lengths(sides)
-    _print(map(format_links, align_words(sides[source], sides[target], AlignmentSettings())))
-
-
-def _print(lines: Iterable[str]) -> None:
-    """In UTF-8, whatever the locale, and each as soon as it is ready."""
-    for line in lines:
-        sys.stdout.buffer.write(f"{line}\n".encode())
-        sys.stdout.buffer.flush()
+    print_lines(map(format_links, align_words(sides[source], sides[target], AlignmentSettings())))
 
 
 def main() -> None:
@@ -200,5 +186,5 @@ def main() -> None:
     logging.getLogger("groundmt").setLevel(logging.INFO)
     try:
         app()
-    except InputError as error:
+    except (InputError, OSError) as error:
         sys.exit(f"groundmt: {error}")

@@ -1,6 +1,7 @@
 """Runs one stage for a rule: the other end of `wiring`."""
 
 import atexit
+import errno
 import gc
 import inspect
 import json
@@ -16,19 +17,24 @@ from pydantic import TypeAdapter
 
 from groundmt.checkpoints import Checkpoint, fingerprint
 from groundmt.errors import InputError
+from groundmt.files import remove_leftovers
+from groundmt.ownership import keep_watch, run_lives
 from groundmt.progress import log
 
 _BYTES_PER_UNIT = 1 if sys.platform == "darwin" else 1024
 
 
 def main(context: str, settings: str, log_file: str) -> None:
+    keep_watch()
     _log_to(Path(log_file))
     try:
         _run(json.loads(context), settings)
     except InputError as error:
         log.error("%s", error)
         sys.exit(1)
-    except Exception:
+    except Exception as error:
+        if getattr(error, "errno", None) in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
+            sys.exit(f"The disk is full ({error}). Make room, and give the same command again.")
         log.exception("The stage failed")
         sys.exit(1)
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * _BYTES_PER_UNIT
@@ -37,9 +43,10 @@ def main(context: str, settings: str, log_file: str) -> None:
 
 def _run(context: dict[str, Any], settings: str) -> None:
     if "device" in context:
-        from groundmt.devices import select_device
+        from groundmt.devices import select_device, take_a_card
 
         select_device(context["device"])
+        take_a_card()
     call = json.loads(settings)
     stage = pkgutil.resolve_name(f"groundmt.{call['stage']}")
     # Searching the libraries for cycles, as they load and at exit, costs half a second a job.
@@ -50,13 +57,11 @@ def _run(context: dict[str, Any], settings: str) -> None:
     given = {**context["input"], **context["output"], **call["arguments"]}
     if "threads" in parameters:
         given["threads"] = context["threads"]
+    for output in _paths(context["output"]):
+        remove_leftovers(output)
     checkpoint = None
     if "checkpoint" in parameters:
-        inputs = [
-            Path(path)
-            for _, paths in sorted(context["input"].items())
-            for path in ([paths] if isinstance(paths, str) else paths)
-        ]
+        inputs = _paths(context["input"])
         checkpoint = Checkpoint(Path(given["checkpoint"]), fingerprint(inputs, settings))
         given["checkpoint"] = checkpoint
     stage(
@@ -65,8 +70,17 @@ def _run(context: dict[str, Any], settings: str) -> None:
             for name, value in given.items()
         }
     )
-    if checkpoint:
+    # With no run left to record this job as done, the next run will want its progress.
+    if checkpoint and run_lives():
         checkpoint.discard()
+
+
+def _paths(named: dict[str, str | list[str]]) -> list[Path]:
+    return [
+        Path(path)
+        for _, paths in sorted(named.items())
+        for path in ([paths] if isinstance(paths, str) else paths)
+    ]
 
 
 def _log_to(file: Path) -> None:

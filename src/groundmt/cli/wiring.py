@@ -7,7 +7,8 @@ knows nothing of Snakemake. Files named `watched` are for Snakemake alone, and a
 import json
 import shlex
 import sys
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -16,6 +17,7 @@ from pydantic_core import to_jsonable_python
 
 from groundmt.errors import InputError
 from groundmt.experiments.plan import Plan
+from groundmt.ownership import claim_folder, stop_if_superseded
 from groundmt.settings.config import Config
 
 RUN = "{params.command} {params.settings:q} {log:q}"
@@ -29,8 +31,21 @@ JOB_ENVIRONMENT = {"GLIBC_TUNABLES": ":".join(f"glibc.malloc.{option}" for optio
 
 
 def load_plan(config: Mapping[str, Any]) -> Plan:
-    try:
+    # A cluster's job reads the Snakefile too, and would then clear the way for its outputs.
+    stop_if_superseded()
+    with _ending_on_error():
         return Plan(Config.parse(config))
+
+
+def start_run() -> None:
+    with _ending_on_error():
+        claim_folder()
+
+
+@contextmanager
+def _ending_on_error() -> Iterator[None]:
+    try:
+        yield
     except InputError as error:
         sys.exit(str(error))
 

@@ -3,7 +3,19 @@
 from collections import Counter
 from pathlib import Path
 
-from groundmt.artifacts import DEGRADED, MENTIONS, SENTENCES, Degraded, Mentions, Pair
+import numpy as np
+
+from groundmt.artifacts import (
+    DEGRADED,
+    MENTIONS,
+    PAIRS,
+    SENTENCES,
+    Degraded,
+    Mentions,
+    Pair,
+    Sentence,
+)
+from groundmt.corpus.tagger import Tagger, Tags
 from groundmt.corpus.text import read_pairs
 from groundmt.corpus.tokens import TAGS
 from groundmt.errors import InputError
@@ -11,40 +23,90 @@ from groundmt.progress import log
 from groundmt.settings.stages import DegradationSettings
 
 
-def degrade(
-    tokens: list[str], mentions: Mentions | None, settings: DegradationSettings
-) -> list[str]:
+def annotated_tags(length: int, mentions: Mentions, settings: DegradationSettings) -> Tags:
+    tags: Tags = [None] * length
+    for start, end, category in zip(
+        mentions.starts, mentions.ends, mentions.categories, strict=True
+    ):
+        if category in settings.categories:
+            first = end - 1 if settings.scope == "last_word" else start
+            tags[first:end] = [category] * (end - first)
+    return tags
+
+
+def degrade(tokens: list[str], tags: Tags, settings: DegradationSettings) -> list[str]:
     """One token for each token. A phrase's category wins over the colour tag."""
-    degraded = [TAGS["color"] if token.lower() in settings.colors else token for token in tokens]
-    if mentions:
-        for start, end, category in zip(
-            mentions.starts, mentions.ends, mentions.categories, strict=True
-        ):
-            if category in settings.categories:
-                first = end - 1 if settings.scope == "last_word" else start
-                degraded[first:end] = [TAGS[category]] * (end - first)
-    return degraded
+    plain = [TAGS["color"] if token.lower() in settings.colors else token for token in tokens]
+    return [
+        TAGS[tag] if tag in settings.categories else token
+        for token, tag in zip(plain, tags, strict=True)
+    ]
+
+
+def _annotations(
+    rows: list[Sentence], mentions: Path | None, settings: DegradationSettings
+) -> dict[str, Tags]:
+    lengths = {row.id: len(row.tokens) for row in rows}
+    found = MENTIONS.read(mentions) if mentions else []
+    return {row.id: annotated_tags(lengths[row.id], row, settings) for row in found}
+
+
+def learn_lexicon(
+    sentences: Path, mentions: Path, lexicon: Path, val: str, settings: DegradationSettings
+) -> None:
+    """Precision and recall are of the words of phrases, with their category. Colours need none."""
+    rows, about = SENTENCES.read(sentences), SENTENCES.about(sentences)
+    annotated = _annotations(rows, mentions, settings)
+    train, held_out = (
+        [row for row in rows if row.split == split and row.id in annotated]
+        for split in (about["train"], val)
+    )
+    if not train:
+        raise InputError(
+            "No training sentence is in Entities, so no word can be masked. Check `image_list`, "
+            "or leave out `entities` and name another corpus's `tag_lexicon`."
+        )
+    tagger = Tagger(about["language"], settings.spacy_model)
+    tagger.learn([row.tokens for row in train], [annotated[row.id] for row in train])
+    guessed = [tag for tags in tagger.tag(row.tokens for row in held_out) for tag in tags]
+    true = [tag for row in held_out for tag in annotated[row.id]]
+    figures = {}
+    if right := sum(bool(tag) and tag == guess for tag, guess in zip(true, guessed, strict=True)):
+        figures = {
+            "precision": right / sum(map(bool, guessed)),
+            "recall": right / sum(map(bool, true)),
+        }
+        log.info("On %s: precision %.3f, recall %.3f", val, *figures.values())
+    tagger.write(lexicon, **figures)
 
 
 def degrade_corpus(
-    sentences: Path, mentions: Path, degraded: Path, settings: DegradationSettings
+    sentences: Path,
+    lexicon: Path,
+    degraded: Path,
+    settings: DegradationSettings,
+    mentions: Path | None = None,
 ) -> None:
-    annotated = {row.id: row for row in MENTIONS.read(mentions)}
-    words, masked, unannotated = Counter[str](), Counter[str](), Counter[str]()
-    rows = []
-    for sentence in SENTENCES.read(sentences):
-        tokens = degrade(sentence.tokens, annotated.get(sentence.id), settings)
-        changed = [new != old for new, old in zip(tokens, sentence.tokens, strict=True)]
-        rows.append(Degraded(sentence.id, tokens, changed, sentence.id in annotated))
-        words[sentence.split] += len(tokens)
-        masked[sentence.split] += sum(changed)
-        unannotated[sentence.split] += sentence.id not in annotated
+    rows = SENTENCES.read(sentences)
+    annotated = _annotations(rows, mentions, settings)
+    others = {row.id: row.tokens for row in rows if row.id not in annotated}
+    guesses = Tagger.read(lexicon).tag(others.values()) if others else ()
+    tags = annotated | dict(zip(others, guesses, strict=True))
+    words, masked, guessed = Counter[str](), Counter[str](), Counter[str]()
+    results = []
+    for row in rows:
+        tokens = degrade(row.tokens, tags[row.id], settings)
+        changed = [new != old for new, old in zip(tokens, row.tokens, strict=True)]
+        results.append(Degraded(row.id, tokens, changed, row.id in annotated))
+        words[row.split] += len(tokens)
+        masked[row.split] += sum(changed)
+        guessed[row.split] += row.id in others
     for split in words:
         log.info(
-            "%s: %d of %d words masked; %d sentences have no annotation and lose only colours",
-            *(split, masked[split], words[split], unannotated[split]),
+            "%s: %d of %d words masked; %d sentences have no annotation and went to the tagger",
+            *(split, masked[split], words[split], guessed[split]),
         )
-    DEGRADED.write(degraded, rows, settings=settings, words=words, masked=masked)
+    DEGRADED.write(degraded, results, settings=settings, words=words, masked=masked, tagged=guessed)
 
 
 def read_given_pairs(pairs: Path, degraded: Path | None, split: str | None = None) -> list[Pair]:
@@ -52,10 +114,23 @@ def read_given_pairs(pairs: Path, degraded: Path | None, split: str | None = Non
     rows = read_pairs(pairs, split)
     if degraded is None:
         return rows
-    sources = {row.id: row for row in DEGRADED.read(degraded)}
-    if not any(sources[row.id].annotated for row in rows):
-        raise InputError(
-            f"No sentence of '{rows[0].split}' is in Entities, so it cannot be degraded. "
-            "Give the table `sets` that are annotated."
-        )
-    return [row._replace(source=sources[row.id].tokens) for row in rows]
+    sources = {row.id: row.tokens for row in DEGRADED.read(degraded)}
+    return [row._replace(source=sources[row.id]) for row in rows]
+
+
+def degrade_pairs(pairs: Path, degraded: Path, degraded_pairs: Path) -> None:
+    """For the phrase-based stages. A tag keeps the links of the word that it masks."""
+    sources = {row.id: row.tokens for row in DEGRADED.read(degraded)}
+    about = {key: value for key, value in PAIRS.about(pairs).items() if key != "format"}
+    rows = (row._replace(source=sources[row.id]) for row in PAIRS.read(pairs))
+    PAIRS.write(degraded_pairs, rows, **about)
+
+
+def degradation_of(degraded: Path | None) -> DegradationSettings | None:
+    return DegradationSettings.parse(DEGRADED.about(degraded)["settings"]) if degraded else None
+
+
+def mix(standard: list[Pair], degraded: list[Pair], share: float, seed: int) -> list[Pair]:
+    """The paper's mixed setting. With one seed, a larger share holds all of a smaller one."""
+    order = np.random.default_rng(seed).permutation(len(degraded))
+    return standard + [degraded[index] for index in order[: round(share * len(degraded))]]

@@ -1,5 +1,6 @@
 """Reads Flickr30K Entities (Plummer et al. 2015), from its folders or from its zip file."""
 
+import math
 import re
 import zipfile
 import zlib
@@ -15,6 +16,7 @@ from groundmt.artifacts import Box
 from groundmt.errors import InputError
 from groundmt.files import decode_lines, split_words
 
+MAX_FILE_BYTES = 2**20
 _OPENING = re.compile(r"\[/EN#(\d+)/([a-z]+)(?:/[a-z]+)*")
 
 
@@ -57,14 +59,17 @@ def parse_boxes(xml: bytes) -> list[tuple[list[str], Box]]:
     root = ElementTree.fromstring(xml)
     width, height = (float(root.findtext(f"size/{side}", "")) for side in ("width", "height"))
     boxes = []
-    for element in root.iterfind("object[bndbox]"):
+    for element in root.findall("object"):
+        if (edges := element.find("bndbox")) is None:
+            continue
         left, top, right, bottom = (
-            float(element.findtext(f"bndbox/{edge}", ""))
-            for edge in ("xmin", "ymin", "xmax", "ymax")
+            float(edges.findtext(edge, "")) for edge in ("xmin", "ymin", "xmax", "ymax")
         )
         # Pixels count from 1, and both edges belong to the box.
         box = [(left - 1) / width, (top - 1) / height, right / width, bottom / height]
-        entities = [(name.text or "").strip() for name in element.iterfind("name")]
+        if not all(map(math.isfinite, box)):
+            raise ValueError("a size or an edge is not a number")
+        entities = [(name.text or "").strip() for name in element.findall("name")]
         boxes.append((entities, [min(max(edge, 0.0), 1.0) for edge in box]))
     return boxes
 
@@ -77,7 +82,7 @@ class Entities:
 
     def captions(self, image: str) -> list[Caption]:
         file = self.root / "Sentences" / f"{Path(image).stem}.txt"
-        lines = file.read_bytes().split(b"\n") if file.is_file() else []
+        lines = _read(file).split(b"\n") if file.is_file() else []
         captions = []
         for number, line in enumerate(decode_lines(lines, file), 1):
             try:
@@ -91,11 +96,19 @@ class Entities:
     def boxes(self, image: str) -> list[tuple[list[str], Box]]:
         file = self.root / "Annotations" / f"{Path(image).stem}.xml"
         try:
-            return parse_boxes(file.read_bytes()) if file.is_file() else []
-        except (ElementTree.ParseError, ValueError, ZeroDivisionError) as error:
+            return parse_boxes(_read(file)) if file.is_file() else []
+        except (ElementTree.ParseError, ValueError, LookupError, ZeroDivisionError) as error:
             raise InputError(
                 f"{file}: {error}. It must be XML with the picture's size and four edges a box."
             ) from None
+
+
+def _read(file: Traversable) -> bytes:
+    with file.open("rb") as stream:
+        content = stream.read(MAX_FILE_BYTES + 1)
+    if len(content) > MAX_FILE_BYTES:
+        raise InputError(f"{file} is over the limit of 1 MB. It must describe one picture.")
+    return content
 
 
 @contextmanager
@@ -119,5 +132,5 @@ def open_entities(path: Path | None) -> Iterator[Entities]:
             if not roots:
                 raise InputError(f"{archive} has no Sentences folder, so it is not Entities.")
             yield Entities(roots[0])
-    except (zipfile.BadZipFile, zlib.error) as error:
+    except (zipfile.BadZipFile, zlib.error, EOFError, OSError, RuntimeError, ValueError) as error:
         raise InputError(f"{archive} is damaged ({error}). Download it again.") from error

@@ -3,6 +3,7 @@
 import hashlib
 import re
 from collections import defaultdict
+from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
@@ -15,6 +16,10 @@ from groundmt.progress import examples, log, tracked
 from groundmt.settings.stages import MissingPictures
 
 MAX_PIXELS = 80_000_000
+# Not all that Pillow knows: for EPS, it would run Ghostscript.
+_FORMATS = "JPEG", "PNG", "WEBP", "GIF", "BMP", "TIFF", "PPM", "AVIF", "JPEG2000"
+# As in the W3C's media fragments.
+_CROP = re.compile(r"#xywh=(-?\d{1,9}),(-?\d{1,9}),(\d{1,9}),(\d{1,9})$")
 
 
 def read_image_list(path: Path) -> list[str]:
@@ -22,11 +27,55 @@ def read_image_list(path: Path) -> list[str]:
     return [re.sub(r"#\d+$", "", line) for line in stream_lines(path)]
 
 
+def cropped_name(image: str, box: Sequence[str], place: str) -> str:
+    """The name of a part of a picture. `place` names the file and line in a message."""
+    try:
+        name = f"{image}#xywh={','.join(str(round(float(number))) for number in box)}"
+    except (ValueError, OverflowError):
+        name = ""
+    if not _CROP.search(name):
+        raise InputError(
+            f"{place}: a box is its x, y, width and height in pixels, not {', '.join(box)}. "
+            "If this line is a header, set `header: true`."
+        )
+    return name
+
+
+def split_crop(name: str) -> tuple[str, str]:
+    """The name of the whole picture, and the rest."""
+    crop = _CROP.search(name)
+    return (name[: crop.start()], crop[0]) if crop else (name, "")
+
+
+def require_pictures(images: Sequence[str], folder: Path) -> dict[str, Path]:
+    """The file of each distinct name that is not empty."""
+    files = {image: folder / image for image in images if image}
+    if absent := [file for file in files.values() if not Path(split_crop(str(file))[0]).is_file()]:
+        raise InputError(f"These pictures are missing: {examples(absent)}.")
+    return files
+
+
 def open_picture(path: Path) -> Image.Image:
-    """The picture, upright and in RGB, with anything transparent shown over white."""
+    """Upright and in RGB, with anything transparent over white, and cropped as its name says."""
+    whole, crop = split_crop(str(path))
+    picture = _open_whole(Path(whole))
+    return picture.crop(_edges(crop, picture.size, path)) if crop else picture
+
+
+def _edges(crop: str, size: tuple[int, int], path: Path) -> tuple[int, int, int, int]:
+    """Given boxes often reach a little past the picture."""
+    x, y, width, height = map(int, crop.removeprefix("#xywh=").split(","))
+    left, top = max(x, 0), max(y, 0)
+    right, bottom = min(x + width, size[0]), min(y + height, size[1])
+    if left >= right or top >= bottom:
+        raise InputError(f"{path}: the box holds nothing of a picture of {size[0]}×{size[1]}")
+    return left, top, right, bottom
+
+
+def _open_whole(path: Path) -> Image.Image:
     too_large = InputError(f"{path}: over the limit of {MAX_PIXELS:,} pixels")
     try:
-        with Image.open(path) as stored:
+        with Image.open(path, formats=_FORMATS) as stored:
             if stored.width * stored.height > MAX_PIXELS:
                 raise too_large
             upright = ImageOps.exif_transpose(stored)
@@ -60,18 +109,21 @@ def list_pictures(
     by_name = defaultdict(list)
     for path in sorted(folder.rglob("*")):
         by_name[path.name].append(path)
+        if path.suffix.lower() in Image.registered_extensions():
+            by_name[path.stem].append(path)
     images = sorted({image for path in image_lists for image in read_image_list(path)})
     rows, problems = [], []
     for image in tracked(images, "Checking pictures"):
+        name, crop = split_crop(image)
         try:
-            path = _locate(folder / image, by_name[image])
-            open_picture(path)
+            path = _locate(folder / name, by_name[name])
+            open_picture(Path(f"{path}{crop}"))
         except InputError as error:
             problems.append(str(error))
             rows.append(Picture(image, None, None))
         else:
-            file = image if path == folder / image else path.relative_to(folder).as_posix()
-            rows.append(Picture(image, file, hashlib.sha256(path.read_bytes()).hexdigest()))
+            file = name if path == folder / name else path.relative_to(folder).as_posix()
+            rows.append(Picture(image, file + crop, _digest(path)))
     if problems and missing == "error":
         raise InputError(
             "\n".join(problems) + f"\n{len(problems)} of {len(images)} pictures cannot be read. "
@@ -84,9 +136,15 @@ def list_pictures(
 
 
 def _locate(listed: Path, namesakes: list[Path]) -> Path:
-    """The file as listed, or else the one of that name in a subfolder."""
+    """The file as listed, or else the one of that name with a suffix or in a subfolder."""
+    namesakes = [path for path in namesakes if path.is_file()]
     if listed.is_file() or not namesakes:
         return listed
-    if len(namesakes) > 1:
+    if len(namesakes) > 1 and len(set(map(_digest, namesakes))) > 1:
         raise InputError(f"{listed.name} could be any of {examples(namesakes)}; list its subfolder")
     return namesakes[0]
+
+
+def _digest(path: Path) -> str:
+    with path.open("rb") as stream:
+        return hashlib.file_digest(stream, "sha256").hexdigest()

@@ -2,16 +2,17 @@
 
 from collections import defaultdict
 from pathlib import Path
-from typing import Any
 
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from groundmt.artifacts import PAIRS, PICTURES, SENTENCES, Pair, Sentence
+from groundmt.corpus.convention import Convention, learn_casing
 from groundmt.corpus.pictures import read_image_list
 from groundmt.corpus.tokens import to_text, tokenize
 from groundmt.errors import InputError
 from groundmt.files import read_lines, require_equal_lengths
+from groundmt.model_folder import Languages
 from groundmt.progress import examples, log
 from groundmt.settings.base import Settings
 from groundmt.settings.stages import CleaningSettings, Tokenizer
@@ -51,7 +52,14 @@ def tokenize_corpus(
         log.info("%s: %d sentences", split, count)
         if not count:
             raise InputError(f"{files.text} has no sentence{' with a picture' * bool(manifest)}.")
-    SENTENCES.write(sentences, rows, language=lang, tokenizer=tokenizer, train=train)
+    casing = None
+    if tokenizer == "raw":
+        casing = learn_casing(row.tokens for row in rows if row.split == train)
+        truecased = Convention(tokenizer, lang, casing).truecased
+        for row in rows:
+            for tokens in (row.tokens, *row.alternatives):
+                tokens[:] = truecased(tokens)
+    SENTENCES.write(sentences, rows, language=lang, tokenizer=tokenizer, casing=casing, train=train)
 
 
 def _read_split(split: str, files: SplitFiles, lang: str, tokenizer: Tokenizer) -> list[Sentence]:
@@ -77,7 +85,8 @@ def pair_sentences(source: Path, target: Path, pairs: Path, settings: CleaningSe
     rows = []
     dropped = defaultdict(list)
     for sentence in SENTENCES.read(source):
-        other = targets[sentence.id]
+        if not (other := targets.get(sentence.id)):
+            continue  # It is of a test that this language lacks.
         fault = _fault(len(sentence.tokens), len(other.tokens), settings)
         if fault and sentence.split == train:
             dropped[fault].append(sentence.line)
@@ -91,6 +100,7 @@ def pair_sentences(source: Path, target: Path, pairs: Path, settings: CleaningSe
     for fault, lines in dropped.items():
         log.info("Dropped %d training pairs %s, at lines %s", len(lines), fault, examples(lines))
     _describe(rows, train)
+    sides = {"source": source_about, "target": target_about}
     PAIRS.write(
         pairs,
         rows,
@@ -98,6 +108,7 @@ def pair_sentences(source: Path, target: Path, pairs: Path, settings: CleaningSe
         source=source_about["language"],
         target=target_about["language"],
         tokenizer=source_about["tokenizer"],
+        casing={side: about["casing"] for side, about in sides.items() if about.get("casing")},
         train=train,
         dropped=dropped,
     )
@@ -115,17 +126,23 @@ def _fault(source_words: int, target_words: int, settings: CleaningSettings) -> 
 
 
 def _describe(rows: list[Pair], train: str) -> None:
-    training = [(tuple(row.source), tuple(row.target)) for row in rows if row.split == train]
-    if not training:
+    size = sum(row.split == train for row in rows)
+    if not size:
         raise InputError("No training pair is left. See the log, and the `cleaning` settings.")
-    if len(training) < _SMALL_CORPUS:
-        log.warning("Only %d training pairs: expect poor translations", len(training))
-    duplicates = len(training) - len(set(training))
-    log.info("%d training pairs, of which %d repeat an earlier one", len(training), duplicates)
-    sources = {source for source, _ in training}
-    seen = [row.id for row in rows if row.split != train and tuple(row.source) in sources]
+    if size < _SMALL_CORPUS:
+        log.warning("Only %d training pairs: expect poor translations", size)
+    repeated, seen = repeats(rows, train)
+    log.info("%d training pairs, of which %d repeat an earlier one", size, repeated)
     if seen:
         log.info("%d val or test sources are also in training: %s", len(seen), examples(seen))
+
+
+def repeats(rows: list[Pair], train: str) -> tuple[int, list[str]]:
+    """How many training pairs repeat an earlier one, and the other pairs with a training source."""
+    training = [(" ".join(row.source), " ".join(row.target)) for row in rows if row.split == train]
+    sources = {source for source, _ in training}
+    seen = [row.id for row in rows if row.split != train and " ".join(row.source) in sources]
+    return len(training) - len(set(training)), seen
 
 
 def pair_table(pairs: Path, split: str | None = None) -> pa.Table:
@@ -138,10 +155,8 @@ def read_pairs(pairs: Path, split: str | None = None) -> list[Pair]:
     return PAIRS.rows(pair_table(pairs, split))
 
 
-def languages_of(pairs: Path) -> dict[str, Any]:
-    """The fields that every model card takes from its training data."""
-    about = PAIRS.about(pairs)
-    return {key: about[key] for key in ("source", "target", "tokenizer")}
+def languages_of(pairs: Path) -> Languages:
+    return Languages.among(PAIRS.about(pairs))
 
 
 def references_of(pairs: list[Pair]) -> list[list[str]]:

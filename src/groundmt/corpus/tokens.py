@@ -7,9 +7,10 @@ So the tokeniser escapes those three characters, reversibly, and a user's "<s>" 
 import html
 import re
 import unicodedata
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sized
 from functools import cache, lru_cache
 
+from groundmt.corpus import raw
 from groundmt.errors import InputError
 from groundmt.files import split_words
 from groundmt.settings.stages import CATEGORIES, Tokenizer
@@ -23,6 +24,8 @@ TAGS = {name: f"<{name}>" for name in (*CATEGORIES, "color")}
 _ESCAPES = {"␛": "␛e", "<": "␛l", "|": "␛p", "▁": "␛u"}
 _ESCAPED = re.compile(f"[{''.join(_ESCAPES)}]")
 _UNESCAPES = {escaped: character for character, escaped in _ESCAPES.items()}
+_UNESCAPES["␛j"] = raw.JOINER
+_TYPED_TAG = re.compile(f"￭?(?:␛l|&lt;)￭? ?({'|'.join(TAGS)}) ?￭?(?:>|&gt;)￭?")
 _MOSES_ESCAPE = re.compile(r"&(?:amp|lt|gt|quot|apos|#\d+);")
 
 Splitter = Callable[[str], list[str]]
@@ -40,14 +43,18 @@ def each_tokenized(
 ) -> Iterator[list[str]]:
     split = _splitter(method, language)
     for number, line in enumerate(lines, first_line):
-        too_long = len(line) > MAX_LINE_CHARACTERS
-        words = [] if too_long else split(" ".join(split_words(line)))
-        if too_long or len(words) > MAX_LINE_WORDS:
-            raise InputError(
-                f"{name}, line {number}: the limit is {MAX_LINE_WORDS} words and "
-                f"{MAX_LINE_CHARACTERS} characters. Put one sentence on each line."
-            )
-        yield escape(" ".join(words)).split()
+        require_sentence(line, [], name, number)
+        tokens = split(" ".join(split_words(line)))
+        require_sentence(line, tokens, name, number)
+        yield tokens
+
+
+def require_sentence(line: str, words: Sized, name: object, number: int) -> None:
+    if len(line) > MAX_LINE_CHARACTERS or len(words) > MAX_LINE_WORDS:
+        raise InputError(
+            f"{name}, line {number}: the limit is {MAX_LINE_WORDS} words and "
+            f"{MAX_LINE_CHARACTERS} characters. Put one sentence on each line."
+        )
 
 
 def escape(text: str) -> str:
@@ -56,14 +63,29 @@ def escape(text: str) -> str:
 
 def to_text(tokens: Iterable[str]) -> str:
     """The tokens as the user wrote them, with a space between each two."""
-    return re.sub("␛[elpu]", lambda match: _UNESCAPES[match[0]], " ".join(tokens))
+    return re.sub("␛[ejlpu]", lambda match: _UNESCAPES[match[0]], " ".join(tokens))
+
+
+def detokenize(tokens: Iterable[str], language: str) -> str:
+    """The reverse of the `raw` tokeniser."""
+    pieces = (
+        raw.Piece(to_text([t.replace(raw.JOINER, "")]), t[0] == raw.JOINER, t[-1] == raw.JOINER)
+        for t in tokens
+    )
+    return raw.join(pieces, language)
+
+
+def with_typed_tags(tokens: list[str]) -> list[str]:
+    """Each "<people>" and the like as a tag, whichever way the tokeniser has cut it."""
+    return _TYPED_TAG.sub(r" <\1> ", " ".join(tokens)).split()
 
 
 def plain_word(token: str) -> str:
     """The word that a token stands for: "'s" for "&apos;s", and "people" for its tag."""
     if token.startswith("<"):
         return token.strip("<>")
-    return _MOSES_ESCAPE.sub(lambda match: html.unescape(match[0]), to_text([token]))
+    word = to_text([token.strip(raw.JOINER) or token])
+    return _MOSES_ESCAPE.sub(lambda match: html.unescape(match[0]), word)
 
 
 @lru_cache(maxsize=100_000)
@@ -73,9 +95,18 @@ def is_punctuation(token: str) -> bool:
 
 @cache
 def _splitter(method: Tokenizer, language: str) -> Splitter:
+    if method == "raw":
+        return lambda line: list(map(_raw_token, raw.cut(line, language)))
     if method == "moses":
-        return _moses(language)
-    return _spacy(language) if method == "spacy" else str.split
+        split = _moses(language)
+    else:
+        split = _spacy(language) if method == "spacy" else str.split
+    return lambda line: escape(" ".join(split(line))).split()
+
+
+def _raw_token(piece: raw.Piece) -> str:
+    text = escape(piece.text).replace(raw.JOINER, "␛j")
+    return raw.JOINER * piece.joins_left + text + raw.JOINER * piece.joins_right
 
 
 def _moses(language: str) -> Splitter:

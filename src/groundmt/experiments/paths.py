@@ -3,8 +3,24 @@
 A path names what the artifact depends on, never the table that wants it, so tables share models.
 """
 
+import re
+from pathlib import Path
+
 DOWNLOADS = "results/downloads"
 TABLE_FORMATS = ("md", "tex", "csv", "parquet")
+
+
+def in_path(system: str) -> str:
+    """Snakemake would take a "<word>" in a path for a variable."""
+    return re.sub(r"<(?=\w+>)", "%3C", system)
+
+
+def files_in(nested: object, kind: type[str | Path] = str) -> list[str]:
+    """The values of that kind, at any depth of dicts and lists, as a rule's inputs."""
+    if isinstance(nested, dict | list):
+        parts = nested.values() if isinstance(nested, dict) else nested
+        return sorted({file for part in parts for file in files_in(part, kind)})
+    return [str(nested)] if isinstance(nested, kind) else []
 
 
 class Paths:
@@ -14,6 +30,8 @@ class Paths:
         run = "{system}/seed{seed}"
 
         self.download = f"{DOWNLOADS}/multi30k/{{name}}"
+        self.fetched = f"{DOWNLOADS}/hub/{{model}}.txt"
+        self.splits = f"{root}/splits"
         self.generated = f"{root}/generated"
         self.manifest = f"{root}/pictures.parquet"
         self.sentences = f"{root}/text/{{lang}}.parquet"
@@ -21,9 +39,12 @@ class Paths:
         self.target_sentences = self.sentences.format(lang="{target}")
         self.mentions = f"{root}/entities/{source}.mentions.parquet"
         self.gold_boxes = f"{root}/entities/{source}.boxes.parquet"
+        self.tag_lexicon = f"{root}/entities/{source}.lexicon.parquet"
         self.degraded = f"{root}/entities/{source}.degraded.parquet"
         self.pairs = f"{pair}/pairs.parquet"
+        self.masked_words = f"{pair}/masked_words.parquet"
 
+        self.detector_weights = f"{root}/objects/detectron2.safetensors"
         self.objects = f"{root}/objects/{{extractor}}/shard{{shard}}.parquet"
 
         self.word_vectors = f"{root}/vectors/words.{{lang}}.parquet"
@@ -37,15 +58,16 @@ class Paths:
 
         self.links = f"{pair}/links.parquet"
         self.pharaoh = f"{pair}/links.txt"
-        self.lexicon = f"{pair}/btg/lexicon.parquet"
+        self.degraded_pairs = f"{pair}/btg_degraded/pairs.parquet"
+        self.lexicon = f"{pair}/{{btg}}/lexicon.parquet"
         self.ngrams = f"{pair}/btg/ngrams.parquet"
         self.arpa = f"{pair}/btg/ngrams.arpa"
-        self.occurrences = f"{pair}/btg/{{tags}}/occurrences/shard{{shard}}.parquet"
-        self.meetings = f"{pair}/btg/{{tags}}/meetings/shard{{shard}}.parquet"
-        self.phrases = f"{pair}/btg/{{tags}}/phrases.parquet"
+        self.occurrences = f"{pair}/{{btg}}/{{tags}}/occurrences/shard{{shard}}.parquet"
+        self.meetings = f"{pair}/{{btg}}/{{tags}}/meetings/shard{{shard}}.parquet"
+        self.phrases = f"{pair}/{{btg}}/{{tags}}/phrases.parquet"
         self.moses_phrases = f"{pair}/btg/phrase-table.txt"
-        self.reordering = f"{pair}/btg/{{tags}}/reordering.parquet"
-        self.untuned = f"{pair}/btg/{{tags}}/untuned"
+        self.reordering = f"{pair}/{{btg}}/{{tags}}/reordering.parquet"
+        self.untuned = f"{pair}/{{btg}}/{{tags}}/untuned"
         self.window_plot = {
             suffix: f"{root}/tables/windows.{source}-{{target}}.{suffix}"
             for suffix in ("png", "pdf", "parquet")
@@ -57,8 +79,10 @@ class Paths:
         self.checkpoint = f"{pair}/checkpoints/{run}"
         self.outputs = f"{pair}/outputs/{run}/{{split}}.{{pictures}}.parquet"
         self.output_text = f"{pair}/outputs/{run}/{{split}}.{{pictures}}.txt"
+        self.attention = f"{pair}/outputs/{run}/{{split}}.attention.parquet"
         self.scores = f"{pair}/scores/{run}/{{split}}.{{metric}}.parquet"
         self.tables = {suffix: f"{root}/tables/{{table}}.{suffix}" for suffix in TABLE_FORMATS}
+        self.report = f"{root}/report.html"
 
     def log(self, output: str) -> str:
         """The log of the job that writes `output`: the same path, flattened into logs/."""

@@ -1,41 +1,46 @@
-"""What each system and table needs. The rules ask these questions and hold no logic themselves."""
+"""What each system needs. The rules ask these questions and hold no logic themselves."""
 
 import re
+import sys
 from collections.abc import Iterable
 from itertools import product
 from pathlib import Path
 from typing import Any, get_args
 
 from groundmt.errors import InputError
-from groundmt.experiments.layout import Layout, TableRow, describe
-from groundmt.experiments.paths import DOWNLOADS, Paths
+from groundmt.experiments.paths import DOWNLOADS, Paths, in_path
 from groundmt.experiments.sources import Sources
-from groundmt.settings.config import Config, Metric, System
+from groundmt.settings.config import Config
+from groundmt.settings.recipes import Metric, System
+from groundmt.vision.extractor import Extractor
 
 Wildcards = Any
 Inputs = dict[str, str | list[str]]
 
 _MAX_THREADS = 8
+_FROM_PICTURES = "detectron2", "detr", "boxes", "image"
+_HUB_NAME = r"\w[\w.-]*(?:/\w[\w.-]*)?"
 
 
 class Plan:
     def __init__(self, config: Config) -> None:
-        self.name, self.device = config.corpus, config.device
+        self.name, self.device, self.cluster = config.corpus, config.device, config.cluster
         self.corpus = corpus = config.resolved_corpus()
         self.systems = {name: config.resolved_system(name) for name in config.systems}
+        self._names = {in_path(name): name for name in self.systems}
         self.targets = corpus.targets or (corpus.target,)
         self.paths = Paths(self.name, corpus.source, corpus.detector)
         self.downloads = corpus.origin == "multi30k" and config.data is None
         folder = DOWNLOADS if self.downloads else config.data or "."
         if corpus.origin == "demo":
             folder = self.paths.generated
-        self.sources = Sources(corpus, Path(folder).expanduser())
+        folders = Path(folder).expanduser(), Path(self.paths.splits)
+        self.sources = Sources(corpus, self.targets, *folders)
         if corpus.origin != "demo" and not self.downloads:
             self._require_text()
 
     def _require_text(self) -> None:
-        files = {file for target in self.targets for file in self.sources.text_files(target)}
-        if absent := sorted(file for file in files if not Path(file).exists()):
+        if absent := [file for file in self.sources.given_files if not Path(file).exists()]:
             raise InputError(
                 f"The corpus '{self.name}' lacks these files. Check `data` and the corpus's "
                 "patterns.\n  " + "\n  ".join(absent)
@@ -45,11 +50,13 @@ class Plan:
         return {
             "lang": r"[\w-]+",
             "target": r"[\w-]+",
-            "extractor": "detr|boxes|image",
+            "extractor": _any_of([*_FROM_PICTURES, f"{self.corpus.detector}.siglip"]),
             "shard": r"\d+",
             "words": "original|degraded",
+            "btg": "btg|btg_degraded",
+            "model": _HUB_NAME,
             "tags": "tagged|untagged",
-            "system": _any_of(self.systems),
+            "system": _any_of(map(in_path, self.systems)),
             "seed": r"\d+",
             "split": _any_of(self.corpus.splits),
             "pictures": "own|shuffled",
@@ -57,11 +64,29 @@ class Plan:
             "table": _any_of(self.corpus.tables),
         }
 
-    def systems_of_kind(self, kind: str) -> str:
-        return _any_of(name for name, system in self.systems.items() if system.kind == kind)
+    def systems_of_kind(self, *kinds: str) -> str:
+        return _any_of(
+            in_path(name) for name, system in self.systems.items() if system.kind in kinds
+        )
+
+    def network_of(self, system: System) -> System:
+        """A joined system's neural part, which decides what it sees; any other system itself."""
+        return self.systems[system.ovc] if system.kind == "joined" else system
+
+    def runs_network(self, wildcards: Wildcards) -> bool:
+        return self.system(wildcards).kind in ("ovc", "joined")
+
+    def fetched(self, model: str) -> list[str]:
+        """What shows that a hub model is in the cache. A folder needs nothing."""
+        on_hub = re.fullmatch(_HUB_NAME, model) and not Path(model).is_dir()
+        return [self.paths.fetched.format(model=model)] if on_hub else []
 
     def system(self, wildcards: Wildcards) -> System:
-        return self.systems[wildcards.system]
+        return self.systems[self._names[wildcards.system]]
+
+    def cell(self, wildcards: Wildcards) -> dict[str, str]:
+        """The fields of `scoring.Cell`."""
+        return dict(wildcards.items(), system=self._names[wildcards.system])
 
     def shards(self, extractor: str) -> list[str]:
         return [
@@ -71,40 +96,116 @@ class Plan:
 
     def source_inputs(self, wildcards: Wildcards) -> Inputs:
         """What a system is given, in training and in translation alike."""
-        system = self.system(wildcards)
+        system = self.network_of(self.system(wildcards))
         inputs: Inputs = {"pairs": self.paths.pairs.format(target=wildcards.target)}
         if system.degraded:
             inputs["degraded"] = self.paths.degraded
         if system.sees_pictures:
-            whole_image = system.network.regions == "image"
-            inputs["objects"] = self.shards("image" if whole_image else self.corpus.detector)
+            inputs["objects"] = self.shards(self._source_of_regions(system))
         return inputs
+
+    def _source_of_regions(self, system: System) -> str:
+        if system.network.regions == "image":
+            return "pool5" if self.corpus.pool5 else "image"
+        if system.network.regions == "siglip":
+            return f"{self.corpus.detector}.siglip"
+        return self.corpus.detector
+
+    def extractor(self, wildcards: Wildcards) -> Extractor:
+        detector, _, encoder = wildcards.extractor.partition(".")
+        found = Extractor.named(detector, self.corpus.vision)
+        return found.through_siglip(self.corpus.vision) if encoder else found
+
+    def detection_inputs(self, wildcards: Wildcards) -> Inputs:
+        detector, _, encoder = wildcards.extractor.partition(".")
+        if encoder:
+            return {
+                "detected": self.paths.objects.format(extractor=detector, shard=wildcards.shard)
+            }
+        if detector == "detectron2":
+            return {"weights": self.paths.detector_weights}
+        return {"gold_boxes": self.paths.gold_boxes} if detector == "boxes" else {}
+
+    @property
+    def detector_files(self) -> list[str]:
+        """Those of the user's own. An absent one is left to the stage, which names the fixes."""
+        rcnn = self.corpus.vision.detectron2
+        named = rcnn.config, rcnn.weights, rcnn.classes
+        return [name for name in named if name and Path(name).is_file()]
 
     def training_inputs(self, wildcards: Wildcards) -> Inputs:
         system, inputs = self.system(wildcards), self.source_inputs(wildcards)
+        inputs |= self.relevance_inputs(system) | self.degradation_inputs(wildcards)
+        if system.network.own_fusion:
+            inputs["fusion_code"] = _file_of_module(system.network.fusion.partition(":")[0])
+        if system.objective.vision_weighted:
+            inputs["weights"] = self.paths.word_weights.format(target=wildcards.target)
+        return inputs
+
+    @property
+    def tag_lexicon(self) -> str:
+        return self.sources.location(self.corpus.tag_lexicon) or self.paths.tag_lexicon
+
+    def degradation_inputs(self, wildcards: Wildcards) -> dict[str, str]:
+        """A model keeps the tagger, to degrade new text as its training text was."""
+        inputs = {"degraded": self.paths.degraded, "lexicon": self.tag_lexicon}
+        return inputs if self.system(wildcards).degraded else {}
+
+    def parts(self, wildcards: Wildcards) -> dict[str, str]:
+        """The models that a joined system is made of, which have its seed."""
+        return {
+            kind: self.paths.model.format(
+                target=wildcards.target, system=in_path(name), seed=wildcards.seed
+            )
+            for kind, name in self.system(wildcards).parts.items()
+        }
+
+    def given_outputs(self, wildcards: Wildcards) -> str:
+        """Another toolkit's translations."""
+        pattern = self.system(wildcards).outputs or ""
+        values = {"{split}": wildcards.split, "{lang}": wildcards.target, "{seed}": wildcards.seed}
+        for field, value in values.items():
+            pattern = pattern.replace(field, value)
+        return str(Path(pattern).expanduser())
+
+    def raw_references(self, wildcards: Wildcards) -> list[str]:
+        is_raw = self.corpus.tokenizer == "raw"
+        return self.sources.texts(wildcards.split, wildcards.target) if is_raw else []
+
+    def btg_pairs(self, wildcards: Wildcards) -> str:
+        pattern = self.paths.pairs if wildcards.btg == "btg" else self.paths.degraded_pairs
+        return pattern.format(target=wildcards.target)
+
+    def relevance_inputs(self, system: System) -> dict[str, str]:
+        inputs = {}
         if system.network.hard_masking:
             given = "degraded" if system.degraded else "original"
             inputs["visibility"] = self.paths.relevance.format(words=given)
         if system.objective.masking_loss != "none":
             inputs["relevance"] = self.paths.relevance.format(words="original")
-        if system.objective.vision_weighted:
-            inputs["weights"] = self.paths.word_weights.format(target=wildcards.target)
         return inputs
 
-    def extracted(self, pattern: str, tags: str = "{tags}") -> list[str]:
+    def extracted(self, pattern: str, btg: str = "{btg}", tags: str = "{tags}") -> list[str]:
         """The path of each shard of phrase extraction."""
         return [
-            pattern.format(target="{target}", tags=tags, shard=shard)
+            pattern.format(target="{target}", btg=btg, tags=tags, shard=shard)
             for shard in range(self.corpus.extraction.shards)
         ]
 
     def untuned(self, wildcards: Wildcards) -> str:
-        tags = "tagged" if self.system(wildcards).grammar.boundary_tags else "untagged"
-        return self.paths.untuned.format(target=wildcards.target, tags=tags)
+        system = self.system(wildcards)
+        tags = "tagged" if system.grammar.boundary_tags else "untagged"
+        btg = "btg_degraded" if system.degraded else "btg"
+        return self.paths.untuned.format(target=wildcards.target, btg=btg, tags=tags)
 
-    def scored_outputs(self, wildcards: Wildcards) -> str:
-        pictures = "shuffled" if wildcards.metric == "shuffled_bleu" else "own"
-        return self.paths.outputs.format(pictures=pictures, **wildcards)
+    def scored_outputs(self, wildcards: Wildcards) -> Inputs:
+        own, shuffled = (
+            self.paths.outputs.format(pictures=pictures, **wildcards)
+            for pictures in ("own", "shuffled")
+        )
+        if wildcards.metric == "awareness":
+            return {"outputs": own, "shuffled": shuffled}
+        return {"outputs": shuffled if wildcards.metric == "shuffled_bleu" else own}
 
     def checkpoint(self, wildcards: Wildcards) -> str:
         return self.paths.checkpoint.format_map(dict(wildcards.items()))
@@ -114,52 +215,14 @@ class Plan:
         """Threads scale worse than jobs do, so leave room for a second job."""
         return max(1, min(_MAX_THREADS, cores // 2))
 
-    def table_layout(self, wildcards: Wildcards) -> Layout:
-        table = self.corpus.tables[wildcards.table]
-        systems = {name: self.systems[name] for name in table.systems}
-        return Layout(
-            title=f"{wildcards.table} on {self.name}",
-            source=self.corpus.source,
-            targets=self.targets,
-            rows=tuple(self._row(name, name in table.repeated) for name in table.systems),
-            sets=table.sets or self.corpus.tests,
-            metrics=table.metrics,
-            baseline=table.baseline,
-            published=table.published,
-            published_on=table.published_on,
-            notes=(*table.notes, *describe(self.corpus, systems)),
-        )
 
-    def _row(self, name: str, repeated: bool) -> TableRow:
-        system = self.systems[name]
-        return TableRow(
-            system=name,
-            seeds=tuple(sorted({*self.corpus.seeds, *self.corpus.repeat_seeds * repeated})),
-            degraded=system.degraded,
-            sees_pictures=system.sees_pictures,
-            tagged=system.kind == "btg" and system.grammar.boundary_tags,
-        )
-
-    def table_inputs(self, wildcards: Wildcards) -> Inputs:
-        layout = self.table_layout(wildcards)
-        scores = [
-            self.paths.scores.format(
-                target=target, system=row.system, seed=seed, split=split, metric=metric
-            )
-            for target, row, split, metric in product(
-                layout.targets, layout.rows, layout.sets, layout.metrics
-            )
-            for seed in row.seeds
-            if not row.why_without(metric)
-        ]
-        pairs = [self.paths.pairs.format(target=target) for target in layout.targets]
-        return {"scores": scores, "pairs": pairs}
-
-    def table_files(self, name: str) -> list[str]:
-        """What the table's name stands for, as a target."""
-        plots = [self.paths.window_plot["png"].format(target=target) for target in self.targets]
-        table = self.paths.tables["md"].format(table=name)
-        return [table, *plots * self.corpus.tables[name].window_plot]
+def _file_of_module(module: str) -> str:
+    """Found without importing it: in the working folder first, and then among the packages."""
+    name = module.replace(".", "/")
+    for place, file in product(["", *sys.path], [f"{name}.py", f"{name}/__init__.py"]):
+        if Path(place, file).is_file():
+            return str(Path(place, file))
+    return f"{name}.py"  # Snakemake reports it as missing.
 
 
 def _any_of(names: Iterable[str]) -> str:

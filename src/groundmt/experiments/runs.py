@@ -1,4 +1,4 @@
-"""The stage that translates a split with a trained system."""
+"""The stages that give a split its translations: from a trained system, or from another toolkit."""
 
 import time
 from collections.abc import Sequence
@@ -7,10 +7,13 @@ from pathlib import Path
 import numpy as np
 
 from groundmt.artifacts import OUTPUTS, Output
+from groundmt.corpus.convention import Convention
 from groundmt.corpus.degradation import read_given_pairs
+from groundmt.corpus.text import languages_of, line_of, read_pairs
+from groundmt.corpus.tokens import to_text, tokenize
 from groundmt.errors import InputError
 from groundmt.experiments.layout import SHUFFLES
-from groundmt.files import write_lines
+from groundmt.files import read_lines, require_equal_lengths, split_words, write_lines
 from groundmt.progress import tracked
 from groundmt.systems.system import open_system
 from groundmt.vision.store import BLANK, read_scenes
@@ -39,9 +42,11 @@ def translate_split(
     threads: int = 1,
 ) -> None:
     """`text` gets the same translations as plain lines, one shuffle after another."""
-    system = open_system(model, search, threads)
+    system = open_system(model, search, threads, trust_code=True)
+    written = Convention.of(system.card, "target").write
     given = read_given_pairs(pairs, degraded, split)
-    scenes, images = read_scenes(objects or []), [pair.image or "" for pair in given]
+    images = [pair.image or "" for pair in given]
+    scenes = read_scenes(objects or [], set(images))
     sources = [pair.source for pair in given]
     next(system.translate([["."]]))  # So that compiling is not timed.
     rows, started = [], time.process_time()
@@ -49,9 +54,24 @@ def translate_split(
         shown = shuffle_pictures(images, shuffle) if shuffle else images
         results = system.translate(sources, [scenes.get(image, BLANK) for image in shown])
         rows += [
-            Output(pair.id, shuffle, best.text, best.score)
+            Output(pair.id, shuffle, written(best.tokens), best.score)
             for pair, (best,) in zip(tracked(given, "Translating"), results, strict=True)
         ]
     seconds = (time.process_time() - started) / len(rows)
     OUTPUTS.write(outputs, rows, search=search, seconds_per_sentence=seconds)
+    write_lines(text, (row.text for row in rows))
+
+
+def import_outputs(
+    given: Path, source: Path, pairs: Path, outputs: Path, text: Path, split: str
+) -> None:
+    """`given` has a line for each line of `source`. It is tokenised if the references are."""
+    lines, languages = read_lines(given), languages_of(pairs)
+    require_equal_lengths({source: read_lines(source), given: lines})
+    if languages.tokenizer == "raw":
+        texts = [" ".join(split_words(line)) for line in lines]
+    else:
+        texts = list(map(to_text, tokenize(lines, languages.tokenizer, languages.target, given)))
+    rows = [Output(p.id, 0, texts[line_of(p.id) - 1], 0.0) for p in read_pairs(pairs, split)]
+    OUTPUTS.write(outputs, rows, given=given)
     write_lines(text, (row.text for row in rows))

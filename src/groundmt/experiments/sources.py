@@ -4,14 +4,19 @@ import hashlib
 import os
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
-from groundmt.settings.config import Corpus
+from groundmt.experiments.paths import files_in
+from groundmt.settings.corpus import Corpus
 
 
 @dataclass(frozen=True)
 class Sources:
     corpus: Corpus
+    targets: tuple[str, ...]
     folder: Path
+    splits_folder: Path
+    """Where a corpus is laid out that does not come as parallel files of every split."""
 
     def file(self, pattern: str, split: str = "", lang: str = "") -> str:
         return str(self.folder / pattern.replace("{split}", split).replace("{lang}", lang))
@@ -23,36 +28,108 @@ class Sources:
         return self.file(pattern, self.corpus.train, lang)
 
     @property
-    def image_lists(self) -> list[str]:
-        pattern = self.corpus.image_list
-        return [self.file(pattern, split) for split in self.corpus.splits] if pattern else []
+    def need_laying_out(self) -> bool:
+        return bool(self.corpus.file or self.corpus.held_out)
 
-    def splits(self, lang: str) -> dict[str, dict[str, object]]:
+    def texts(self, split: str, lang: str) -> list[str]:
+        """A split's text in one language, and then its further references."""
+        corpus, count = self.corpus, 1
+        if lang != corpus.source and split != corpus.train:
+            count += len(corpus.columns.references if corpus.columns else corpus.references)
+        if not self.need_laying_out:
+            return self._given_texts(split, lang)[:count]
+        suffixes = ["", *(f".{number}" for number in range(2, count + 1))]
+        return [str(self.splits_folder / f"{split}.{lang}{suffix}") for suffix in suffixes]
+
+    def _given_texts(self, split: str, lang: str) -> list[str]:
+        return [self.file(p, split, lang) for p in (self.corpus.text, *self.corpus.references)]
+
+    def image_list(self, split: str) -> str | None:
+        if self.need_laying_out and self.corpus.names_pictures:
+            return str(self.splits_folder / f"{split}.images")
+        return self._given_image_list(split)
+
+    def _given_image_list(self, split: str) -> str | None:
+        return self.corpus.image_list and self.file(self.corpus.image_list, split)
+
+    @property
+    def image_lists(self) -> list[str]:
+        return list(filter(None, map(self.image_list, self.corpus.splits)))
+
+    @property
+    def training_source(self) -> str:
+        return self.texts(self.corpus.train, self.corpus.source)[0]
+
+    def splits(self, lang: str) -> dict[str, dict[str, Any]]:
         """For each split, the fields of `corpus.text.SplitFiles`."""
-        corpus = self.corpus
         return {
             split: {
-                "text": self.file(corpus.text, split, lang),
-                "source": self.file(corpus.text, split, corpus.source),
-                "references": self._references(split, lang),
-                "image_list": corpus.image_list and self.file(corpus.image_list, split),
+                "text": self.texts(split, lang)[0],
+                "source": self.texts(split, self.corpus.source)[0],
+                "references": self.texts(split, lang)[1:],
+                "image_list": self.image_list(split),
             }
-            for split in corpus.splits
+            for split in self.corpus.splits_in(lang)
         }
 
     def text_files(self, lang: str) -> list[str]:
         """Every file that `splits` names."""
-        corpus = self.corpus
-        files = set(self.image_lists)
-        for split in corpus.splits:
-            files.update(self.file(corpus.text, split, side) for side in (corpus.source, lang))
-            files.update(self._references(split, lang))
-        return sorted(files)
+        return files_in(self.splits(lang))
 
-    def _references(self, split: str, lang: str) -> list[str]:
-        if lang == self.corpus.source or split == self.corpus.train:
-            return []
-        return [self.file(pattern, split, lang) for pattern in self.corpus.references]
+    @property
+    def given(self) -> dict[str, Any]:
+        """For each split that the user has, its one file, or those of `corpus.splitting.Files`."""
+        corpus, given = self.corpus, dict[str, Any]()
+        for split in (split for split in corpus.splits if split not in corpus.held_out):
+            texts = [self._given_texts(split, target) for target in self.targets]
+            given[split] = (
+                self.file(corpus.file, split)
+                if corpus.file
+                else self._files(
+                    self.file(corpus.text, split, corpus.source),
+                    texts,
+                    self._given_image_list(split),
+                )
+            )
+        return given
+
+    @property
+    def laid_out(self) -> dict[str, Any]:
+        """Where each split goes, in the form of `given`."""
+        return {
+            split: self._files(
+                self.texts(split, self.corpus.source)[0],
+                [self.texts(split, target) for target in self.targets],
+                self.image_list(split),
+            )
+            for split in self.corpus.splits
+        }
+
+    @staticmethod
+    def _files(source: str, targets: list[list[str]], image_list: str | None) -> dict[str, Any]:
+        """All first references come before all second ones, which a split may lack."""
+        references = [file for files in zip(*targets, strict=True) for file in files]
+        return {"texts": [source, *references], "image_list": image_list}
+
+    @property
+    def given_files(self) -> list[str]:
+        if self.need_laying_out:
+            return files_in(self.given)
+        return files_in([self.splits(target) for target in self.targets])
+
+    @property
+    def laid_out_files(self) -> list[str]:
+        return files_in(self.laid_out)
+
+    @property
+    def layout(self) -> dict[str, Any]:
+        """The fields of `corpus.delimited.Layout`."""
+        fields = self.corpus.model_dump(include={"source", "target", "columns", "header"})
+        return {**fields, "pictures": self.corpus.names_pictures}
+
+    def expects(self, name: str | None) -> bool:
+        """Whether the folder should be there. Multi30K's text is of use without its photos."""
+        return bool(name and (self.corpus.origin != "multi30k" or Path(self.file(name)).exists()))
 
     def generated(self, name: str | None) -> list[str]:
         """The folder as a rule's input, if a rule makes it."""
@@ -64,7 +141,10 @@ class Sources:
             return None
         top = self.file(name)
         files = [top] if Path(top).is_file() else []
-        files += [f"{folder}/{file}" for folder, _, names in os.walk(top) for file in names]
+        for folder, subfolders, names in os.walk(top):
+            if ".snakemake" in subfolders:  # The pictures lie in the working folder itself.
+                subfolders[:] = {*subfolders} - {".snakemake", "results"}
+            files += [f"{folder}/{name}" for name in names if not name.endswith(".yaml")]
         digest = hashlib.sha256()
         for file in sorted(filter(os.path.exists, files)):
             status = os.stat(file)  # noqa: PTH116 (pathlib is slow on 60,000 files)

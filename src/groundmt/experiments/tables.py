@@ -1,30 +1,35 @@
 """The stage that gathers scores into a table."""
 
+from collections import defaultdict
 from collections.abc import Iterator
 from itertools import product
 from pathlib import Path
 
 import pandas as pd
 
-from groundmt.artifacts import SCORES, Score
+from groundmt.artifacts import DEGRADED, RELEVANCE, SCORES, Score
 from groundmt.corpus.text import languages_of, pair_table
+from groundmt.experiments import columns
 from groundmt.experiments.formats import Grid, as_csv, as_latex, as_markdown
-from groundmt.experiments.layout import SHUFFLES, Layout, TableRow
+from groundmt.experiments.layout import SHUFFLES, Layout
 from groundmt.files import write_lines
+from groundmt.metrics.awareness import PERMUTATIONS
 from groundmt.metrics.scores import METRICS
-from groundmt.metrics.significance import RESAMPLES, paired_bootstrap
+from groundmt.metrics.significance import RESAMPLES
 
-_HEADINGS = {
-    **METRICS,
-    "shuffled_bleu": "BLEU, shuffled",
-    "seconds": "Seconds per sentence",
-    "tag_share": "Phrases with a tag (%)",
-}
 _LABELS = ["Pair", "Set", "System", "Source"]
-_TEST = ["BLEU gain", "95% interval", "p"]
-
-_Runs = dict[tuple[str, str, str, str], pd.DataFrame]
-"""From target, set, system and metric to a row for each seed."""
+_PAPER_TABLES = Path(__file__).with_name("ovc_paper.csv")
+_SIGNED = {**METRICS, "meteor": "Meteor", "awareness": "Meteor"}
+_EXPLANATIONS = {
+    "shuffled_bleu": f"Shuffled: each sentence gets another picture; the mean of {SHUFFLES} runs.",
+    "awareness": (
+        f"Awareness: mean sentence Meteor with the right picture, minus that with {SHUFFLES} wrong "
+        f"ones. Its p is one-sided, from {PERMUTATIONS} permutations. Elliott's (2018) test is "
+        "shown for comparison only, since its p is too often small."
+    ),
+    "recovery": "Recovery: the share of reference words aligned to masked words that are output.",
+    "seconds": "Seconds are CPU time, without loading and compiling.",
+}
 
 
 def write_table(
@@ -35,54 +40,73 @@ def write_table(
     csv: Path,
     parquet: Path,
     layout: Layout,
+    relevance: list[Path] | None = None,
+    degraded: Path | None = None,
 ) -> None:
     """The Parquet file has each seed's scores; the others have their mean and spread."""
     rows = [row for path in scores for row in SCORES.read(path)]
-    frame = pd.DataFrame(rows, columns=Score._fields)
-    runs = dict(iter(frame.groupby(["target", "set", "system", "metric"])))
-    header = [*_LABELS, *map(_HEADINGS.__getitem__, layout.metrics), *_TEST * bool(layout.baseline)]
-    body = [*_measured(layout, runs), *_published(layout)]  # type: ignore[arg-type]
-    notes = [*layout.notes, *_notes(layout, frame, pairs)]
-    grid = Grid(layout.title, header, body, notes, len(_LABELS))
+    notes = [
+        *layout.notes,
+        *map(_relevance_note, relevance or []),
+        *_data_notes(layout, pairs, degraded),
+        *_method_notes(layout, rows),
+    ]
+    grid = grid_of(layout, rows, notes)
     SCORES.write(parquet, rows, layout=layout, notes=notes)
     write_lines(md, as_markdown(grid))
     write_lines(tex, as_latex(grid))
     write_lines(csv, as_csv(grid))
 
 
-def _measured(layout: Layout, runs: _Runs) -> Iterator[list[str]]:
+def grid_of(layout: Layout, scores: list[Score], notes: list[str]) -> Grid:
+    body = [*_measured(layout, scores), *_published(layout)]
+    return Grid(layout.title, [*_LABELS, *columns.headings(layout)], body, notes, len(_LABELS))
+
+
+def _measured(layout: Layout, scores: list[Score]) -> Iterator[list[str]]:
+    runs: dict[tuple[str, str, str | None], dict[str, list[Score]]] = defaultdict(dict)
+    for score in scores:
+        runs[score.target, score.set, score.system].setdefault(score.metric, []).append(score)
     for target, split, row in product(layout.targets, layout.sets, layout.rows):
-        cells = [_cell(runs.get((target, split, row.system, m)), row, m) for m in layout.metrics]
-        if layout.baseline == row.system:
-            cells += ["baseline", "", ""]
-        elif layout.baseline:
-            both = (runs[target, split, name, "bleu"] for name in (row.system, layout.baseline))
-            gain, low, high, p = paired_bootstrap(*(list(run["statistics"]) for run in both))
-            cells += [f"{gain:.2f}", f"({low:.2f}, {high:.2f})", f"{p:.4f}"]
+        own, baseline = (runs[target, split, name] for name in (row.system, layout.baseline))
+        labels = f"{layout.source}-{target}", split, row.system
         source = "degraded" if row.degraded else "standard"
-        yield [f"{layout.source}-{target}", split, row.system, source, *cells]
-
-
-def _cell(runs: pd.DataFrame | None, row: TableRow, metric: str) -> str:
-    if runs is None:
-        return row.why_without(metric) or "not run"
-    values, digits = runs["value"], 4 if metric == "seconds" else 2
-    spread = f" ± {values.std():.{digits}f}" if len(values) > 1 else ""
-    return f"{values.mean():.{digits}f}{spread}"
+        yield [*labels, source, *columns.measured(layout, row, own, baseline)]
 
 
 def _published(layout: Layout) -> Iterator[list[str]]:
     for system, figures in layout.published.items():
-        cells = [f"{figures[metric]:.2f}" if metric in figures else "" for metric in layout.metrics]
-        untested = [""] * len(_TEST) * bool(layout.baseline)
-        yield ["published", layout.published_on, system, "", *cells, *untested]
+        texts = {str(metric): f"{figure:.2f}" for metric, figure in figures.items()}
+        yield ["published", layout.published_on, system, "", *columns.quoted(layout, texts)]
+    paper = pd.read_csv(_PAPER_TABLES, dtype=str, keep_default_na=False)
+    quoted = paper[(paper["table"] == layout.quotes) & paper["target"].isin(layout.targets)]
+    for row in quoted.to_dict("records"):
+        labels = f"published en-{row['target']}", row["set"], row["system"], row["source"]
+        yield [*labels, *columns.quoted(layout, {m: row[m] for m in ("bleu", "meteor")})]
 
 
-def _notes(layout: Layout, frame: pd.DataFrame, pairs: list[Path]) -> Iterator[str]:
+def _relevance_note(relevance: Path) -> str:
+    about = RELEVANCE.about(relevance)
+    note = (
+        f"Relevance from the {relevance.stem.removeprefix('d.')} words: gamma is "
+        f"{about['gamma']:.3f}, and {about['relevant_share']:.0%} of training objects are relevant."
+    )
+    if "auc" in about:
+        note += f" Against the Entities boxes, AUC is {about['auc']:.2f} and F1 {about['f1']:.2f}."
+    return note
+
+
+def _data_notes(layout: Layout, pairs: list[Path], degraded: Path | None) -> Iterator[str]:
     for path in pairs:
         sizes = ", ".join(f"{len(pair_table(path, split)):,} in {split}" for split in layout.sets)
-        pair = f"{layout.source}-{languages_of(path)['target']}"
+        pair = f"{layout.source}-{languages_of(path).target}"
         yield f"Sentences ({pair}): {len(pair_table(path)):,} in training, {sizes}."
+    tagged = DEGRADED.about(degraded).get("tagged", {}) if degraded else {}
+    for split in filter(tagged.get, layout.sets):
+        yield f"In {split}, the tagger degraded {tagged[split]:,} sentences with no annotation."
+
+
+def _method_notes(layout: Layout, scores: list[Score]) -> Iterator[str]:
     repeated = dict.fromkeys(row.seeds for row in layout.rows if len(row.seeds) > 1)
     for seeds in repeated:
         names = ", ".join(row.system for row in layout.rows if row.seeds == seeds)
@@ -94,10 +118,9 @@ def _notes(layout: Layout, frame: pd.DataFrame, pairs: list[Path]) -> Iterator[s
             f"Gains are over {layout.baseline}, by a two-sided paired bootstrap with {RESAMPLES} "
             "resamples of the sentences. It does not cover the variation between seeds."
         )
-    if "shuffled_bleu" in layout.metrics:
-        yield f"Shuffled: each sentence gets another picture; the mean of {SHUFFLES} shuffles."
-    if "seconds" in layout.metrics:
-        yield "Seconds are CPU time, without loading and compiling."
-    for metric, signature in frame[["metric", "signature"]].drop_duplicates().to_numpy():
-        if metric in METRICS:
-            yield f"{METRICS[metric]} signature: {signature}"
+    yield from (text for metric, text in _EXPLANATIONS.items() if metric in layout.metrics)
+    yield from dict.fromkeys(
+        f"{_SIGNED[score.metric]} signature: {score.signature}"
+        for score in scores
+        if score.metric in _SIGNED
+    )

@@ -5,17 +5,22 @@ from pathlib import Path
 
 from groundmt.btg.model import BtgModel
 from groundmt.btg.trace import Leaf
+from groundmt.corpus.degradation import read_given_pairs
 from groundmt.corpus.encoding import RESERVED
-from groundmt.corpus.text import read_pairs
 from groundmt.experiments.scoring import Cell
 from groundmt.progress import tracked
 from groundmt.settings.stages import PruningSettings
 
 
 def score_tag_share(
-    model: Path, pairs: Path, scores: Path, cell: Cell, pruning: PruningSettings
+    model: Path,
+    pairs: Path,
+    scores: Path,
+    cell: Cell,
+    pruning: PruningSettings,
+    degraded: Path | None = None,
 ) -> None:
-    system, given = BtgModel.load(model), read_pairs(pairs, cell.split)
+    system, given = BtgModel.load(model), read_given_pairs(pairs, degraded, cell.split)
     trees = (system.derive(pair.source, pruning) for pair in tracked(given, "Deriving"))
     cell.write(scores, tag_share(part for tree in trees for part in tree if isinstance(part, Leaf)))
 

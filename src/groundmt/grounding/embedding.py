@@ -9,6 +9,7 @@ import torch
 
 from groundmt.artifacts import SENTENCES
 from groundmt.corpus.tokens import TAGS, plain_word
+from groundmt.errors import InputError
 from groundmt.grounding.vectors import WordVectors
 from groundmt.pretrained import load_pretrained
 from groundmt.progress import log, tracked
@@ -62,5 +63,10 @@ def embed_words(sentences: Path, vectors: Path, model: str) -> None:
 
 def embed_labels(objects: list[Path], vectors: Path, model: str) -> None:
     labels = {label for labels in read_column(objects, "labels").values() for label in labels}
+    if "" in labels:
+        raise InputError(
+            "Hard masking and L_m need the objects' labels. Import TSV files that have them, "
+            "and name their vocabulary in `bottom_up.labels`."
+        )
     log.info("%d distinct labels", len(labels))
     Embedder(model).embed(labels).write(vectors)

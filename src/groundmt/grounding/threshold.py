@@ -19,6 +19,8 @@ from groundmt.vision.store import read_column
 
 _MIN_OVERLAP = 0.5
 _LOPSIDED_SHARE = 0.05
+# One pair of words gets cosines this far apart in different sentences, and γ must not part them.
+_ROUNDING = 1e-5
 
 
 def overlaps_any(boxes: list[Box], gold: list[Box]) -> NDArray[np.bool_]:
@@ -40,9 +42,10 @@ def best_gamma(oss: NDArray[np.float32], truth: NDArray[np.bool_]) -> float:
     F1 would do worse: when similarity says little, it is best with every object called relevant.
     """
     false_rate, true_rate, thresholds = roc_curve(truth, oss, drop_intermediate=False)
-    if len(thresholds) < 3:
-        return float(thresholds[-1])
-    best = 1 + int(np.argmax((true_rate - false_rate)[1:-1]))
+    cuts = 1 + np.flatnonzero(thresholds[1:-1] - thresholds[2:] > _ROUNDING)
+    if not cuts.size:
+        return float(oss.max()) + _ROUNDING
+    best = cuts[np.argmax((true_rate - false_rate)[cuts])]
     return float(thresholds[best] + thresholds[best + 1]) / 2
 
 
@@ -64,7 +67,7 @@ def decide_relevance(
     method = "given"
     if gamma == "auto":
         method = "fitted to Entities boxes" if has_truth else "the median OSS"
-        gamma = best_gamma(oss, truth) if has_truth else float(np.median(all_oss))
+        gamma = best_gamma(oss, truth) if has_truth else float(np.median(all_oss)) + _ROUNDING
     figures = {"relevant_share": float(is_relevant(all_oss, gamma).mean())}
     if has_truth:
         figures["true_share"] = float(truth.mean())

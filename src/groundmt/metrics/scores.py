@@ -1,6 +1,6 @@
 """BLEU, chrF and TER from sacreBLEU, from 0 to 100, each with its signature."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from sacrebleu.metrics.base import Metric
@@ -34,18 +34,40 @@ def corpus_score(
     if metric == "bleu":
         scorer = _bleu(tokenize, language)
     else:
-        scorer = CHRF() if metric == "chrf" else TER()
+        scorer = CHRF() if metric == "chrf" else _ter(tokenize, language)
     value = scorer.corpus_score(hypotheses, list(zip(*references, strict=True))).score
     return Result(value, scorer.get_signature().format())
 
 
 def sentence_statistics(
-    hypotheses: Sequence[str], references: Sequence[Sequence[str]]
+    hypotheses: Sequence[str], references: Sequence[Sequence[str]], tokenize: str = "none"
 ) -> list[list[int]]:
-    """What BLEU sums over tokenised text: n-gram matches, n-gram totals, the reference length."""
-    scorer = BLEU(tokenize="none", force=True, effective_order=True)
+    """What BLEU sums: n-gram matches, n-gram totals, and the reference length."""
+    scorer = BLEU(tokenize=tokenize, force=True, effective_order=True)
     results = map(scorer.sentence_score, hypotheses, references)
     return [[*result.counts, *result.totals, result.ref_len] for result in results]
+
+
+def bleu_of(totals: list[int]) -> float:
+    """From the sum of `sentence_statistics`."""
+    return BLEU.compute_bleu(totals[:4], totals[4:8], totals[4], totals[8], "exp").score
+
+
+def percentage(totals: list[int]) -> float:
+    """From how many were found, and how many were wanted."""
+    return 100 * totals[0] / max(1, totals[1])
+
+
+def tokenizer_of(tokenize: str | None, language: str) -> tuple[Callable[[str], str], str]:
+    """BLEU's, with its name, so that Meteor can see the same words."""
+    bleu = _bleu(tokenize, language)
+    return bleu.tokenizer, bleu.tokenizer_signature
+
+
+def _ter(tokenize: str | None, language: str) -> TER:
+    """Without spaces, a whole sentence would be one word."""
+    unspaced = tokenize in ("zh", "char") or (tokenize is None and language == "zh")
+    return TER(normalized=unspaced, asian_support=unspaced)
 
 
 def _bleu(tokenize: str | None, language: str) -> BLEU:

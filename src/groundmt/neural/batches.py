@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 import torch
 from torch import Tensor
+from torch.nn import functional
 from torch.nn.utils.rnn import pad_sequence
 
 from groundmt.neural.subwords import Subwords
@@ -53,6 +54,14 @@ class Batch(NamedTuple):
     """[sentences, target]"""
 
 
+class Shape(NamedTuple):
+    """What a batch is padded to."""
+
+    source: int
+    objects: int
+    target: int = 0
+
+
 def share_among_subwords(
     q: Sequence[float], words: Sequence[str], subwords: Subwords
 ) -> list[float]:
@@ -75,6 +84,12 @@ def group_by_length(
     return batches
 
 
+def on_device(groups: Groups, device: torch.device) -> Iterator[tuple[Sequence[int], Tensor]]:
+    """Each group, with its copy on the device. One transfer brings them all."""
+    indices = torch.tensor([*chain.from_iterable(groups)], device=device)
+    return zip(groups, indices.split([*map(len, groups)]), strict=False)
+
+
 class _Rows:
     """Rows of uneven length. Their lengths are known to the host too, which so never waits."""
 
@@ -94,39 +109,59 @@ class _Rows:
         return self._values[places * (places < self._starts[rows + 1, None])]
 
 
-class Sources:
-    """A GPU holds all the features. On a CPU, they are read for each batch."""
+class _ResidentFeatures:
+    """Each picture's features once, in one table on the device. Its first row is for padding."""
 
-    def __init__(self, sources: Sequence[Source], width: int, device: torch.device) -> None:
-        self._device = device
-        # A picture with no objects gets one masked object, since attention needs one to weigh.
-        nothing = np.zeros((1, width), np.float16)
-        self._features = [s.features if width and len(s.features) else nothing for s in sources]
-        pictures = {} if device.type == "cpu" else {id(f): f for f in self._features}
-        self._resident = {key: _read(features).to(device) for key, features in pictures.items()}
-        self._ids = _Rows([source.ids for source in sources], torch.long, device)
-        self._present = _Rows([[True] * len(f) for f in self._features], torch.bool, device)
-        hidden = [[not seen for seen in source.visible or ()] for source in sources]
-        self._hidden = _Rows(hidden, torch.bool, device) if any(hidden) else None
+    def __init__(self, features: Sequence[Features], device: torch.device) -> None:
+        pictures = {id(each): each for each in features}
+        *starts, size = accumulate(map(len, pictures.values()), initial=1)
+        self._table = torch.zeros(size, features[0].shape[1], dtype=torch.half, device=device)
+        places = {}
+        for (key, each), start in zip(pictures.items(), starts, strict=True):
+            self._table[start : start + len(each)] = _read(each)
+            places[key] = range(start, start + len(each))
+        self._places = _Rows([places[id(each)] for each in features], torch.long, device)
 
-    def batches(self, groups: Groups) -> Iterator[tuple[Tensor, SourceBatch]]:
-        """Each group's indices on the device, and its batch."""
-        indices = torch.tensor([*chain.from_iterable(groups)], device=self._device)
-        for group, rows in zip(groups, indices.split([*map(len, groups)]), strict=False):
-            features = pad_sequence([*map(self._features_of, group)], batch_first=True)
-            objects = features.shape[1]
-            if self._hidden:
-                features *= ~self._hidden.padded(rows, objects)[..., None]
-            ids = self._ids.padded(rows, self._ids.longest(group))
-            yield rows, SourceBatch(ids, features, self._present.padded(rows, objects))
+    def padded(self, rows: Tensor, length: int) -> Tensor:
+        return self._table[self._places.padded(rows, length)]
 
-    def _features_of(self, index: int) -> Tensor:
-        features = self._features[index]
-        return self._resident[id(features)] if self._resident else _read(features)
+
+class _ReadFeatures:
+    """Read anew for each batch, which saves a CPU the memory and costs it little."""
+
+    def __init__(self, features: Sequence[Features], device: torch.device) -> None:
+        self._features = features
+
+    def padded(self, rows: Tensor, length: int) -> Tensor:
+        found = pad_sequence([_read(self._features[i]) for i in rows.tolist()], batch_first=True)
+        return functional.pad(found, (0, 0, 0, length - found.shape[1]))
 
 
 def _read(features: Features) -> Tensor:
     return torch.from_numpy(np.asarray(features))
+
+
+class Sources:
+    def __init__(self, sources: Sequence[Source], width: int, device: torch.device) -> None:
+        # A picture with no objects gets one masked object, since attention needs one to weigh.
+        nothing = np.zeros((1, width), np.float16)
+        features = [s.features if width and len(s.features) else nothing for s in sources]
+        holder = _ReadFeatures if device.type == "cpu" or not sources else _ResidentFeatures
+        self._features = holder(features, device)
+        self._ids = _Rows([source.ids for source in sources], torch.long, device)
+        self._present = _Rows([[True] * len(each) for each in features], torch.bool, device)
+        hidden = [[not seen for seen in source.visible or ()] for source in sources]
+        self._hidden = _Rows(hidden, torch.bool, device) if any(hidden) else None
+
+    def shape(self, group: Sequence[int]) -> Shape:
+        return Shape(self._ids.longest(group), self._present.longest(group))
+
+    def batch(self, rows: Tensor, shape: Shape) -> SourceBatch:
+        features = self._features.padded(rows, shape.objects)
+        if self._hidden:
+            features *= ~self._hidden.padded(rows, shape.objects)[..., None]
+        ids = self._ids.padded(rows, shape.source)
+        return SourceBatch(ids, features, self._present.padded(rows, shape.objects))
 
 
 class Examples:
@@ -137,9 +172,10 @@ class Examples:
         self._relevant = _Rows([example.relevant for example in examples], torch.bool, device)
         self._q = _Rows([example.q for example in examples], torch.float, device)
 
-    def batches(self, groups: Groups) -> Iterator[Batch]:
-        for group, (rows, source) in zip(groups, self._sources.batches(groups), strict=True):
-            length = self._targets.longest(group)
-            relevant = self._relevant.padded(rows, source.present.shape[1])
-            target, q = self._targets.padded(rows, length), self._q.padded(rows, length)
-            yield Batch(source, target, relevant, q)
+    def shape(self, group: Sequence[int]) -> Shape:
+        return self._sources.shape(group)._replace(target=self._targets.longest(group))
+
+    def batch(self, rows: Tensor, shape: Shape) -> Batch:
+        target, q = self._targets.padded(rows, shape.target), self._q.padded(rows, shape.target)
+        relevant = self._relevant.padded(rows, shape.objects)
+        return Batch(self._sources.batch(rows, shape), target, relevant, q)

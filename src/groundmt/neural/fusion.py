@@ -1,10 +1,16 @@
 """Fusion layers, which put the picture into the source states."""
 
+import sys
 from abc import ABC, abstractmethod
+from pathlib import Path
+from types import ModuleType
 
+import torch
 from torch import Tensor, nn
 
-from groundmt.neural.layers import RECURRENT_TEMPERATURE, Attention, padding_bias
+from groundmt.errors import InputError
+from groundmt.neural.layers import RECURRENT_TEMPERATURE, Attention, average, padding_bias
+from groundmt.settings.stages import NetworkSettings
 
 
 class Fusion(nn.Module, ABC):
@@ -30,3 +36,55 @@ class ObjectAttention(Fusion):
         objects = self.attention.remember(regions, padding_bias(present, regions))
         vasr: Tensor = self.output(self.attention(states, objects))
         return states + vasr if self.residual else vasr
+
+
+class GatedFusion(Fusion):
+    """Wu et al. (2021): each word gates one vector of the whole picture, and adds it."""
+
+    def __init__(self, width: int, region_width: int) -> None:
+        super().__init__()
+        self.picture = nn.Linear(region_width, width, bias=False)
+        self.gate = nn.Linear(2 * width, width)
+
+    def forward(self, states: Tensor, regions: Tensor, present: Tensor) -> Tensor:
+        picture = self.picture(average(regions, present))[:, None].expand_as(states)
+        gate: Tensor = self.gate(torch.cat([states, picture], -1)).sigmoid()
+        return states.addcmul(gate, picture)
+
+
+class SelectiveAttention(Fusion):
+    """Li et al. (2022): one head attends to the regions, and a gate blends that with the word."""
+
+    def __init__(self, width: int, region_width: int) -> None:
+        super().__init__()
+        self.attention = Attention(width, region_width, heads=1)
+        self.gate = nn.Linear(2 * width, width)
+
+    def forward(self, states: Tensor, regions: Tensor, present: Tensor) -> Tensor:
+        memory = self.attention.remember(regions, padding_bias(present, regions))
+        selected = self.attention(states, memory)
+        return states.lerp(selected, self.gate(torch.cat([states, selected], -1)).sigmoid())
+
+
+def fusion_layer(settings: NetworkSettings, code: Path | None = None) -> nn.Module:
+    """For regions that have been projected to the width of the embeddings.
+
+    `code` is the file of a user's own layer.
+    """
+    widths = settings.hidden, settings.embedding
+    if settings.own_fusion:
+        assert code
+        return _own_class(code, settings.fusion.partition(":")[2])(*widths)
+    if settings.fusion == "object_attention":
+        return ObjectAttention(*widths, settings.heads, settings.residual)
+    return GatedFusion(*widths) if settings.fusion == "gated" else SelectiveAttention(*widths)
+
+
+def _own_class(code: Path, name: str) -> type[nn.Module]:
+    """An import would go by name, and would leave bytecode in a model folder."""
+    module = sys.modules["groundmt_fusion"] = ModuleType("groundmt_fusion")
+    exec(compile(code.read_bytes(), code, "exec"), vars(module))
+    layer = getattr(module, name, None)
+    if not (isinstance(layer, type) and issubclass(layer, nn.Module)):
+        raise InputError(f"{code} must define '{name}' as a subclass of torch.nn.Module.")
+    return layer

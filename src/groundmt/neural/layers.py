@@ -1,17 +1,21 @@
 """Building blocks that both backbones use."""
 
 import math
+from collections.abc import Iterable
 from typing import NamedTuple
 
+import numpy as np
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
 from groundmt.neural.affine import Affine, Layer
 from groundmt.settings.stages import NetworkSettings
+from groundmt.vision.store import Features
 
 RECURRENT_TEMPERATURE = 2
 """At the usual scale, attention over GRU states turns one-hot early and stops learning."""
+_MIN_VARIANCE = 1e-5
 
 
 class Memory(NamedTuple):
@@ -35,6 +39,11 @@ class Memory(NamedTuple):
 def padding_bias(present: Tensor, like: Tensor) -> Tensor:
     """[rows, items] to the bias of a `Memory`."""
     return like.new_zeros(present.shape).masked_fill(~present, -torch.inf)[:, None, None]
+
+
+def average(items: Tensor, present: Tensor) -> Tensor:
+    """[rows, items, width] to [rows, width], without the padding."""
+    return (items * present[..., None]).sum(1) / present.sum(1, keepdim=True)
 
 
 def attend(queries: Tensor, heads: int, score: Layer, mix: Layer) -> Tensor:
@@ -65,6 +74,11 @@ class Attention(nn.Module):
         """[rows, queries, width] in and out."""
         return attend(self.query(queries), self.heads, *memory.maps())
 
+    def weights(self, queries: Tensor, memory: Memory) -> Tensor:
+        """[rows, queries, items]: the mean over the heads."""
+        by_head = self.query(queries).unflatten(-1, (self.heads, -1)).transpose(1, 2)
+        return memory.maps()[0](by_head).softmax(-1).mean(1)
+
 
 class SharedDropout(nn.Module):
     """Dropout on `passes` stacked copies of a batch, with the same mask for each copy.
@@ -86,6 +100,33 @@ class SharedDropout(nn.Module):
         kept = draws.view(torch.uint8)[:size].ge_(self.dropped).to(values.dtype)
         mask = kept.mul_(256 / (256 - self.dropped)).view(stacked.shape[1:])
         return torch.as_tensor(stacked * mask).flatten(0, 1)
+
+
+class Standardizer(nn.Module):
+    """Most of a picture's vector is common to all pictures. This leaves what sets it apart."""
+
+    mean: Tensor
+    deviation: Tensor
+
+    def __init__(self, width: int) -> None:
+        super().__init__()
+        self.register_buffer("mean", torch.zeros(width))
+        self.register_buffer("deviation", torch.ones(width))
+
+    def fit(self, pictures: Iterable[Features]) -> None:
+        count, sums = 0, np.zeros((2, len(self.mean)))
+        for features in filter(len, pictures):
+            values = np.asarray(features).astype(float)
+            count += len(values)
+            sums += values.sum(0), (values**2).sum(0)
+        mean, square = torch.from_numpy(sums / max(count, 1))
+        self.mean.copy_(mean)
+        self.deviation.copy_((square - mean**2 + _MIN_VARIANCE).sqrt())
+
+    def forward(self, features: Tensor) -> Tensor:
+        """A masked object stays all zeros."""
+        standard = (features.float() - self.mean) / self.deviation
+        return standard * features.any(-1, keepdim=True)
 
 
 class WordEmbedding(nn.Module):

@@ -64,10 +64,16 @@ def sentence_losses(
     return total
 
 
-def batch_loss(network: Network, batch: Batch, settings: ObjectiveSettings, updates: int) -> Tensor:
-    """The mean over the batch's sentences, after `updates` earlier updates."""
+def masks_objects(settings: ObjectiveSettings, updates: int) -> bool:
+    """Whether L_m applies after so many updates."""
     form = settings.masking_loss
-    masking = form == "paper" or (form == "hinge" and updates >= settings.hinge_start)
+    return form == "paper" or (form == "hinge" and updates >= settings.hinge_start)
+
+
+def batch_loss(
+    network: Network, batch: Batch, settings: ObjectiveSettings, masking: bool
+) -> Tensor:
+    """The mean over the batch's sentences."""
     masked = choose_masks(batch.relevant, batch.source.present) if masking else None
     token_losses = network(batch.source, batch.target, masked, settings.label_smoothing)
     return sentence_losses(token_losses, batch, masked, settings).mean()

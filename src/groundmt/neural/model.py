@@ -1,11 +1,12 @@
 """A trained neural system and its folder."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 from typing import Literal, Self
 
+import torch
 from safetensors.torch import load_file, save
 
 from groundmt import model_folder
@@ -15,7 +16,9 @@ from groundmt.errors import InputError
 from groundmt.grounding.embedding import Embedder
 from groundmt.grounding.relevance import best_similarity, is_relevant
 from groundmt.neural.batches import Example, Source
+from groundmt.neural.layers import Attention
 from groundmt.neural.network import Network
+from groundmt.neural.rescoring import log_probabilities, one_by_one
 from groundmt.neural.search import forced_scores, search
 from groundmt.neural.subwords import Subwords
 from groundmt.settings.base import Settings
@@ -48,24 +51,28 @@ class NeuralModel:
     network: Network
 
     @classmethod
-    def untrained(cls, card: NeuralCard, subwords: Subwords) -> Self:
-        network = Network(len(subwords), card.feature_width, card.network)
+    def untrained(
+        cls, card: NeuralCard, subwords: Subwords, fusion_code: Path | None = None
+    ) -> Self:
+        network = Network(len(subwords), card.feature_width, card.network, fusion_code)
         return cls(card, subwords, network.to(best_device()))
 
     @classmethod
-    def load(cls, folder: Path) -> Self:
-        card = NeuralCard.read(folder)
+    def load(cls, folder: Path, trust_code: bool = False) -> Self:
+        card, code = NeuralCard.read(folder), folder / model_folder.FUSION_LAYER
+        if card.network.own_fusion and not trust_code:
+            raise model_folder.untrusted(f"the fusion layer in {code}")
         with model_folder.reading(folder):
-            model = cls.untrained(card, Subwords((folder / _SUBWORDS).read_bytes()))
+            model = cls.untrained(card, Subwords((folder / _SUBWORDS).read_bytes()), code)
             model.network.load_state_dict(load_file(folder / _WEIGHTS))
         return model
 
-    def save(self, folder: Path) -> None:
+    def save(self, folder: Path, copies: model_folder.Copies | None = None) -> None:
         # After training, the weights share one buffer, which safetensors refuses.
         weights = {
             name: value.to("cpu", copy=True) for name, value in self.network.state_dict().items()
         }
-        with self.card.writing(folder) as new:
+        with self.card.writing(folder, copies) as new:
             (new / _SUBWORDS).write_bytes(self.subwords.serialized)
             (new / _WEIGHTS).write_bytes(save(weights))
 
@@ -89,6 +96,36 @@ class NeuralModel:
         sources = self._sources(sentences, scenes)
         examples = list(map(Example, sources, map(self.subwords.encode, targets)))
         return list(map(_translation, targets, forced_scores(self.network, examples, settings)))
+
+    def rescore(
+        self,
+        sentences: Sequence[list[str]],
+        scenes: Sequence[Scene],
+        lists: Iterable[Sequence[list[str]]],
+    ) -> Iterator[list[float]]:
+        """The log probability of each translation in each sentence's list."""
+        sources = one_by_one(self.network, self._sources(sentences, scenes))
+        for source, targets in zip(sources, lists, strict=True):
+            yield log_probabilities(self.network, source, list(map(self.subwords.encode, targets)))
+
+    @torch.inference_mode()
+    def attention(
+        self, sentences: Sequence[list[str]], scenes: Sequence[Scene]
+    ) -> list[list[list[float]]]:
+        """For each word, its weight on each object. Empty if the fusion layer has none of ours."""
+        layer, seen = getattr(self.network.fusion, "attention", None), []
+        if not isinstance(layer, Attention):
+            return [[] for _ in sentences]
+        with layer.register_forward_pre_hook(lambda _, given: seen.append(layer.weights(*given))):
+            for source in one_by_one(self.network, self._sources(sentences, scenes)):
+                self.network.eval().encode(source)
+        sizes = ([*map(len, self.subwords.of_words(tokens))] for tokens in sentences)
+        return [
+            [word.mean(0).nan_to_num().tolist() for word in weights[0, :-1].split(its_sizes)]
+            if its_sizes
+            else []
+            for weights, its_sizes in zip(seen, sizes, strict=True)
+        ]
 
     def _sources(self, sentences: Sequence[list[str]], scenes: Sequence[Scene]) -> list[Source]:
         for scene in scenes:

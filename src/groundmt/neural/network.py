@@ -1,6 +1,7 @@
 """The OVC network (Eq. 1-6): a backbone's encoder, a fusion layer, and the backbone's decoder."""
 
 from copy import deepcopy
+from pathlib import Path
 from typing import Self
 
 import torch
@@ -10,9 +11,9 @@ from torch.nn import functional
 from groundmt.devices import compute_type
 from groundmt.neural.backbone import Decoder, Encoded, TextEncoder
 from groundmt.neural.batches import SourceBatch
-from groundmt.neural.fusion import Fusion, ObjectAttention
+from groundmt.neural.fusion import fusion_layer
 from groundmt.neural.gru import GruDecoder, GruEncoder
-from groundmt.neural.layers import WordEmbedding
+from groundmt.neural.layers import SharedDropout, Standardizer, WordEmbedding, average
 from groundmt.neural.output_layer import cross_entropy
 from groundmt.neural.subwords import PAD, START
 from groundmt.neural.transformer import TransformerDecoder, TransformerEncoder
@@ -22,7 +23,13 @@ from groundmt.settings.stages import NetworkSettings, Precision
 class Network(nn.Module):
     """`feature_width` is that of an object's vector, or 0 for a text-only network."""
 
-    def __init__(self, vocabulary: int, feature_width: int, settings: NetworkSettings) -> None:
+    def __init__(
+        self,
+        vocabulary: int,
+        feature_width: int,
+        settings: NetworkSettings,
+        fusion_code: Path | None = None,
+    ) -> None:
         super().__init__()
         self.feature_width, self.residual = feature_width, settings.residual
         self.target_embedding = WordEmbedding(vocabulary, settings)
@@ -33,14 +40,15 @@ class Network(nn.Module):
         is_gru = settings.backbone == "gru"
         self.encoder: TextEncoder = GruEncoder(settings) if is_gru else TransformerEncoder(settings)
         self.decoder: Decoder = GruDecoder(settings) if is_gru else TransformerDecoder(settings)
-        self.fusion: Fusion | None = None
+        self.fusion: nn.Module | None = None
         if feature_width:
             # With no bias, zeroing a projected object is the same as zeroing its features,
             # so all passes share one projection.
             self.projection = nn.Linear(feature_width, settings.embedding, bias=False)
-            self.fusion = ObjectAttention(
-                settings.hidden, settings.embedding, settings.heads, self.residual
-            )
+            self.fusion = fusion_layer(settings, fusion_code)
+            self.feature_dropout = SharedDropout(settings.feature_dropout)
+        standardizes = feature_width and settings.standardize_features
+        self.standardizer = Standardizer(feature_width) if standardizes else None
 
     @property
     def device(self) -> torch.device:
@@ -56,16 +64,18 @@ class Network(nn.Module):
         present = source.ids != PAD
         text = self.encoder((self.source_embedding or self.target_embedding)(source.ids), present)
         if self.fusion is None:
-            return Encoded(text, present, _average(text, present))
+            return Encoded(text, present, average(text, present))
 
         masked = torch.zeros_like(source.present)[None] if masked is None else masked
         passes = len(masked)
-        features = functional.layer_norm(source.features.to(text.dtype), [self.feature_width])
+        features = self.standardizer(source.features) if self.standardizer else source.features
+        features = functional.layer_norm(features.to(text.dtype), [self.feature_width])
+        features = self.feature_dropout(features)
         regions = (self.projection(features) * ~masked[..., None]).flatten(0, 1)
         text, present = text.repeat(passes, 1, 1), present.repeat(passes, 1)
         fused = self.fusion(text, regions, source.present.repeat(passes, 1))
         # Eq. 3 is AP(VASR) + AP(H), and a residual has already added the two.
-        return Encoded(fused, present, _average(fused if self.residual else fused + text, present))
+        return Encoded(fused, present, average(fused if self.residual else fused + text, present))
 
     def forward(
         self,
@@ -81,7 +91,3 @@ class Network(nn.Module):
         weight, bias = self.target_embedding.weight, self.output_bias
         losses = cross_entropy(states.flatten(0, 1), weight, bias, targets, label_smoothing)
         return losses.view(-1, *target.shape) * (target != PAD)
-
-
-def _average(states: Tensor, present: Tensor) -> Tensor:
-    return (states * present[..., None]).sum(1) / present.sum(1, keepdim=True)

@@ -33,7 +33,7 @@ class Optimizer:
         )
 
     def step(self, loss: Tensor, rate: float) -> None:
-        gradients = torch.autograd.grad(loss, self._parameters)
+        gradients = torch.autograd.grad(loss, self._parameters, materialize_grads=True)
         for place, gradient in zip(self._gradients, gradients, strict=True):
             place.view_as(gradient).copy_(gradient)
         norm = self._gradient.dot(self._gradient).sqrt()

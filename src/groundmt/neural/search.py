@@ -9,7 +9,15 @@ from torch import Tensor
 from torch.nn import functional
 
 from groundmt.neural.backbone import Progress
-from groundmt.neural.batches import Example, Examples, Source, SourceBatch, Sources, group_by_length
+from groundmt.neural.batches import (
+    Example,
+    Examples,
+    Source,
+    SourceBatch,
+    Sources,
+    group_by_length,
+    on_device,
+)
 from groundmt.neural.network import Network
 from groundmt.neural.output_layer import with_bias, with_constant
 from groundmt.neural.subwords import END, NEVER_OUTPUT, START
@@ -33,10 +41,11 @@ def search(
     """Up to `beam` translations of each source, the best first."""
     lengths = [(len(source.ids),) for source in sources]
     groups = group_by_length(lengths, range(len(sources)), _BATCH_TOKENS // settings.beam)
-    batches = Sources(sources, network.feature_width, network.device).batches(groups)
+    resident = Sources(sources, network.feature_width, network.device)
     beams = _Search(network.eval(), settings)
     results: dict[int, list[Hypothesis]] = {}
-    for group, (_, batch) in zip(groups, batches, strict=True):
+    for group, rows in on_device(groups, network.device):
+        batch = resident.batch(rows, resident.shape(group))
         results.update(zip(group, beams.run(batch), strict=True))
     return [results[index] for index in range(len(sources))]
 
@@ -49,7 +58,8 @@ def forced_scores(
     resident = Examples(examples, network.feature_width, network.device)
     groups = group_by_length(resident.lengths, range(len(examples)), _BATCH_TOKENS // 4)
     losses: dict[int, float] = {}
-    for group, batch in zip(groups, resident.batches(groups), strict=True):
+    for group, rows in on_device(groups, network.device):
+        batch = resident.batch(rows, resident.shape(group))
         totals = network.eval()(batch.source, batch.target)[0].sum(-1)
         losses.update(zip(group, totals.tolist(), strict=True))
     return [

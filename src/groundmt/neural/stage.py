@@ -9,12 +9,13 @@ import torch
 
 from groundmt.artifacts import RELEVANCE, WORD_WEIGHTS, Pair
 from groundmt.checkpoints import Checkpoint
-from groundmt.corpus.degradation import read_given_pairs
-from groundmt.corpus.text import languages_of, references_of
+from groundmt.corpus.degradation import degradation_of, mix, read_given_pairs
+from groundmt.corpus.text import languages_of, read_pairs, references_of
 from groundmt.corpus.tokens import to_text
 from groundmt.devices import compute_type
 from groundmt.errors import InputError
 from groundmt.metrics.scores import corpus_score
+from groundmt.model_folder import FUSION_LAYER, TAG_LEXICON
 from groundmt.neural.batches import Example, Source, share_among_subwords
 from groundmt.neural.curves import write_curve
 from groundmt.neural.model import HardMasking, NeuralCard, NeuralModel
@@ -68,12 +69,17 @@ def train_network(
     visibility: Path | None = None,
     relevance: Path | None = None,
     weights: Path | None = None,
+    mixed: float | None = None,
+    lexicon: Path | None = None,
+    fusion_code: Path | None = None,
 ) -> None:
     """`visibility` is d for hard masking, `relevance` is d for L_m, and `weights` is q for L_v."""
     train_pairs, val_pairs = (
         read_given_pairs(pairs, degraded),
         read_given_pairs(pairs, degraded, val),
     )
+    if mixed is not None:
+        train_pairs = mix(read_pairs(pairs), train_pairs, mixed, seed)
     sentences = [side for pair in train_pairs for side in (pair.source, pair.target)]
     tables = _Tables(
         Subwords.learn(sentences, network.subwords),
@@ -83,14 +89,15 @@ def train_network(
         {row.id: row.q for row in WORD_WEIGHTS.read(weights)} if weights else {},
     )
     card = NeuralCard(
-        **languages_of(pairs),
+        **dict(languages_of(pairs)),
+        degradation=degradation_of(degraded),
         network=network,
         extractor=extractor_of(objects[0]) if objects else None,
         feature_width=_feature_width(tables.scenes) if objects else 0,
         hard_masking=_hard_masking(visibility) if visibility else None,
     )
     torch.manual_seed(seed)
-    system = NeuralModel.untrained(card, tables.subwords)
+    system = NeuralModel.untrained(card, tables.subwords, fusion_code)
     size = sum(parameter.numel() for parameter in system.network.parameters())
     device = system.network.device
     dtype = compute_type(training.precision, device)
@@ -104,9 +111,11 @@ def train_network(
         return corpus_score("bleu", hypotheses, references_of(val_pairs)).value
 
     examples = [tables.example(pair) for pair in train_pairs]
+    if standardizer := system.network.standardizer:
+        standardizer.fit(example.source.features for example in examples)
     trainer = Trainer(system.network, examples, objective, training, seed)
     trainer.run(val_bleu, checkpoint, partial(write_curve, curve, plot))
-    system.save(model)
+    system.save(model, {TAG_LEXICON: lexicon, FUSION_LAYER: fusion_code})
 
 
 def _feature_width(scenes: Mapping[str, Scene]) -> int:

@@ -19,7 +19,7 @@ from groundmt.errors import InputError
 Count = Annotated[int, Field(ge=1)]
 Share = Annotated[float, Field(ge=0, lt=1)]
 # Becomes part of a path under results/.
-Name = Annotated[str, StringConstraints(pattern=r"^\w[^/\\{}\n]*$")]
+Name = Annotated[str, StringConstraints(pattern=r"^[^\s./\\{}-][^/\\{}\n]*$")]
 # YAML reads Norwegian's code as false.
 Language = Annotated[
     str,

@@ -9,7 +9,9 @@ from typing import Literal, get_args, get_origin
 from pydantic_core import to_json
 
 from groundmt.settings.base import Settings
-from groundmt.settings.config import Config, Corpus, Recipe, System, SystemRecipe, Table
+from groundmt.settings.config import ClusterSettings, Config
+from groundmt.settings.corpus import BottomUpFiles, Columns, Corpus
+from groundmt.settings.recipes import Recipe, System, SystemRecipe, Table
 
 _INTRODUCTION = """\
 # Settings
@@ -34,8 +36,11 @@ def page() -> str:
         *_section("Top level", Config, inherited=Recipe),
         *_section("Top level or corpus", Recipe),
         *_section("`corpora.NAME`", Corpus, inherited=Recipe),
+        *_section("`corpora.NAME.columns`", Columns),
+        *_section("`corpora.NAME.bottom_up`", BottomUpFiles),
         *_section("`systems.NAME`", System),
         *_section("`tables.NAME`", Table),
+        *_section("`cluster`", ClusterSettings),
     ]
     for name, field in Recipe.model_fields.items():
         if isinstance(field.default, Settings):

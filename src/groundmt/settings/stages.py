@@ -6,8 +6,8 @@ from pydantic import Field, NonNegativeFloat, NonNegativeInt, PositiveFloat, mod
 
 from groundmt.settings.base import Count, Settings, Share
 
-Tokenizer = Literal["pretokenized", "moses", "spacy"]
-Detector = Literal["detr", "boxes"]
+Tokenizer = Literal["pretokenized", "raw", "moses", "spacy"]
+Detector = Literal["detectron2", "detr", "boxes", "bottom_up"]
 Device = Literal["auto", "cpu", "cuda"]
 Precision = Literal["auto", "float32", "bfloat16"]
 MissingPictures = Literal["error", "drop", "blank"]
@@ -17,6 +17,7 @@ Category = Literal[
 ]  # fmt: skip
 CATEGORIES: tuple[Category, ...] = get_args(Category)
 MAX_ORDER = 6
+_FUSION = r"^(object_attention|gated|selective|\w+(\.\w+)*:\w+)$"
 
 
 class DemoSettings(Settings):
@@ -28,6 +29,15 @@ class DemoSettings(Settings):
     """Training pictures, with five captions each."""
     test_scenes: Count = 40
     """Pictures in val, and again in test."""
+
+
+class SplittingSettings(Settings):
+    """How val and the tests are split off, for a corpus that has none."""
+
+    seed: NonNegativeInt = 1
+    """Seed of the draw."""
+    size: Count | None = None
+    """The most sentences in each; else a tenth of the corpus, up to 1,000."""
 
 
 class CleaningSettings(Settings):
@@ -50,6 +60,32 @@ class DegradationSettings(Settings):
         "white", "green", "yellow", "black", "blue", "orange", "red", "gray", "purple",
     )  # fmt: skip
     """Words that become the colour tag."""
+    spacy_model: str | None = None
+    """Name or folder of a spaCy pipeline, whose parts of speech help to tag unannotated text."""
+
+
+class Detectron2Settings(Settings):
+    """The `detectron2` detector: any Faster R-CNN with a C4 head."""
+
+    config: str = "COCO-Detection/faster_rcnn_R_101_C4_3x.yaml"
+    """A config file, or its name in detectron2's model zoo."""
+    weights: str | None = None
+    """A weights file; else the model zoo's are downloaded."""
+    classes: str | None = None
+    """A file with one class name a line; else the names of the config's training set."""
+    threshold: Annotated[float, Field(ge=0, le=1)] = 0.0
+    """The lowest score of an object. At 0, every picture gets as many as are asked for."""
+
+
+class SiglipSettings(Settings):
+    """The features of `regions: siglip`."""
+
+    model: str = "google/siglip-base-patch16-224"
+    """Hub name or folder of a SigLIP model."""
+    size: Annotated[int, Field(ge=32)] = 160
+    """A picture is squeezed into a square of this side."""
+    objects: Count = 4
+    """How many of the detector's most confident objects are kept."""
 
 
 class VisionSettings(Settings):
@@ -67,6 +103,8 @@ class VisionSettings(Settings):
     """Hub name or folder of the network behind `boxes` and the whole-image vector."""
     resnet_size: Annotated[int, Field(ge=32)] = 224
     """A picture's shorter side is reduced to this for that network."""
+    detectron2: Detectron2Settings = Detectron2Settings()
+    siglip: SiglipSettings = SiglipSettings()
 
 
 class GroundingSettings(Settings):
@@ -83,8 +121,10 @@ class NetworkSettings(Settings):
 
     backbone: Literal["gru", "transformer"] = "gru"
     """The paper's GRUs, or a Transformer. The system `transformer` has a shape to match."""
-    regions: Literal["none", "image", "objects"] = "objects"
-    """What the encoder attends to: nothing, the whole-image vector, or the objects."""
+    regions: Literal["none", "image", "objects", "siglip"] = "objects"
+    """What the encoder sees: nothing, the whole image, the objects, or those through SigLIP."""
+    fusion: Annotated[str, Field(pattern=_FUSION)] = "object_attention"
+    """`object_attention` (Eq. 2), `gated`, `selective`, or your own layer as `module:Class`."""
     hard_masking: bool = False
     """Replace irrelevant objects by zeros, in training and in translation (HM)."""
     residual: bool = True
@@ -104,9 +144,17 @@ class NetworkSettings(Settings):
     shared_embeddings: bool = False
     """The source uses the target's embeddings, as the output layer always does."""
     embedding_dropout: Share = 0.3
-    """Dropout on embeddings. Both rates are rounded to 256ths."""
+    """Dropout on embeddings. All rates are rounded to 256ths."""
     state_dropout: Share = 0.3
     """Dropout on the GRU's source states and output, or on each Transformer block's output."""
+    feature_dropout: Share = 0.0
+    """Dropout on the picture's features."""
+    standardize_features: bool = False
+    """Give each feature a mean of 0 and a variance of 1 over the training pictures."""
+
+    @property
+    def own_fusion(self) -> bool:
+        return ":" in self.fusion and self.regions != "none"
 
     @model_validator(mode="after")
     def _check_combination(self) -> Self:
@@ -116,6 +164,8 @@ class NetworkSettings(Settings):
             raise ValueError("a Transformer's embedding and hidden must be equal")
         if self.hard_masking and self.regions != "objects":
             raise ValueError("hard_masking needs regions: objects")
+        if not self.residual and self.fusion != "object_attention":
+            raise ValueError("only object_attention can do without the residual")
         return self
 
 
@@ -184,6 +234,15 @@ class SearchSettings(Settings):
     """The most subwords of a translation, its end included; else twice the source's plus 10."""
     precision: Precision = "auto"
     """As in training. In float32, no translation depends on the rest of its batch."""
+
+
+class MeteorSettings(Settings):
+    """Meteor, and the awareness test that rests on it."""
+
+    data: str | None = None
+    """Meteor's folder of function words, or one file of them; else spaCy's stop words."""
+    jar: str | None = None
+    """A Meteor 1.5 jar, to run in place of our own exact and stem matching. It needs Java."""
 
 
 class AlignmentSettings(Settings):
@@ -266,3 +325,12 @@ class TuningSettings(Settings):
     """Random starting points in each round, beside the current weights."""
     pruning: PruningSettings = PruningSettings()
     """The search while tuning, set apart so that a new beam size does not tune again."""
+
+
+class RescoringSettings(Settings):
+    """The lists that a joined system rescores. They are part of the model, as its weights are."""
+
+    nbest: Annotated[int, Field(ge=1, le=1000)] = 300
+    """Distinct phrase-based translations of each sentence."""
+    pruning: PruningSettings = PruningSettings()
+    """The search that finds them."""

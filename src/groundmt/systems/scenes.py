@@ -1,26 +1,48 @@
 """The scenes for sentences from outside the workflow: detected now, or read from stored objects."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
+from importlib.util import find_spec
 from pathlib import Path
 
-from groundmt.corpus.pictures import open_picture
+from groundmt.artifacts import OBJECTS
+from groundmt.corpus.pictures import require_pictures
 from groundmt.errors import InputError
 from groundmt.progress import examples
 from groundmt.vision.extractor import Extractor
 from groundmt.vision.store import BLANK, Scene, extractor_of, read_scenes, spool_scenes
 
 
-def detect_scenes(extractor: Extractor, images: Sequence[str], folder: Path) -> list[Scene]:
-    """An empty name stands for no picture."""
-    from groundmt.vision.detection import load_source
-    from groundmt.vision.regions import find_objects
+@dataclass(frozen=True)
+class DetectedScenes:
+    """A slice of them is detected when it is asked for. An empty name stands for no picture."""
 
-    distinct = [image for image in dict.fromkeys(images) if image]
-    if absent := [folder / image for image in distinct if not (folder / image).is_file()]:
-        raise InputError(f"These pictures are missing: {examples(absent)}.")
-    pictures = ((image, open_picture(folder / image)) for image in distinct)
-    scenes = spool_scenes(find_objects(load_source(extractor), pictures))
-    return [scenes.get(image, BLANK) for image in images]
+    extractor: Extractor
+    images: Sequence[str]
+    folder: Path
+
+    def __post_init__(self) -> None:
+        rcnn = self.extractor.detector.detectron2
+        if rcnn and (rcnn.weights or not find_spec("detectron2")):
+            raise InputError(
+                "This model's detector needs "
+                + ("weights of its own" if rcnn.weights else "detectron2, which is not installed")
+                + ". Run `groundmt detect` on the pictures, and pass its output with --features."
+            )
+        require_pictures(self.images, self.folder)
+
+    def __len__(self) -> int:
+        return len(self.images)
+
+    def __getitem__(self, part: slice) -> list[Scene]:
+        from groundmt.vision.detection import detect
+
+        files = require_pictures(self.images[part], self.folder)
+        scenes = spool_scenes(detect(self.extractor, files))
+        return [scenes.get(image, BLANK) for image in self.images[part]]
+
+
+Scenes = list[Scene] | DetectedScenes
 
 
 def stored_scenes(extractor: Extractor, images: Sequence[str] | None, path: Path) -> list[Scene]:
@@ -31,9 +53,11 @@ def stored_scenes(extractor: Extractor, images: Sequence[str] | None, path: Path
             raise InputError(
                 f"The model takes objects from ({extractor}), but {shard} has ({found})."
             )
-    scenes = read_scenes(shards)
+    if images is None and not path.is_dir():
+        images = OBJECTS.about(path).get("listed")
     if images is None:
-        return list(scenes.values())
+        return list(read_scenes(shards).values())
+    scenes = read_scenes(shards, set(images))
     if absent := sorted(set(images) - {"", *scenes}):
         raise InputError(f"{path} has no objects for {examples(absent)}.")
     return [scenes.get(image, BLANK) for image in images]

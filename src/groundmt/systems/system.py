@@ -1,4 +1,4 @@
-"""A model folder of either kind, opened for translation."""
+"""A model folder of any kind, opened for translation."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
@@ -18,6 +18,8 @@ _Found = Iterator[list[Translation]]
 
 class System(ABC):
     card: ModelCard
+    folder: Path
+    """That of the card. For a joined system, both are its neural part's."""
     extractor: Extractor | None = None
     """Where its objects come from; None if it looks at no picture."""
 
@@ -51,13 +53,11 @@ class System(ABC):
 
 # Each kind imports its own libraries, so that a phrase-based system never loads torch.
 class _Neural(System):
-    def __init__(self, folder: Path, search: dict[str, object], device: Device) -> None:
-        from groundmt.devices import select_device
+    def __init__(self, folder: Path, search: dict[str, object], trust_code: bool) -> None:
         from groundmt.neural.model import NeuralModel
 
-        select_device(device)
         self._search = SearchSettings.parse(search)
-        self._model = NeuralModel.load(folder)
+        self._model, self.folder = NeuralModel.load(folder, trust_code), folder
         self._model.network = self._model.network.in_precision(self._search.precision)
         self.card, self.extractor = self._model.card, self._model.card.extractor
 
@@ -78,7 +78,7 @@ class _PhraseBased(System):
 
         self._search = PruningSettings.parse(search)
         self._model, self._threads = BtgModel.load(folder), threads
-        self.card = self._model.card
+        self.card, self.folder = self._model.card, folder
 
     def _translate(self, sentences: list[list[str]], scenes: list[Scene], nbest: int) -> _Found:
         translate = partial(self._model.translate, pruning=self._search, nbest=nbest)
@@ -88,13 +88,35 @@ class _PhraseBased(System):
         return " ".join(map(str, self._model.derive(tokens, self._search)))
 
 
+class _Joined(System):
+    def __init__(self, folder: Path, search: dict[str, object], trust_code: bool) -> None:
+        from groundmt.systems.joined import NEURAL, JoinedModel
+
+        if search:
+            raise InputError("A joined system has no beam to set: it was tuned on its own lists.")
+        self._model = JoinedModel.load(folder, trust_code)
+        neural, self.folder = self._model.ovc, folder / NEURAL
+        neural.network = neural.network.in_precision("auto")
+        self.card, self.extractor = neural.card, neural.card.extractor
+
+    def _translate(self, sentences: list[list[str]], scenes: list[Scene], nbest: int) -> _Found:
+        return self._model.translate(sentences, scenes)
+
+
 def open_system(
-    folder: Path, search: dict[str, object], threads: int = 1, device: Device = "auto"
+    folder: Path,
+    search: dict[str, object],
+    threads: int = 1,
+    device: Device = "auto",
+    trust_code: bool = False,
 ) -> System:
     """`search` holds those of the kind's search settings that differ from their defaults."""
     kind = kind_of(folder)
-    if kind == "ovc":
-        return _Neural(folder, search, device)
     if kind == "btg":
         return _PhraseBased(folder, search, threads)
-    raise InputError(f"{folder} holds a model of the unknown kind '{kind}'. Upgrade groundmt.")
+    if kind not in ("ovc", "joined"):
+        raise InputError(f"{folder} holds a model of the unknown kind '{kind}'. Upgrade groundmt.")
+    from groundmt.devices import select_device
+
+    select_device(device)
+    return (_Neural if kind == "ovc" else _Joined)(folder, search, trust_code)

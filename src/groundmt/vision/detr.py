@@ -1,18 +1,21 @@
 """Objects found by DETR (Carion et al. 2020), with its backbone's features pooled over each box."""
 
+from PIL import Image
 from torch import Tensor
 from torchvision.ops import box_convert
 
 from groundmt.artifacts import Objects
 from groundmt.pretrained import load_pretrained
-from groundmt.vision.regions import as_row, pool_boxes
+from groundmt.vision.regions import as_row, imagenet_pixels, pool_boxes
 
 
 class Detr:
     def __init__(self, model: str, size: int, objects: int) -> None:
-        self.size = size
-        self._objects = objects
+        self._size, self._objects = size, objects
         self._network = load_pretrained("AutoModelForObjectDetection", model)
+
+    def prepare(self, picture: Image.Image) -> Tensor:
+        return imagenet_pixels(picture, self._size)
 
     def __call__(self, images: list[str], pixels: Tensor) -> list[Objects]:
         # DETR returns only the projected feature map, so the backbone's is caught on its way.

@@ -19,8 +19,8 @@ _POOLING_GRID = 3
 
 
 class RegionSource(Protocol):
-    size: int
-    """The longest that a picture's shorter side may be."""
+    def prepare(self, picture: Image.Image) -> Tensor:
+        """The picture as the network takes it: [3, height, width]."""
 
     def __call__(self, images: list[str], pixels: Tensor) -> list[Objects]:
         """The objects of each named picture; pixels is [pictures, 3, height, width]."""
@@ -30,7 +30,7 @@ def find_objects(
     source: RegionSource, pictures: Iterable[tuple[str, Image.Image]]
 ) -> Iterator[Objects]:
     """Only pictures of one size share a batch, so that padding never changes a result."""
-    prepared = ((name, _pixels(picture, source.size)) for name, picture in pictures)
+    prepared = ((name, source.prepare(picture)) for name, picture in pictures)
     for _, alike in groupby(prepared, key=lambda item: item[1].shape):
         while batch := list(islice(alike, _BATCH_PICTURES)):
             names, pixels = zip(*batch, strict=True)
@@ -39,7 +39,7 @@ def find_objects(
             yield from found
 
 
-def _pixels(picture: Image.Image, size: int) -> Tensor:
+def imagenet_pixels(picture: Image.Image, size: int) -> Tensor:
     """A picture is reduced but never enlarged, which would cost time and add no detail."""
     scale = min(size / min(picture.size), _MAX_ASPECT * size / max(picture.size))
     if scale < 1:

@@ -3,17 +3,21 @@
 from collections.abc import Mapping
 
 import torch
+from PIL import Image
 from torch import Tensor
 
 from groundmt.artifacts import GoldBoxes, Objects
 from groundmt.pretrained import load_pretrained
-from groundmt.vision.regions import as_row, pool_boxes
+from groundmt.vision.regions import as_row, imagenet_pixels, pool_boxes
 
 
 class _ResNet:
     def __init__(self, model: str, size: int) -> None:
-        self.size = size
+        self._size = size
         self._network = load_pretrained("AutoModel", model).to(memory_format=torch.channels_last)
+
+    def prepare(self, picture: Image.Image) -> Tensor:
+        return imagenet_pixels(picture, self._size)
 
     def _feature_maps(self, pixels: Tensor) -> Tensor:
         pixels = pixels.to(self._network.device, memory_format=torch.channels_last)

@@ -2,7 +2,7 @@
 
 import os
 import tempfile
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence, Set
 from dataclasses import dataclass
 from pathlib import Path
 from typing import IO, Any, NamedTuple
@@ -11,6 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from groundmt.artifacts import OBJECTS, Objects
+from groundmt.errors import InputError
 from groundmt.vision.extractor import Extractor
 
 _PICTURES_READ_AT_ONCE = 64
@@ -48,11 +49,12 @@ BLANK = Scene([], np.zeros((0, 0), np.float16))
 
 
 def extractor_of(shard: Path) -> Extractor:
-    return Extractor.parse(OBJECTS.about(shard)["extractor"], shard)
+    return Extractor.parse(OBJECTS.about(shard).get("extractor"), shard)
 
 
-def read_scenes(shards: Sequence[Path]) -> dict[str, Scene]:
-    return spool_scenes(row for shard in shards for row in _stream(shard))
+def read_scenes(shards: Sequence[Path], images: Set[str] | None = None) -> dict[str, Scene]:
+    """Name the `images` that are needed: decoding the features of the others takes long."""
+    return spool_scenes(row for shard in shards for row in stream_objects(shard, images))
 
 
 def spool_scenes(rows: Iterable[Objects]) -> dict[str, Scene]:
@@ -62,6 +64,8 @@ def spool_scenes(rows: Iterable[Objects]) -> dict[str, Scene]:
         scenes[row.image] = BLANK
         if objects := len(row.labels):
             shape = objects, len(row.features) // objects
+            if not 0 < shape[0] * shape[1] == len(row.features):
+                raise InputError(f"{row.image}: its stored features do not match its objects.")
             scenes[row.image] = Scene(row.labels, SpooledFeatures(file, file.tell(), shape))
             file.write(row.features.tobytes())
     file.flush()
@@ -78,8 +82,13 @@ def read_column(shards: Sequence[Path], column: str) -> dict[str, Any]:
     }
 
 
-def _stream(shard: Path) -> Iterator[Objects]:
-    for batch in OBJECTS.batches(shard, _PICTURES_READ_AT_ONCE):
+def stream_objects(shard: Path, images: Set[str] | None = None) -> Iterator[Objects]:
+    if images is None:
+        batches = OBJECTS.batches(shard, _PICTURES_READ_AT_ONCE)
+    else:
+        batches = OBJECTS.batches_holding(shard, images, _PICTURES_READ_AT_ONCE)
+    for batch in batches:
         rows = batch.drop_columns("features").to_pylist()
         for row, features in zip(rows, batch["features"], strict=True):
-            yield Objects(**row, features=features.values.to_numpy())
+            if images is None or row["image"] in images:
+                yield Objects(**row, features=features.values.to_numpy())

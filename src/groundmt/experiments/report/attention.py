@@ -1,0 +1,29 @@
+"""The stage that records which objects the source words attend to."""
+
+from pathlib import Path
+
+from groundmt.artifacts import ATTENTION, Attended
+from groundmt.corpus.degradation import read_given_pairs
+from groundmt.neural.model import NeuralModel
+from groundmt.vision.store import BLANK, read_column, read_scenes
+
+
+def record_attention(
+    model: Path,
+    pairs: Path,
+    objects: list[Path],
+    attention: Path,
+    split: str,
+    examples: int,
+    degraded: Path | None = None,
+) -> None:
+    given = read_given_pairs(pairs, degraded, split)[:examples]
+    images = [pair.image or "" for pair in given]
+    found, boxes = read_scenes(objects, set(images)), read_column(objects, "boxes")
+    scenes = [found.get(image, BLANK) for image in images]
+    weights = NeuralModel.load(model, trust_code=True).attention([p.source for p in given], scenes)
+    rows = (
+        Attended(pair.id, scene.labels, boxes.get(pair.image or "", []), its_weights)
+        for pair, scene, its_weights in zip(given, scenes, weights, strict=True)
+    )
+    ATTENTION.write(attention, rows)

@@ -1,0 +1,53 @@
+"""Log probabilities of many translations of one sentence.
+
+A k-best list repeats itself, so it is scored as a prefix tree: each distinct prefix takes one step.
+"""
+
+from collections.abc import Iterator, Sequence
+
+import torch
+from torch import Tensor
+from torch.nn import functional
+from torch.nn.utils.rnn import pad_sequence
+
+from groundmt.neural.backbone import Progress
+from groundmt.neural.batches import Source, SourceBatch, Sources
+from groundmt.neural.network import Network
+from groundmt.neural.subwords import END, START
+
+
+def one_by_one(network: Network, sources: Sequence[Source]) -> Iterator[SourceBatch]:
+    resident = Sources(sources, network.feature_width, network.device)
+    for index in range(len(sources)):
+        yield resident.batch(torch.tensor([index], device=network.device), resident.shape([index]))
+
+
+@torch.inference_mode()
+def log_probabilities(
+    network: Network, source: SourceBatch, targets: Sequence[list[int]]
+) -> list[float]:
+    """`source` is one sentence, and each target ends with END."""
+    device, vocabulary = network.device, len(network.output_bias)
+    padded = pad_sequence([torch.tensor(target) for target in targets]).to(device)
+    totals = torch.zeros(len(targets), device=device)
+    progress = network.eval().decoder.start(network.encode(source))
+    last_words = torch.tensor([START], device=device)
+    # The targets that have not ended, and the place of each one's prefix among the distinct ones.
+    live = torch.arange(len(targets), device=device)
+    prefixes = torch.zeros_like(live)
+    for position in padded:
+        log_probs, progress = _predict(network, last_words, progress)
+        words = position[live]
+        totals[live] += log_probs[prefixes, words]
+        going_on = words != END
+        branches, prefixes = (prefixes * vocabulary + words)[going_on].unique(return_inverse=True)
+        live, last_words = live[going_on], branches % vocabulary
+        past = [each.index_select(0, branches // vocabulary) for each in progress.past]
+        progress = Progress(past, progress.source)
+    return totals.tolist()
+
+
+def _predict(network: Network, words: Tensor, progress: Progress) -> tuple[Tensor, Progress]:
+    states, progress = network.decoder.step(network.target_embedding(words), progress)
+    logits = functional.linear(states, network.target_embedding.weight, network.output_bias)
+    return logits.log_softmax(-1, dtype=torch.float32), progress

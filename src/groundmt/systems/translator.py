@@ -1,0 +1,91 @@
+"""A model folder as users meet it: text and pictures in, text out."""
+
+from collections.abc import Iterable, Sequence
+from functools import cached_property
+from os import PathLike, fspath
+from pathlib import Path
+
+from groundmt import model_folder
+from groundmt.artifacts import TAG_LEXICON
+from groundmt.corpus.convention import Convention
+from groundmt.corpus.degradation import degrade as degrade_tokens
+from groundmt.corpus.tagger import Tagger
+from groundmt.corpus.tokens import with_typed_tags
+from groundmt.errors import InputError
+from groundmt.files import require_equal_lengths
+from groundmt.systems.scenes import DetectedScenes, Scenes, stored_scenes
+from groundmt.systems.system import System
+
+File = str | PathLike[str]
+
+
+class Translator:
+    def __init__(self, system: System, trust_code: bool) -> None:
+        self.system, self._trust_code = system, trust_code
+        self.source = Convention.of(system.card, "source")
+        self.target = Convention.of(system.card, "target")
+
+    def translate(
+        self,
+        sentences: Iterable[str],
+        images: Iterable[File | None] | None = None,
+        *,
+        features: File | None = None,
+        degrade: bool = False,
+        tags: bool = False,
+    ) -> list[str]:
+        """One translation for each sentence.
+
+        `images` has each sentence's picture file, or None. `features` names stored objects to use
+        in place of the detector. `degrade` masks the words that can be seen, as in training, and
+        `tags` reads "<people>" and the like as such masks.
+        """
+        if isinstance(sentences, str) or isinstance(images, str):
+            raise InputError("Pass lists of sentences and of images, even of one.")
+        tokens = self.read(sentences, "sentences", degrade=degrade, tags=tags)
+        names = None if images is None else [fspath(image or "") for image in images]
+        scenes = self.scenes(names, Path(), Path(features) if features else None)
+        if scenes is not None:
+            require_equal_lengths({"sentences": tokens, "images": scenes})
+        found = self.system.translate(tokens, scenes[:] if scenes else None)
+        return [self.target.write(best.tokens) for best, *_ in found]
+
+    def read(
+        self, lines: Iterable[str], name: str, first_line: int = 1, *, degrade: bool, tags: bool
+    ) -> list[list[str]]:
+        sentences = list(self.source.read(lines, name, first_line))
+        if tags:
+            sentences = list(map(with_typed_tags, sentences))
+        if not degrade:
+            return sentences
+        if not (settings := self.system.card.degradation):
+            raise InputError(
+                "This model holds no tagger, since it was not trained on a degraded source or is "
+                "of format 1. Type the tags yourself, and pass --tags in place of --degrade."
+            )
+        found = zip(sentences, self._tagger.tag(sentences), strict=True)
+        return [degrade_tokens(tokens, its_tags, settings) for tokens, its_tags in found]
+
+    def scenes(
+        self, images: Sequence[str] | None, folder: Path, features: Path | None
+    ) -> Scenes | None:
+        """The names in `images` are relative to `folder`."""
+        extractor = self.system.extractor
+        if not extractor:
+            if images is not None or features:
+                raise InputError(
+                    "This model looks at no picture: leave out --images and --features."
+                )
+            return None
+        if features:
+            return stored_scenes(extractor, images, features)
+        if images is None:
+            raise InputError("This model looks at pictures: pass --images or --features.")
+        return DetectedScenes(extractor, images, folder)
+
+    @cached_property
+    def _tagger(self) -> Tagger:
+        lexicon = self.system.folder / model_folder.TAG_LEXICON
+        if (pipeline := TAG_LEXICON.about(lexicon).get("spacy_model")) and not self._trust_code:
+            raise model_folder.untrusted(f"the spaCy pipeline '{pipeline}'")
+        return Tagger.read(lexicon)

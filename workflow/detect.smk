@@ -1,0 +1,19 @@
+# What `groundmt detect --use-conda` runs. It shares the conda environment of the workflow.
+
+from groundmt.cli.wiring import RUN, stage_params
+
+stage = stage_params(workflow, config["device"])
+
+
+rule detect_listed:
+    """Find the objects in a list of new pictures."""
+    log:
+        ".snakemake/detect.log",
+    conda:
+        "../envs/detectron2.yaml"
+    resources:
+        gpu_shares=1,
+    params:
+        **stage("vision.detection:detect_listed", revision=1, **config["call"]),
+    shell:
+        RUN
