@@ -18,7 +18,13 @@ from tempfile import TemporaryDirectory
 
 import torch
 from harness import run
-from neural_setup import encoded_multi30k, run_like_a_job, system_named, tokens_per_second
+from neural_setup import (
+    VOCABULARY,
+    encoded_multi30k,
+    run_like_a_job,
+    system_named,
+    tokens_per_second,
+)
 
 from groundmt.files import read_lines, write_lines
 from groundmt.neural.batches import Example, Source
@@ -30,7 +36,7 @@ from groundmt.settings.stages import SearchSettings
 from groundmt.vision.store import BLANK
 
 SYSTEMS = {"gru": "ovc_t", "transformer": "ovc_t_transformer"}
-VOCABULARY, BEAM, SEARCHED = 10_000, 5, 500
+BEAM, SEARCHED = 5, 500
 
 
 def install_joey(folder):
@@ -87,7 +93,7 @@ def main():
     parser.add_argument("--joey", type=Path, help="a Python that has JoeyNMT; else it is installed")
     options = parser.parse_args()
     run_like_a_job()
-    train, val = encoded_multi30k(options.data, VOCABULARY)
+    train, val = encoded_multi30k(options.data)
     test, length = val[:SEARCHED], round(mean(len(target) for _, target in val))
 
     ratios, searches = {}, {"": [], "_float32": []}

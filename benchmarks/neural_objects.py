@@ -8,35 +8,18 @@ import json
 import resource
 from pathlib import Path
 
-import numpy as np
-from neural_setup import encoded_multi30k, run_like_a_job, system_named, tokens_per_second
+from neural_setup import (
+    VOCABULARY,
+    WIDTH,
+    encoded_multi30k,
+    run_like_a_job,
+    system_named,
+    tokens_per_second,
+    with_random_objects,
+)
 
-from groundmt.artifacts import Objects
-from groundmt.neural.batches import Example, Source
 from groundmt.neural.network import Network
 from groundmt.neural.training import Trainer
-from groundmt.vision.store import spool_scenes
-
-VOCABULARY, OBJECTS, WIDTH = 10_000, 20, 2048
-
-
-def random_examples(pairs):
-    random = np.random.default_rng(1)
-
-    def picture(number):
-        features = random.random(OBJECTS * WIDTH, np.float32).astype(np.float16)
-        return Objects(str(number), ["object"] * OBJECTS, [], [], [], features)
-
-    scenes = spool_scenes(map(picture, range(len(pairs))))
-    return [
-        Example(
-            Source(source, scene.features),
-            target,
-            (random.random(OBJECTS) < 0.4).tolist(),
-            random.dirichlet(np.ones(len(target))).tolist(),
-        )
-        for (source, target), scene in zip(pairs, scenes.values(), strict=True)
-    ]
 
 
 def speed(name, examples, *updates):
@@ -51,7 +34,7 @@ def main():
     parser.add_argument("--data", type=Path, required=True, help="the folder that holds multi30k/")
     data = parser.parse_args().data
     run_like_a_job()
-    examples = random_examples(encoded_multi30k(data, VOCABULARY)[0])
+    examples = with_random_objects(encoded_multi30k(data)[0])
     plain, full = speed("ovc", examples, 40, 60), speed("ovc_lm_lv", examples, 40, None)
     gigabytes = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * 1024 / 1e9
     print(f"OVC: {plain:.0f} tokens/s. With L_m and L_v, over a whole epoch: {full:.0f}")

@@ -4,14 +4,20 @@ import os
 import sys
 import time
 
+import numpy as np
 import torch
 import yaml
 from harness import PROJECT
 
+from groundmt.artifacts import Objects
 from groundmt.cli.wiring import JOB_ENVIRONMENT
 from groundmt.files import read_lines
+from groundmt.neural.batches import Example, Source
 from groundmt.neural.subwords import Subwords
 from groundmt.settings.config import Config
+from groundmt.vision.store import spool_scenes
+
+VOCABULARY, OBJECTS, WIDTH = 10_000, 20, 2048
 
 
 def run_like_a_job():
@@ -26,7 +32,7 @@ def system_named(name):
     return Config.parse({**config, "corpus": "multi30k"}).resolved_system(name)
 
 
-def encoded_multi30k(data, vocabulary):
+def encoded_multi30k(data):
     """The En-De pairs of train and of val, as subword ids."""
     folder = data / "multi30k/data/task1/tok"
     text = [
@@ -36,9 +42,29 @@ def encoded_multi30k(data, vocabulary):
         ]
         for split in ("train", "val")
     ]
-    subwords = Subwords.learn(text[0][0] + text[0][1], vocabulary)
+    subwords = Subwords.learn(text[0][0] + text[0][1], VOCABULARY)
     return [
         list(zip(*(map(subwords.encode, side) for side in split), strict=True)) for split in text
+    ]
+
+
+def with_random_objects(pairs):
+    """Examples whose features, d and q are seeded random numbers of the real shape."""
+    random = np.random.default_rng(1)
+
+    def picture(number):
+        features = random.random(OBJECTS * WIDTH, np.float32).astype(np.float16)
+        return Objects(str(number), ["object"] * OBJECTS, [], [], [], features)
+
+    scenes = spool_scenes(map(picture, range(len(pairs))))
+    return [
+        Example(
+            Source(source, scene.features),
+            target,
+            (random.random(OBJECTS) < 0.4).tolist(),
+            random.dirichlet(np.ones(len(target))).tolist(),
+        )
+        for (source, target), scene in zip(pairs, scenes.values(), strict=True)
     ]
 
 
