@@ -2,14 +2,16 @@ VENV ?= .venv
 CORES ?= 2
 BIN := $(VENV)/bin
 
-.PHONY: demo test lint format schema
+.PHONY: demo test pytest lint format schema
 
 demo: $(VENV)/installed
 	$(BIN)/snakemake compare --cores $(CORES)
 	@cat results/demo/tables/compare.md
 
-test: lint
-	$(BIN)/pytest
+test: lint pytest
+
+pytest: $(VENV)/installed
+	$(BIN)/pytest --numprocesses $(CORES) --dist loadfile
 
 lint: $(VENV)/installed
 	$(BIN)/ruff check .
@@ -30,5 +32,5 @@ schema: $(VENV)/installed
 
 $(VENV)/installed: pyproject.toml constraints.txt
 	python3 -m venv $(VENV)
-	$(BIN)/pip install --quiet --constraint constraints.txt --editable ".[dev]"
+	$(BIN)/pip install --quiet --no-compile --constraint constraints.txt --editable ".[dev]"
 	touch $@
