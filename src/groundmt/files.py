@@ -90,6 +90,11 @@ def split_words(line: str) -> list[str]:
     return unicodedata.normalize("NFC", line).split()
 
 
+def normalized(line: str) -> str:
+    """In NFC, with one plain space between each two words."""
+    return " ".join(split_words(line))
+
+
 def require_equal_lengths(files: Mapping[Any, Sized]) -> None:
     if len({len(lines) for lines in files.values()}) > 1:
         counts = "".join(f"\n  {len(lines)} lines in {path}" for path, lines in files.items())

@@ -46,5 +46,4 @@ def examples(count, words=8):
 
 def batch(examples, network):
     resident = Examples(examples, network.feature_width, network.device)
-    rows = torch.arange(len(examples), device=network.device)
-    return resident.batch(rows, resident.shape(range(len(examples))))
+    return next(resident.batches([range(len(examples))]))

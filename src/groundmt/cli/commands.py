@@ -11,7 +11,7 @@ from typer import Argument, Option
 
 import groundmt
 from groundmt.errors import InputError
-from groundmt.files import print_lines, read_lines, require_equal_lengths, split_words
+from groundmt.files import normalized, print_lines, read_lines, require_equal_lengths
 
 app = typer.Typer(
     help="Train translation systems on a corpus, and translate, score and align text.",
@@ -138,12 +138,10 @@ def score(
 ) -> None:
     """Print BLEU, chrF, TER and Meteor from 0 to 100, each with its signature."""
     from groundmt.metrics.meteor import meteor
-    from groundmt.metrics.scores import METRICS, Result, corpus_score, tokenizer_of
+    from groundmt.metrics.scores import METRICS, NAMES, Result, corpus_score, tokenizer_of
     from groundmt.settings.stages import MeteorSettings
 
-    texts = {
-        path: [" ".join(split_words(line)) for line in read_lines(path)] for path in (hyp, *ref)
-    }
+    texts = {path: [normalized(line) for line in read_lines(path)] for path in (hyp, *ref)}
     require_equal_lengths(texts)
     if not texts[hyp]:
         raise InputError(f"{hyp} is empty, so there is nothing to score.")
@@ -159,8 +157,7 @@ def score(
         signatures = {name: result.signature for name, result in results.items()}
         print_lines([json.dumps({**values, "signatures": signatures})])
     else:
-        names = {**METRICS, "meteor": "Meteor"}
-        print_lines(f"{names[key]:7}{value:6.2f}  {sign}" for key, (value, sign) in results.items())
+        print_lines(f"{NAMES[key]:7}{value:6.2f}  {sign}" for key, (value, sign) in results.items())
 
 
 @app.command()

@@ -112,18 +112,18 @@ def degrade_corpus(
 def read_given_pairs(pairs: Path, degraded: Path | None, split: str | None = None) -> list[Pair]:
     """A split's pairs as a system is given them: with `degraded`, the original source is gone."""
     rows = read_pairs(pairs, split)
-    if degraded is None:
-        return rows
+    return _with_degraded_sources(rows, degraded) if degraded else rows
+
+
+def _with_degraded_sources(rows: list[Pair], degraded: Path) -> list[Pair]:
     sources = {row.id: row.tokens for row in DEGRADED.read(degraded)}
     return [row._replace(source=sources[row.id]) for row in rows]
 
 
 def degrade_pairs(pairs: Path, degraded: Path, degraded_pairs: Path) -> None:
     """For the phrase-based stages. A tag keeps the links of the word that it masks."""
-    sources = {row.id: row.tokens for row in DEGRADED.read(degraded)}
     about = {key: value for key, value in PAIRS.about(pairs).items() if key != "format"}
-    rows = (row._replace(source=sources[row.id]) for row in PAIRS.read(pairs))
-    PAIRS.write(degraded_pairs, rows, **about)
+    PAIRS.write(degraded_pairs, _with_degraded_sources(PAIRS.read(pairs), degraded), **about)
 
 
 def degradation_of(degraded: Path | None) -> DegradationSettings | None:

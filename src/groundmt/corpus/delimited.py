@@ -10,7 +10,7 @@ from typing import NamedTuple
 from groundmt.corpus.pictures import cropped_name
 from groundmt.corpus.tokens import require_sentence
 from groundmt.errors import InputError
-from groundmt.files import split_words, stream_lines
+from groundmt.files import normalized, stream_lines
 from groundmt.settings.base import Settings, unknown
 from groundmt.settings.corpus import Column, Columns
 
@@ -103,7 +103,7 @@ def _split(lines: list[str], delimiter: str, quoted: bool) -> Iterator[_Row]:
     line = 1
     try:
         for cells in reader:
-            if any(cells := [" ".join(split_words(cell)) for cell in cells]):
+            if any(cells := [normalized(cell) for cell in cells]):
                 yield _Row(line, cells)
             line = reader.line_num + 1
     except csv.Error as error:

@@ -10,7 +10,7 @@ from groundmt.corpus.delimited import Example, Layout, read_delimited
 from groundmt.corpus.pictures import read_image_list, split_crop
 from groundmt.corpus.tokens import require_sentence
 from groundmt.errors import InputError
-from groundmt.files import read_lines, require_equal_lengths, split_words, write_lines
+from groundmt.files import normalized, read_lines, require_equal_lengths, write_lines
 from groundmt.progress import log
 from groundmt.settings.base import Settings
 from groundmt.settings.stages import SplittingSettings
@@ -96,7 +96,7 @@ def _groups(examples: list[Example]) -> np.ndarray:
         (number, first.setdefault(key, number) if key[1] else number)
         for number, (texts, image) in enumerate(examples)
         for key in (
-            ("source", " ".join(split_words(texts[0].casefold()))),
+            ("source", normalized(texts[0].casefold())),
             ("picture", split_crop(image)[0]),
         )
     ]

@@ -12,7 +12,7 @@ from functools import cache, lru_cache
 
 from groundmt.corpus import raw
 from groundmt.errors import InputError
-from groundmt.files import split_words
+from groundmt.files import normalized
 from groundmt.settings.stages import CATEGORIES, Tokenizer
 
 MAX_LINE_WORDS = 2000
@@ -44,7 +44,7 @@ def each_tokenized(
     split = _splitter(method, language)
     for number, line in enumerate(lines, first_line):
         require_sentence(line, [], name, number)
-        tokens = split(" ".join(split_words(line)))
+        tokens = split(normalized(line))
         require_sentence(line, tokens, name, number)
         yield tokens
 

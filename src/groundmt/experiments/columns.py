@@ -9,7 +9,7 @@ from groundmt.artifacts import Score
 from groundmt.experiments.layout import Layout, TableRow
 from groundmt.experiments.scoring import METEOR_UNIT
 from groundmt.metrics.awareness import awareness
-from groundmt.metrics.scores import METRICS, bleu_of, percentage
+from groundmt.metrics.scores import NAMES, bleu_of, percentage
 from groundmt.metrics.significance import bootstrap_interval, paired_bootstrap
 from groundmt.settings.recipes import Metric
 
@@ -17,8 +17,7 @@ Runs = Mapping[str, list[Score]]
 """From a metric to each seed's score."""
 
 _HEADINGS = {
-    **{metric: [name] for metric, name in METRICS.items()},
-    "meteor": ["Meteor"],
+    **{metric: [name] for metric, name in NAMES.items()},
     "shuffled_bleu": ["BLEU, shuffled"],
     "awareness": ["Awareness", "Awareness p", "Elliott's chi-squared (p)"],
     "recovery": ["Recovery (%)"],

@@ -5,9 +5,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from groundmt.experiments.plan import Wildcards
 from groundmt.settings.config import ClusterSettings
-
-Wildcards = Any
 
 
 class Cost(NamedTuple):

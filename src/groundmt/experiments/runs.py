@@ -13,7 +13,7 @@ from groundmt.corpus.text import languages_of, line_of, read_pairs
 from groundmt.corpus.tokens import to_text, tokenize
 from groundmt.errors import InputError
 from groundmt.experiments.layout import SHUFFLES
-from groundmt.files import read_lines, require_equal_lengths, split_words, write_lines
+from groundmt.files import normalized, read_lines, require_equal_lengths, write_lines
 from groundmt.progress import tracked
 from groundmt.systems.system import open_system
 from groundmt.vision.store import BLANK, read_scenes
@@ -69,7 +69,7 @@ def import_outputs(
     lines, languages = read_lines(given), languages_of(pairs)
     require_equal_lengths({source: read_lines(source), given: lines})
     if languages.tokenizer == "raw":
-        texts = [" ".join(split_words(line)) for line in lines]
+        texts = [normalized(line) for line in lines]
     else:
         texts = list(map(to_text, tokenize(lines, languages.tokenizer, languages.target, given)))
     rows = [Output(p.id, 0, texts[line_of(p.id) - 1], 0.0) for p in read_pairs(pairs, split)]

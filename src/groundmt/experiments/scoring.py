@@ -13,7 +13,7 @@ from groundmt.corpus.convention import Convention
 from groundmt.corpus.raw import base_language
 from groundmt.corpus.text import languages_of, line_of, read_pairs, references_of
 from groundmt.corpus.tokens import to_text
-from groundmt.files import read_lines, split_words
+from groundmt.files import normalized, read_lines
 from groundmt.metrics.meteor import meteor
 from groundmt.metrics.scores import corpus_score, percentage, sentence_statistics, tokenizer_of
 from groundmt.progress import log
@@ -56,7 +56,7 @@ class References(NamedTuple):
         ids = [pair.id for pair in given]
         if not raw_files:
             return cls(ids, references_of(given), "none")
-        files = [[" ".join(split_words(line)) for line in read_lines(file)] for file in raw_files]
+        files = [[normalized(line) for line in read_lines(file)] for file in raw_files]
         texts = [[lines[line_of(id) - 1] for lines in files] for id in ids]
         return cls(ids, texts, _RAW_TOKENIZERS.get(base_language(cell.target), "13a"))
 

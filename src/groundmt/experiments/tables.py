@@ -14,12 +14,12 @@ from groundmt.experiments.formats import Grid, as_csv, as_latex, as_markdown
 from groundmt.experiments.layout import SHUFFLES, Layout
 from groundmt.files import write_lines
 from groundmt.metrics.awareness import PERMUTATIONS
-from groundmt.metrics.scores import METRICS
+from groundmt.metrics.scores import NAMES
 from groundmt.metrics.significance import RESAMPLES
 
 _LABELS = ["Pair", "Set", "System", "Source"]
 _PAPER_TABLES = Path(__file__).with_name("ovc_paper.csv")
-_SIGNED = {**METRICS, "meteor": "Meteor", "awareness": "Meteor"}
+_SIGNED = {**NAMES, "awareness": NAMES["meteor"]}
 _EXPLANATIONS = {
     "shuffled_bleu": f"Shuffled: each sentence gets another picture; the mean of {SHUFFLES} runs.",
     "awareness": (

@@ -11,6 +11,7 @@ from sacrebleu.metrics.ter import TER
 from groundmt.errors import InputError
 
 METRICS = {"bleu": "BLEU", "chrf": "chrF", "ter": "TER"}
+NAMES = {**METRICS, "meteor": "Meteor"}
 _TOKENIZERS = ("none", "13a", "intl", "zh", "char")
 
 

@@ -84,7 +84,7 @@ def group_by_length(
     return batches
 
 
-def on_device(groups: Groups, device: torch.device) -> Iterator[tuple[Sequence[int], Tensor]]:
+def _on_device(groups: Groups, device: torch.device) -> Iterator[tuple[Sequence[int], Tensor]]:
     """Each group, with its copy on the device. One transfer brings them all."""
     indices = torch.tensor([*chain.from_iterable(groups)], device=device)
     return zip(groups, indices.split([*map(len, groups)]), strict=False)
@@ -143,6 +143,7 @@ def _read(features: Features) -> Tensor:
 
 class Sources:
     def __init__(self, sources: Sequence[Source], width: int, device: torch.device) -> None:
+        self._device = device
         # A picture with no objects gets one masked object, since attention needs one to weigh.
         nothing = np.zeros((1, width), np.float16)
         features = [s.features if width and len(s.features) else nothing for s in sources]
@@ -152,6 +153,10 @@ class Sources:
         self._present = _Rows([[True] * len(each) for each in features], torch.bool, device)
         hidden = [[not seen for seen in source.visible or ()] for source in sources]
         self._hidden = _Rows(hidden, torch.bool, device) if any(hidden) else None
+
+    def batches(self, groups: Groups) -> Iterator[SourceBatch]:
+        for group, rows in _on_device(groups, self._device):
+            yield self.batch(rows, self.shape(group))
 
     def shape(self, group: Sequence[int]) -> Shape:
         return Shape(self._ids.longest(group), self._present.longest(group))
@@ -167,13 +172,16 @@ class Sources:
 class Examples:
     def __init__(self, examples: Sequence[Example], width: int, device: torch.device) -> None:
         self.lengths = [(len(example.target), len(example.source.ids)) for example in examples]
+        self._device = device
         self._sources = Sources([example.source for example in examples], width, device)
         self._targets = _Rows([example.target for example in examples], torch.long, device)
         self._relevant = _Rows([example.relevant for example in examples], torch.bool, device)
         self._q = _Rows([example.q for example in examples], torch.float, device)
 
-    def shape(self, group: Sequence[int]) -> Shape:
-        return self._sources.shape(group)._replace(target=self._targets.longest(group))
+    def batches(self, groups: Groups) -> Iterator[Batch]:
+        for group, rows in _on_device(groups, self._device):
+            shape = self._sources.shape(group)._replace(target=self._targets.longest(group))
+            yield self.batch(rows, shape)
 
     def batch(self, rows: Tensor, shape: Shape) -> Batch:
         target, q = self._targets.padded(rows, shape.target), self._q.padded(rows, shape.target)

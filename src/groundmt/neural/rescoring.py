@@ -18,8 +18,7 @@ from groundmt.neural.subwords import END, START
 
 def one_by_one(network: Network, sources: Sequence[Source]) -> Iterator[SourceBatch]:
     resident = Sources(sources, network.feature_width, network.device)
-    for index in range(len(sources)):
-        yield resident.batch(torch.tensor([index], device=network.device), resident.shape([index]))
+    return resident.batches([[index] for index in range(len(sources))])
 
 
 @torch.inference_mode()

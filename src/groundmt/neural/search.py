@@ -9,15 +9,7 @@ from torch import Tensor
 from torch.nn import functional
 
 from groundmt.neural.backbone import Progress
-from groundmt.neural.batches import (
-    Example,
-    Examples,
-    Source,
-    SourceBatch,
-    Sources,
-    group_by_length,
-    on_device,
-)
+from groundmt.neural.batches import Example, Examples, Source, SourceBatch, Sources, group_by_length
 from groundmt.neural.network import Network
 from groundmt.neural.output_layer import with_bias, with_constant
 from groundmt.neural.subwords import END, NEVER_OUTPUT, START
@@ -44,8 +36,7 @@ def search(
     resident = Sources(sources, network.feature_width, network.device)
     beams = _Search(network.eval(), settings)
     results: dict[int, list[Hypothesis]] = {}
-    for group, rows in on_device(groups, network.device):
-        batch = resident.batch(rows, resident.shape(group))
+    for group, batch in zip(groups, resident.batches(groups), strict=True):
         results.update(zip(group, beams.run(batch), strict=True))
     return [results[index] for index in range(len(sources))]
 
@@ -58,8 +49,7 @@ def forced_scores(
     resident = Examples(examples, network.feature_width, network.device)
     groups = group_by_length(resident.lengths, range(len(examples)), _BATCH_TOKENS // 4)
     losses: dict[int, float] = {}
-    for group, rows in on_device(groups, network.device):
-        batch = resident.batch(rows, resident.shape(group))
+    for group, batch in zip(groups, resident.batches(groups), strict=True):
         totals = network.eval()(batch.source, batch.target)[0].sum(-1)
         losses.update(zip(group, totals.tolist(), strict=True))
     return [

@@ -14,7 +14,7 @@ from torch.nn.utils import vector_to_parameters
 from groundmt.artifacts import Epoch
 from groundmt.checkpoints import Checkpoint
 from groundmt.errors import InputError
-from groundmt.neural.batches import Example, Examples, Groups, group_by_length, on_device
+from groundmt.neural.batches import Example, Examples, Groups, group_by_length
 from groundmt.neural.losses import batch_loss, masks_objects
 from groundmt.neural.network import Network
 from groundmt.neural.optimizer import Optimizer
@@ -109,11 +109,10 @@ class Trainer:
         network, settings = self._optimizer.working.train(), self._settings
         epoch, waits = len(self._history.curve), self._history.waits
         total, rate = torch.zeros((), device=network.device), 0.0
-        batches = tracked(on_device(groups, total.device), f"Epoch {epoch + 1}", len(groups))
-        for number, (group, rows) in enumerate(batches):
+        batches = tracked(self._examples.batches(groups), f"Epoch {epoch + 1}", len(groups))
+        for number, batch in enumerate(batches):
             done = (epoch + (number + 0.5) / len(groups)) / settings.epochs
             rate = learning_rate(done, waits, settings)
-            batch = self._examples.batch(rows, self._examples.shape(group))
             masking = masks_objects(self._objective, self._updates)
             loss = batch_loss(network, batch, self._objective, masking)
             self._optimizer.step(loss, rate)
