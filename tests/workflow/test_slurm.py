@@ -41,7 +41,7 @@ def jobs(*options):
 
 
 def run_and_cancel_a_training(folder, *arguments):
-    """Returns the output, the cancelled job and its retry."""
+    """Returns the cancelled job and its retry."""
     run = started(folder, *arguments, *PROFILE, *POLLING)
     checkpoint = wait_for(lambda: next(folder.glob("results/*/*/checkpoints/*/*/[!.]*"), None), run)
     assert checkpoint, (folder / "run.log").read_text()
