@@ -4,9 +4,9 @@ channels:
 dependencies:
   - python=3.12
   - detectron2>=0.6
-  - numpy
-  - pillow
-  - pyarrow>=18
-  - pydantic>=2.9
+  - numpy>=2.4
+  - pillow>=11.2.1
+  - pyarrow>=20
+  - pydantic>=2.11
   - safetensors>=0.5
   - torchvision

@@ -1,19 +1,19 @@
-# Detection, word vectors and the neural and joined systems. Conda picks a CUDA build where it finds a GPU.
+# Detection, word vectors and the neural and joined systems.
 channels:
   - conda-forge
 dependencies:
   - python=3.12
   - matplotlib-base>=3.9
-  - numba>=0.61
-  - numpy>=2
-  - pillow>=11
-  - pyarrow>=18
-  - pydantic>=2.9
+  - numba>=0.64
+  - numpy>=2.4
+  - pillow>=11.2.1
+  - pyarrow>=20
+  - pydantic>=2.11
   - pytorch>=2.11
-  - regex
+  - regex>=2024
   - sacrebleu>=2.5,<3
   - safetensors>=0.5
   - sentencepiece>=0.2
-  - timm>=1
-  - torchvision
-  - transformers>=5
+  - timm>=1.0.3
+  - torchvision>=0.26
+  - transformers>=5.1
