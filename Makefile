@@ -2,16 +2,20 @@ VENV ?= .venv
 CORES ?= 2
 BIN := $(VENV)/bin
 
-.PHONY: demo test pytest lint format schema
+.PHONY: demo test pytest detectron2 lint format schema
 
 demo: $(VENV)/installed
 	$(BIN)/snakemake compare --cores $(CORES)
 	@cat results/demo/tables/compare.md
 
-test: lint pytest
+test: lint pytest $(if $(DETECTRON2_PYTHON),detectron2)
 
 pytest: $(VENV)/installed
 	$(BIN)/pytest --numprocesses $(CORES) --dist loadfile
+
+# DETECTRON2_PYTHON is that of envs/detectron2.yaml, with pytest and hypothesis added.
+detectron2:
+	PYTHONPATH=src $(DETECTRON2_PYTHON) -m pytest -p no:cacheprovider tests/test_faster_rcnn.py
 
 lint: $(VENV)/installed
 	$(BIN)/ruff check .

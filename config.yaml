@@ -18,7 +18,6 @@ corpora:
     detector: boxes
     seeds: [1]
     repeat_seeds: [1]
-    vision: {shards: 2}
     network: {embedding: 64, hidden: 96, embedding_dropout: 0.0, state_dropout: 0.1}
     training: {epochs: 7, batch_tokens: 400, learning_rate: 0.005}
     rescoring: {nbest: 20}
@@ -44,7 +43,8 @@ corpora:
     text: multi30k/data/task1/tok/{split}.lc.norm.tok.{lang}
     tests: [test_2016_flickr, test_2017_flickr, test_2017_mscoco]
     image_list: multi30k/data/task1/image_splits/{split}.txt
-    pictures: flickr30k-images
+    # Flickr30K has the pictures of train, val and test 2016. The other tests have their own.
+    pictures: [flickr30k-images, test-images]
     entities: flickr30k-entities
     detector: detectron2
     absent_tests: {cs: [test_2017_flickr, test_2017_mscoco]}
@@ -66,7 +66,8 @@ corpora:
   multi30k_photos:
     <<: *multi30k
     missing: drop
-    detector: detr
+    detector: owl
+    vision: {owl: {size: 384}}
     seeds: [1]
     tests: [test_2016_flickr]
     network: {subwords: 4000, embedding: 128, hidden: 256}

@@ -130,6 +130,7 @@ def calls(data, work, model):
             "@en.v",
             "@labels",
             "@oss",
+            "train",
         ),
         "d": ("grounding.threshold:decide_relevance", "@oss", objects, "@d", "auto", "@mentions"),
         "frequencies": ("grounding.weights:count_target_words", "@pairs", "@counts"),

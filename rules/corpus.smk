@@ -1,10 +1,12 @@
+from groundmt.experiments.requirements import detection_notice, requirements_of_targets
+
 if corpus.origin == "demo":
 
     rule generate_demo:
         """Draw the demo's scenes and write their captions."""
         output:
             watched=plan.sources.text_files(corpus.target),
-            pictures=directory(plan.sources.file(corpus.pictures)),
+            pictures=directory(plan.pictures.folders[0]),
             entities=directory(plan.sources.file(corpus.entities)),
         log:
             out.log(out.generated),
@@ -85,10 +87,10 @@ if plan.sources.need_laying_out:
 
 
 rule list_pictures:
-    """Check every picture before any long job needs it."""
+    """Check every picture of one set before any long job needs it."""
     input:
-        image_lists=plan.sources.image_lists,
-        watched=plan.sources.generated(corpus.pictures),
+        image_list=lambda w: plan.sources.image_list(w.split) or [],
+        watched=plan.pictures.generated,
     output:
         manifest=out.manifest,
     log:
@@ -100,10 +102,14 @@ rule list_pictures:
         **needs("text"),
     params:
         **stage(
-            "corpus.pictures:list_pictures",
+            "corpus.manifest:list_pictures",
             revision=1,
-            watched=lambda w: plan.sources.listing(corpus.pictures),
-            folder=plan.sources.location(corpus.pictures),
+            watched=lambda w: plan.pictures.digest(w.split),
+            unwatched={
+                "folders": plan.pictures.folders,
+                "origin": lambda w: plan.pictures.origin(w.split),
+            },
+            split=lambda w: w.split,
             missing=corpus.missing,
         ),
     shell:
@@ -114,7 +120,7 @@ rule tokenize:
     """Read and tokenise every split of one language."""
     input:
         watched=lambda w: plan.sources.text_files(w.lang),
-        manifest=out.manifest if corpus.missing == "drop" else [],
+        manifests=expand(out.manifest, split=corpus.splits) if corpus.missing == "drop" else [],
     output:
         sentences=out.sentences,
     log:
@@ -128,6 +134,7 @@ rule tokenize:
             "corpus.text:tokenize_corpus",
             revision=1,
             splits=lambda w: plan.sources.splits(w.lang),
+            unwatched={"val": corpus.val},
             train=corpus.train,
             lang=lambda w: w.lang,
             tokenizer=corpus.tokenizer,
@@ -226,10 +233,11 @@ rule degrade:
 
 
 rule check_corpus:
-    """Print what the corpus holds."""
+    """Print what the corpus holds, and which targets can run."""
     input:
         pairs=expand(out.pairs, target=plan.targets),
-        manifest=out.manifest if plan.sources.expects(corpus.pictures) else [],
+        image_lists=plan.sources.image_lists,
+        watched=plan.pictures.generated,
         mentions=out.mentions if plan.sources.expects(corpus.entities) else [],
     log:
         out.log("check"),
@@ -237,6 +245,15 @@ rule check_corpus:
     conda:
         "../envs/text.yaml"
     params:
-        **stage("experiments.check:check_corpus", revision=1),
+        **stage(
+            "experiments.check:check_corpus",
+            revision=1,
+            splits=corpus.splits,
+            origins={split: plan.pictures.origin(split) for split in corpus.splits},
+            folders=plan.pictures.folders,
+            missing=corpus.missing,
+            targets=lambda w: requirements_of_targets(tables),
+            notice=lambda w: detection_notice(plan),
+        ),
     shell:
         RUN

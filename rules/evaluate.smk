@@ -11,7 +11,7 @@ rule translate:
     wildcard_constraints:
         system=plan.systems_of_kind("btg", "ovc", "joined"),
     conda:
-        lambda w: "../envs/torch.yaml" if plan.runs_network(w) else "../envs/text.yaml"
+        lambda w: torch_env if plan.runs_network(w) else "../envs/text.yaml"
     resources:
         **needs("decoding", plan.runs_network),
     params:

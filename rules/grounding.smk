@@ -1,3 +1,6 @@
+import re
+
+
 rule embed_words:
     """Embed every distinct word of one language."""
     input:
@@ -8,7 +11,7 @@ rule embed_words:
     log:
         out.log(out.word_vectors),
     conda:
-        "../envs/torch.yaml"
+        torch_env
     resources:
         **needs("embedding", network=True),
     params:
@@ -20,16 +23,16 @@ rule embed_words:
 
 
 rule embed_labels:
-    """Embed every label that the detector gave."""
+    """Embed every label that the detector gave in one set."""
     input:
         watched=ancient(plan.fetched(corpus.grounding.embedding_model)),
-        objects=plan.shards(corpus.detector),
+        objects=lambda w: plan.objects.shards(corpus.detector, w.split),
     output:
         vectors=out.label_vectors,
     log:
         out.log(out.label_vectors),
     conda:
-        "../envs/torch.yaml"
+        torch_env
     resources:
         **needs("embedding", network=True),
     params:
@@ -44,7 +47,7 @@ rule measure_similarity:
     """OSS (Eq. 7)."""
     input:
         sentences=out.source_sentences,
-        objects=plan.shards(corpus.detector),
+        objects=lambda w: plan.objects.shards(corpus.detector, w.split),
         word_vectors=out.source_vectors,
         label_vectors=out.label_vectors,
         degraded=lambda w: out.degraded if w.words == "degraded" else [],
@@ -57,27 +60,49 @@ rule measure_similarity:
     resources:
         **needs("merging"),
     params:
-        **stage("grounding.relevance:measure_similarity", revision=1),
+        **stage("grounding.relevance:measure_similarity", revision=1, split=lambda w: w.split),
     shell:
         RUN
 
 
 rule decide_relevance:
-    """Gamma and d (Eq. 8)."""
+    """Gamma, and d (Eq. 8) of the training set."""
     input:
         similarity=out.similarity,
-        objects=plan.shards(corpus.detector),
+        objects=lambda w: plan.objects.shards(corpus.detector, corpus.train),
         mentions=out.mentions if corpus.entities else [],
     output:
         relevance=out.relevance,
     log:
         out.log(out.relevance),
+    wildcard_constraints:
+        split=re.escape(corpus.train),
     conda:
         "../envs/text.yaml"
     resources:
         **needs("merging"),
     params:
         **stage("grounding.threshold:decide_relevance", revision=2, gamma=corpus.grounding.gamma),
+    shell:
+        RUN
+
+
+rule apply_gamma:
+    """d of val or a test set."""
+    input:
+        similarity=out.similarity,
+        of_training=lambda w: out.relevance.format(split=corpus.train, words=w.words),
+    output:
+        relevance=out.relevance,
+    log:
+        out.log(out.relevance),
+    wildcard_constraints:
+        split=plan.val_or_test,
+    localrule: True
+    conda:
+        "../envs/text.yaml"
+    params:
+        **stage("grounding.threshold:apply_gamma", revision=1),
     shell:
         RUN
 

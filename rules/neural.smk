@@ -11,7 +11,7 @@ rule train:
     wildcard_constraints:
         system=plan.systems_of_kind("ovc"),
     conda:
-        "../envs/torch.yaml"
+        torch_env
     threads: plan.threads_of_long_job(workflow.cores)
     resources:
         **needs("training", network=True),
@@ -34,7 +34,7 @@ rule train:
 rule join:
     """Tune the weights with which a neural system rescores a phrase-based one."""
     input:
-        unpack(plan.source_inputs),
+        unpack(lambda w: plan.source_inputs(w, corpus.val)),
         unpack(plan.parts),
     output:
         model=directory(out.model),
@@ -43,7 +43,7 @@ rule join:
     wildcard_constraints:
         system=plan.systems_of_kind("joined"),
     conda:
-        "../envs/torch.yaml"
+        torch_env
     resources:
         **needs("decoding", network=True),
     params:

@@ -48,7 +48,7 @@ rule attend:
     log:
         out.log(out.attention),
     conda:
-        "../envs/torch.yaml"
+        torch_env
     resources:
         **needs("decoding", network=True),
     params:

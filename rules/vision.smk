@@ -1,10 +1,11 @@
-from groundmt.vision.extractor import Extractor
+objects = plan.objects
+detectron2_env = conda_environment("detectron2", plan.device)
 
 
 rule fetch_detector:
     """Stop at once if detectron2 or its weights are not to be had."""
     input:
-        watched=plan.detector_files,
+        watched=objects.detector_files,
     output:
         weights=out.detector_weights,
     log:
@@ -12,88 +13,82 @@ rule fetch_detector:
     priority: 3
     localrule: True
     conda:
-        "../envs/detectron2.yaml"
+        detectron2_env
     params:
         **stage("vision.faster_rcnn:fetch_weights", revision=1, settings=corpus.vision.detectron2),
     shell:
         RUN
 
 
-rule detect:
-    """Find the objects, or the whole-image vector, of one shard of the pictures."""
+rule count_nouns:
+    """Choose the names that `owl` looks for."""
     input:
-        unpack(plan.detection_inputs),
+        sentences=out.source_sentences,
+        mentions=out.mentions if objects.nouns_are_from_entities else [],
+    output:
+        nouns=out.nouns,
+    log:
+        out.log(out.nouns),
+    conda:
+        "../envs/text.yaml"
+    resources:
+        **needs("text"),
+    params:
+        **stage(
+            "vision.nouns:count_nouns",
+            revision=1,
+            most=corpus.vision.owl.nouns,
+            words=corpus.vision.owl.words,
+        ),
+    shell:
+        RUN
+
+
+rule detect:
+    """Find the objects, or the whole-image vector, of one shard of one set's pictures."""
+    input:
+        unpack(objects.detection_inputs),
         manifest=out.manifest,
-        watched=ancient(lambda w: plan.fetched(plan.extractor(w).model)),
+        watched=ancient(lambda w: plan.fetched(objects.extractor(w.extractor).model)),
     output:
         objects=out.objects,
     log:
         out.log(out.objects),
     conda:
-        lambda w: f"../envs/{'detectron2' if w.extractor == 'detectron2' else 'torch'}.yaml"
+        lambda w: detectron2_env if w.extractor == "detectron2" else torch_env
     resources:
         **needs("detection", network=True),
     params:
         **stage(
             "vision.detection:detect_shard",
             revision=1,
-            folder=plan.sources.location(corpus.pictures),
-            extractor=plan.extractor,
+            unwatched={"folders": plan.pictures.folders},
+            extractor=lambda w: objects.extractor(w.extractor),
             shard=lambda w: int(w.shard),
-            shards=corpus.vision.shards,
+            shards=lambda w: objects.shard_count(w.extractor, w.split),
         ),
     shell:
         RUN
 
 
-if corpus.bottom_up:
+for source, (importer, arguments) in objects.importers.items():
 
-    rule import_bottom_up:
-        """Take each picture's objects from bottom-up-attention files."""
+    rule:
+        """Take one set's features from files that were made elsewhere."""
+        name:
+            f"import_{source}"
         input:
-            tsv=[plan.sources.file(name) for name in corpus.bottom_up.tsv],
-            labels=plan.sources.location(corpus.bottom_up.labels) or [],
-            attributes=plan.sources.location(corpus.bottom_up.attributes) or [],
-            image_lists=plan.sources.image_lists,
+            unpack(lambda w, source=source: objects.stored_features(source, w.split)),
+            image_list=lambda w: plan.sources.image_list(w.split),
         output:
-            shards=plan.shards("bottom_up"),
+            objects=out.imported(source),
         log:
-            out.log("objects.bottom_up"),
+            out.log(out.imported(source)),
         conda:
             "../envs/text.yaml"
         resources:
             **needs("merging"),
         params:
-            **stage(
-                "vision.importing:import_bottom_up",
-                revision=1,
-                extractor=Extractor.named("bottom_up", corpus.vision),
-                missing=corpus.missing,
-            ),
-        shell:
-            RUN
-
-
-if corpus.pool5:
-
-    rule import_pool5:
-        """Take each picture's whole-image vector from WMT17's arrays."""
-        input:
-            arrays=[plan.sources.file(corpus.pool5, split) for split in corpus.splits],
-            image_lists=plan.sources.image_lists,
-        output:
-            shards=plan.shards("pool5"),
-        log:
-            out.log("objects.pool5"),
-        conda:
-            "../envs/text.yaml"
-        resources:
-            **needs("merging"),
-        params:
-            **stage(
-                "vision.importing:import_pool5",
-                revision=1,
-                extractor=Extractor.named("pool5", corpus.vision),
-            ),
+            **stage(importer, revision=1, extractor=objects.extractor(source), **arguments),
         shell:
             RUN

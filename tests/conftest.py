@@ -11,6 +11,25 @@ settings.register_profile("seeded", derandomize=True, deadline=None, database=No
 settings.load_profile("seeded")
 
 
+@pytest.fixture(params=["cpu", "fake cuda", "cuda"])
+def device(request, monkeypatch):
+    """Each device in turn. The fake one runs the CUDA path on any machine."""
+    import torch
+    from fake_cuda import fake_cuda
+
+    if request.param == "fake cuda":
+        with fake_cuda():
+            yield "cuda"
+        return
+    if request.param == "cuda":
+        if not torch.cuda.is_available():
+            pytest.skip("PyTorch finds no GPU")
+        monkeypatch.setattr(
+            torch.backends.cudnn, "allow_tf32", False
+        )  # It is too coarse to compare.
+    yield request.param
+
+
 @pytest.fixture(scope="session")
 def real_data():
     folder = os.environ.get("GROUNDMT_DATA")

@@ -1,5 +1,7 @@
 """Eq. 7, 8, 12 and 13 worked by hand, through their stages."""
 
+import re
+
 import numpy as np
 import pytest
 import torch
@@ -10,7 +12,7 @@ from groundmt import artifacts
 from groundmt.artifacts import Degraded, Mentions, Objects, Sentence
 from groundmt.grounding.embedding import Embedder
 from groundmt.grounding.relevance import is_relevant, measure_similarity
-from groundmt.grounding.threshold import best_gamma, decide_relevance, overlaps_any
+from groundmt.grounding.threshold import apply_gamma, best_gamma, decide_relevance, overlaps_any
 from groundmt.grounding.vectors import WordVectors
 from groundmt.grounding.weights import count_target_words, weigh_target_words
 from groundmt.settings.stages import GroundingSettings
@@ -41,9 +43,9 @@ def measure(tmp_path, vectors):
     ]
     artifacts.SENTENCES.write(tmp_path / "sentences", sentences, train="train")
 
-    def run(degraded=None):
+    def run(degraded=None, split="train"):
         paths = tmp_path / "sentences", [tmp_path / "objects"], vectors, vectors, tmp_path / "oss"
-        measure_similarity(*paths, degraded)
+        measure_similarity(*paths, split, degraded)
         return {row.id: row.oss for row in artifacts.SIMILARITY.read(tmp_path / "oss")}
 
     return run
@@ -77,9 +79,14 @@ def test_auto_gamma_is_fitted_to_the_training_boxes_alone(tmp_path, measure):
     rows = [Mentions("train:1", [], [], [], BOXES[:1]), Mentions("val:1", [], [], [], BOXES[1:])]
     artifacts.MENTIONS.write(tmp_path / "mentions", rows)
     d, about = decide(tmp_path, "auto", tmp_path / "mentions")
-    assert d == {"train:1": [True, False, False], "train:2": [], "val:1": [False] * 3}
+    assert d == {"train:1": [True, False, False], "train:2": []}
     figures = [about[name] for name in ("gamma", "relevant_share", "auc", "f1")]
     assert figures == pytest.approx([0.7, 1 / 3, 1, 1])
+
+    assert measure(split="val") == {"val:1": pytest.approx([0.6, 0.6, -0.8])}
+    apply_gamma(tmp_path / "oss", tmp_path / "d", tmp_path / "val")
+    assert dict(artifacts.RELEVANCE.read(tmp_path / "val")) == {"val:1": [False] * 3}
+    assert artifacts.RELEVANCE.about(tmp_path / "val") == about
 
 
 def test_auto_gamma_without_boxes_is_the_median(tmp_path, measure):
@@ -131,9 +138,9 @@ def test_eq_12_and_13(tmp_path, vectors):
     assert second.q == [0, 0]
 
 
-def test_a_word_is_embedded_alone_as_the_mean_of_its_pieces():
+def test_a_word_is_embedded_alone_as_the_mean_of_its_pieces(device):
     name = GroundingSettings().embedding_model
-    found = Embedder(name).embed(["dog", "skateboarder", "&apos;s", "<people>", "\u200b"])
+    found = Embedder(name, device).embed(["dog", "skateboarder", "&apos;s", "<people>", "\u200b"])
     tokenizer, network = AutoTokenizer.from_pretrained(name), AutoModel.from_pretrained(name)
     for token, word in [
         ("skateboarder", "skateboarder"),
@@ -146,3 +153,4 @@ def test_a_word_is_embedded_alone_as_the_mean_of_its_pieces():
             )
         assert found[[token]][0] == pytest.approx((mean / mean.norm()).numpy(), abs=1e-4)
     assert not found[["\u200b"]].any()
+    assert re.fullmatch("[0-9a-f]{40}", found.revision)

@@ -1,3 +1,4 @@
+import json
 from base64 import b64encode
 
 import numpy as np
@@ -9,7 +10,7 @@ from groundmt.errors import InputError
 from groundmt.grounding.embedding import embed_labels
 from groundmt.settings.stages import VisionSettings
 from groundmt.vision.extractor import Extractor
-from groundmt.vision.importing import import_bottom_up, import_pool5
+from groundmt.vision.importing import import_bottom_up, import_padded_objects, import_pool5
 
 SETTINGS = VisionSettings(objects=2)
 
@@ -28,17 +29,18 @@ TEN = "\t".join(["7", "100", "200", *LABELS, *ATTRIBUTES, "3", BOXES, FEATURES])
 
 @pytest.fixture
 def shards(tmp_path):
-    return [tmp_path / "objects" / f"{shard}.parquet" for shard in range(2)]
+    return [tmp_path / "objects.parquet"]
 
 
 @pytest.fixture
 def bottom_up(tmp_path, shards):
-    def run(text, images="a/7.jpg", missing="error", labelled=True):
+    def run(text, images="a/7.jpg", missing="error", labelled=True, numbered=False, **settings):
         names = {"labels": "sky\ntv,television\ndog\n", "attributes": "red\r\nold\r\n"}
         files = {key: write(tmp_path / key, names[key]) for key in names if labelled}
         tsv, image_list = write(tmp_path / "f.tsv", text), write(tmp_path / "list", images)
-        extractor = Extractor.named("bottom_up", SETTINGS)
-        import_bottom_up([tsv], [image_list], shards, extractor, missing, **files)
+        extractor = Extractor.named("bottom_up", VisionSettings(objects=2, **settings))
+        files |= {"numbered_tsv": tsv} if numbered else {"tsv": [tsv]}
+        import_bottom_up(image_list, *shards, extractor, missing, **files)
         return [row for shard in shards for row in OBJECTS.read(shard)]
 
     return run
@@ -69,7 +71,7 @@ def test_six_columns_give_objects_but_no_relevance(bottom_up, shards, tmp_path):
         (TEN.replace("\t100\t", "\t0\t"), "must be positive"),
         (TEN.replace(LABELS[0], packed([0, 1, 3], "<i8")), "id 3 is outside a vocabulary of 3"),
         (TEN.replace(FEATURES, packed([1, 2, 3, 4, 5, 1e6])), "float16"),
-        (f"8{TEN}", r"no line for a/7\.jpg"),
+        (f"8{TEN}", r"no line for a/7\.jpg.*use `numbered_tsv`"),
     ],
 )
 def test_a_bad_file_is_refused_and_leaves_no_shard(bottom_up, shards, text, message):
@@ -87,7 +89,7 @@ def test_pool5_rows_follow_the_image_list(tmp_path, shards):
 
     def run(values):
         np.save(array, values)
-        import_pool5([array], [image_list], shards, Extractor.named("pool5", SETTINGS))
+        import_pool5(array, image_list, *shards, Extractor.named("pool5", SETTINGS))
         return {row.image: row.features for shard in shards for row in OBJECTS.read(shard)}
 
     assert run(np.array([[1, 2], [3, 4], [1, 2]], ">f4")) == {"b.jpg": [1, 2], "a.jpg": [3, 4]}
@@ -95,3 +97,64 @@ def test_pool5_rows_follow_the_image_list(tmp_path, shards):
         run(np.ones((2, 2)))
     with pytest.raises(InputError, match=r"not a \.npy file of numbers"):
         run(np.array([{}, {}, {}]))
+
+
+def test_numbered_ids_are_lines_of_the_image_list_and_never_names(bottom_up):
+    other = TEN.replace(FEATURES, packed([[0, 0], [0, 0], [9, 9]]))
+    rows = bottom_up(f"1{other[1:]}\n0{TEN[1:]}\n", "1.jpg\n0.jpg\n", numbered=True)
+    assert {row.image: row.features[0] for row in rows} == {"1.jpg": 5, "0.jpg": 9}
+
+
+def test_one_object_for_each_name_lets_a_less_confident_one_in(bottom_up):
+    two_dogs = TEN.replace(LABELS[0], packed([0, 2, 2], "<i8"))
+    (row,) = bottom_up(two_dogs, one_per_name=True)
+    assert (row.labels, row.features) == (["dog", "sky"], [5, 6, 1, 2])
+    with pytest.raises(InputError, match="needs the objects' names"):
+        bottom_up(SIX, labelled=False, one_per_name=True)
+
+
+@pytest.fixture
+def padded(tmp_path, shards):
+    def run(values, *names, **settings):
+        np.save(tmp_path / "a.npy", values)
+        lines = (json.dumps({"obj_category": each, "box": []}) for each in names)
+        labels = write(tmp_path / "a.json", "\r\n".join(lines)) if names else None
+        image_list = write(tmp_path / "list", "b.jpg\na.jpg#5\n")
+        extractor = Extractor.named("bottom_up", VisionSettings(**settings))
+        import_padded_objects(tmp_path / "a.npy", image_list, *shards, extractor, labels)
+        return {r.image: (r.labels, r.attributes, r.features) for r in OBJECTS.read(*shards)}
+
+    return run
+
+
+PADDED = np.array([[[1, 2], [3, 0], [0, 0]], [[0, 0]] * 3], float)
+
+
+@pytest.mark.parametrize("names", [["light blue shirt", "shirt"], "light blue shirt||shirt"])
+def test_the_authors_arrays_lose_their_padding_and_get_their_names(padded, names):
+    found = padded(PADDED, names, [])
+    assert found == {
+        "b.jpg": (["shirt"] * 2, ["light blue", None], [1, 2, 3, 0]),
+        "a.jpg": ([], [], []),
+    }
+    assert padded(PADDED, names, [], one_per_name=True)["b.jpg"][2] == [1, 2]
+
+
+def test_the_two_columns_after_res5_are_no_features(padded):
+    assert len(padded(np.ones((2, 1, 2050), np.float32))["a.jpg"][2]) == 2048
+
+
+@pytest.mark.parametrize(
+    ("values", "names", "message"),
+    [
+        (PADDED[:1], [], r"each of the 2 lines .* shape \(1, 3, 2\)"),
+        (PADDED[:, 0], [], "one matrix"),
+        (PADDED, [["a", "b"]], "1 lines in"),
+        (PADDED, [["a"], []], "line 1 names 1 objects, but the array has 2"),
+        (PADDED, [["a", "b"], 7], "line 2 must be JSON like"),
+    ],
+)
+def test_arrays_that_do_not_fit_their_lists_are_refused(padded, shards, values, names, message):
+    with pytest.raises(InputError, match=message):
+        padded(values, *names)
+    assert not shards[0].exists()

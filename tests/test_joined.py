@@ -15,7 +15,6 @@ from groundmt.settings.stages import SearchSettings
 from groundmt.systems.joined import tune_rescoring
 
 
-@pytest.mark.parametrize("device", tiny.DEVICES)
 @pytest.mark.parametrize("variant", [{}, tiny.TRANSFORMER])
 def test_the_prefix_tree_gives_each_translation_its_own_score(variant, device):
     network, examples = tiny.network(words=2, **variant).to(device), tiny.examples(30, words=2)

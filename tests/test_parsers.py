@@ -27,6 +27,7 @@ from groundmt.corpus.tokens import escape
 from groundmt.errors import InputError
 from groundmt.settings.config import Config
 from groundmt.vision.bottom_up import BottomUpReader
+from groundmt.vision.extractor import Extractor
 
 SPLINTERS = [
     *(bytes([byte]) for byte in b'\n\t 0-.e[]<>/="\xff\0,'),
@@ -147,9 +148,8 @@ def bottom_up_line(features):
 
 
 def read_bottom_up(folder, content):
-    return list(
-        BottomUpReader(20, None, None).read(write(folder / "f.tsv", content), {"7": "7.jpg"})
-    )
+    reader = BottomUpReader(Extractor(name="bottom_up", objects=20), None, None)
+    return list(reader.read(write(folder / "f.tsv", content), {"7": "7.jpg"}))
 
 
 @given(arrays("<f4", st.tuples(st.integers(1, 4), st.integers(1, 4))))

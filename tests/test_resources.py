@@ -20,3 +20,12 @@ def test_only_a_job_that_runs_a_network_goes_to_the_gpus():
     assert asked["slurm_account"] == "lab"
     assert [asked[key]("ovc") for key in ("slurm_partition", "gpu")] == ["cards", 1]
     assert [asked[key]("btg") for key in ("slurm_partition", "gpu")] == ["cpu", None]
+
+
+def test_a_run_on_cpus_holds_no_gpu():
+    asked = Needs(ClusterSettings(partition="cpu", gpu_partition="cards"), "cpu")("training", True)
+    assert (asked["slurm_partition"]("ovc"), "gpu" in asked) == ("cpu", False)
+
+
+def test_an_account_may_be_a_number():
+    assert Needs(ClusterSettings.parse({"account": 4711}))("text")["slurm_account"] == "4711"

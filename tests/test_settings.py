@@ -1,3 +1,6 @@
+import re
+import tomllib
+
 import pytest
 import yaml
 from helpers import PROJECT
@@ -83,3 +86,17 @@ def test_a_mistake_is_refused_with_its_fix(text, message):
 def test_the_schema_and_the_settings_page_are_current():
     assert (PROJECT / "workflow/config.schema.json").read_text("utf-8") == reference.schema()
     assert (PROJECT / "docs/settings.md").read_text("utf-8") == reference.page()
+
+
+@pytest.mark.parametrize("name", ["text", "torch", "detectron2"])
+def test_a_conda_environment_has_the_packages_version_bounds(name):
+    project = tomllib.loads((PROJECT / "pyproject.toml").read_text("utf-8"))["project"]
+    listed = yaml.safe_load((PROJECT / f"envs/{name}.yaml").read_bytes())["dependencies"]
+    on_pypi = {
+        re.sub(r"^py(?=torch)|^python-|-base", "", each).replace("_", "-") for each in listed
+    }
+    # detectron2 chooses its own PyTorch, and conda-forge's sacremoses is behind.
+    own = {"text": {"sacremoses"}, "detectron2": {"detectron2>=0.6", "torchvision"}}.get(
+        name, set()
+    )
+    assert on_pypi - own - {"python=3.12"} <= set(project["dependencies"])

@@ -7,7 +7,7 @@ from groundmt.artifacts import FREQUENCIES, LINKS, Frequency
 from groundmt.checkpoints import fingerprint
 from groundmt.errors import InputError
 from groundmt.files import write_lines
-from groundmt.model_folder import ModelCard
+from groundmt.model_folder import FORMAT, ModelCard
 from groundmt.settings.stages import SearchSettings
 
 ROWS = [Frequency(word, count) for count, word in enumerate(["NA", "null", "", "é"])]
@@ -50,7 +50,8 @@ def test_a_newer_or_damaged_model_folder_is_refused(tmp_path):
     write(tmp_path / "model/tables", "whale")
     with pytest.raises(InputError, match="tables has changed"):
         ModelCard.read(tmp_path / "model")
-    for content, message in [('{"format": 3}', "newer format"), ("{", "not a whole model folder")]:
+    newer = f'{{"format": {FORMAT + 1}}}'
+    for content, message in [(newer, "newer format"), ("{", "not a whole model folder")]:
         write(tmp_path / "model/model.json", content)
         with pytest.raises(InputError, match=message):
             ModelCard.read(tmp_path / "model")

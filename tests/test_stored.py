@@ -1,7 +1,8 @@
 """Models as earlier releases stored them, and as a stranger might.
 
 `stored/` holds tiny models of the language of `helpers.write_cipher`, each beside the translations
-that the code that made it gave. Add to them when the format changes, and never replace one.
+that the code that made it gave, and its pictures' objects if it has any. Add to them when the
+format changes, and never replace one.
 """
 
 import json
@@ -27,7 +28,9 @@ def test_a_stored_model_gives_its_translations(name, monkeypatch):
     sources, expected = zip(
         *(line.split("\t") for line in read_lines(STORED / f"{name}.tsv")), strict=True
     )
-    assert groundmt.load(STORED / name).translate(sources) == list(expected)
+    objects = STORED / f"{name}.parquet"
+    features = objects if objects.exists() else None
+    assert groundmt.load(STORED / name).translate(sources, features=features) == list(expected)
 
 
 @pytest.mark.parametrize("name", ["btg-1", "ovc-1"])

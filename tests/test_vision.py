@@ -1,6 +1,9 @@
+import re
+
 import numpy as np
 import pytest
 import torch
+from fake_cuda import fake_cuda
 from helpers import save_tiny_siglip, write
 from PIL import Image
 from transformers import (
@@ -11,15 +14,17 @@ from transformers import (
 )
 
 from groundmt.artifacts import GOLD_BOXES, OBJECTS, GoldBoxes, Objects
-from groundmt.corpus.pictures import list_pictures, open_picture
+from groundmt.corpus.manifest import list_pictures
+from groundmt.corpus.pictures import open_picture
 from groundmt.errors import InputError
 from groundmt.settings.stages import VisionSettings
 from groundmt.systems.scenes import DetectedScenes, stored_scenes
 from groundmt.vision import detection
+from groundmt.vision.cost import cost_notice
 from groundmt.vision.detection import detect_shard
 from groundmt.vision.extractor import Extractor
 from groundmt.vision.regions import pool_boxes
-from groundmt.vision.store import read_scenes
+from groundmt.vision.store import extractor_of, read_scenes
 
 SETTINGS = VisionSettings(objects=2)
 NAMES = [f"{number}.png" for number in range(5)]
@@ -32,13 +37,13 @@ def detect(tmp_path):
         pixels = random.integers(256, size=(64, 64 + 32 * (number == 2), 3), dtype=np.uint8)
         Image.fromarray(pixels).save(tmp_path / name)
     image_list = write(tmp_path / "list", "\n".join([*NAMES, "gone.png"]))
-    list_pictures(tmp_path / "manifest", tmp_path, "blank", [image_list])
+    list_pictures(tmp_path / "manifest", "train", [tmp_path], "blank", image_list)
 
-    def run(name, gold_boxes=None):
+    def run(name, gold_boxes=None, settings=SETTINGS):
         shards = [tmp_path / "objects" / f"{shard}.parquet" for shard in range(2)]
         for shard, path in enumerate(shards):
-            extractor = Extractor.named(name, SETTINGS)
-            detect_shard(tmp_path / "manifest", path, tmp_path, extractor, shard, 2, gold_boxes)
+            given = tmp_path / "manifest", path, [tmp_path], Extractor.named(name, settings)
+            detect_shard(*given, shard, 2, gold_boxes=gold_boxes)
         return shards
 
     return run
@@ -82,6 +87,11 @@ def test_the_largest_gold_boxes_are_kept(tmp_path, detect):
     assert scenes[NAMES[1]].labels == ["scene", "animals"]
     assert scenes[NAMES[1]].features.shape == (2, 2048)
 
+    rows = [GoldBoxes(name, ["people", "scene", "scene"], boxes) for name in NAMES]
+    GOLD_BOXES.write(tmp_path / "gold", rows)
+    shards = detect("boxes", tmp_path / "gold", VisionSettings(objects=2, one_per_name=True))
+    assert read_scenes(shards)[NAMES[1]].labels == ["scene", "people"]
+
 
 def test_new_pictures_give_the_stored_objects(tmp_path, detect):
     folder, extractor = detect("detr")[0].parent, Extractor.named("detr", SETTINGS)
@@ -96,7 +106,7 @@ def test_new_pictures_give_the_stored_objects(tmp_path, detect):
         np.testing.assert_allclose(one.features, other.features, atol=0.02)
     with pytest.raises(InputError, match=r"no objects for gone\.png"):
         stored_scenes(extractor, ["gone.png"], folder)
-    with pytest.raises(InputError, match="The model takes objects from"):
+    with pytest.raises(InputError, match=r"objects from image, but .* another name, model"):
         stored_scenes(Extractor.named("image", SETTINGS), images, folder)
 
 
@@ -136,3 +146,62 @@ def test_detr_agrees_with_its_own_post_processing(real_data):
     np.testing.assert_allclose(found.boxes, expected["boxes"][top].clamp(0, 1), atol=1e-4)
     assert "person" in found.labels
     assert found.features.shape == (20 * 2048,)
+
+    settings = VisionSettings(one_per_name=True)
+    (distinct,) = detection.detect(Extractor.named("detr", settings), {"p": file})
+    best = {}
+    for label, score in zip(expected["labels"].tolist(), expected["scores"].tolist(), strict=True):
+        name = network.config.id2label[label]
+        best[name] = max(score, best.get(name, 0))
+    assert dict(zip(distinct.labels, distinct.scores, strict=True)) == pytest.approx(best, abs=1e-4)
+
+
+@pytest.mark.parametrize("name", ["owl", "detr", "boxes", "image", "siglip"])
+def test_each_detector_finds_on_a_card_what_it_does_on_a_cpu(name, tmp_path, detect):
+    save_tiny_siglip(tmp_path / "siglip")
+    settings = VisionSettings(owl={"size": 96}, siglip={"model": str(tmp_path / "siglip")})
+    extractor = Extractor.named("boxes" if name == "siglip" else name, settings)
+    extractor = extractor.model_copy(update={"nouns": (("dog", 3), ("sky", 1), ("hat", 0))})
+    boxes, known = [[0, 0, 0.5, 1], [0, 0, 1, 1]], None
+    GOLD_BOXES.write(tmp_path / "gold", [GoldBoxes("p", ["people", "scene"], boxes)])
+    if name == "siglip":
+        extractor = extractor.through_siglip(settings)
+        known = [Objects("p", ["a", "b"], [None] * 2, [0.9, 0.8], boxes, None)]
+
+    def objects(device):
+        files = {"p": tmp_path / NAMES[0]}
+        return next(detection.detect(extractor, files, device, tmp_path / "gold", detected=known))
+
+    expected = objects("cpu")
+    with fake_cuda() as card:
+        found = objects("cuda")
+    assert "conv2d" in card.calls
+    assert found.labels == expected.labels != []
+    np.testing.assert_allclose(found.features, expected.features, atol=0.02)
+
+
+def test_objects_record_their_models_revision_and_another_is_noticed(tmp_path, detect, caplog):
+    shard, _ = detect("image")
+    made_by = extractor_of(shard)
+    assert re.fullmatch("[0-9a-f]{40}", made_by.revision)
+
+    older = made_by.model_copy(update={"revision": "0" * 40})
+    with pytest.raises(InputError, match="another revision"):
+        stored_scenes(older, None, shard)
+    assert DetectedScenes(older, NAMES[:1], tmp_path)[:]
+    assert f"at revision {older.revision}, but this machine has {made_by.revision}" in caplog.text
+
+
+def test_a_stored_faster_rcnn_keeps_the_proposals_that_it_was_trained_with():
+    rcnn = {"config": "c.yaml", "weights": None, "classes": None, "threshold": 0.0}
+    released = Extractor.parse({"name": "detectron2", "objects": 20, "detectron2": rcnn})
+    assert released.detectron2.proposals is None
+    new = Extractor.named("detectron2", VisionSettings(detectron2=rcnn))
+    assert Extractor.parse(new.model_dump()).detectron2.proposals == 100
+
+
+def test_only_a_detection_of_over_an_hour_is_announced():
+    rcnn, owl = (Extractor.named(name, VisionSettings()) for name in ("detectron2", "owl"))
+    assert cost_notice({rcnn: 100, owl: 100}) is None
+    notice = cost_notice({rcnn: 30_000, owl: 100})
+    assert re.search(r"\d CPU hours.*detectron2 takes .* 30,000 pictures.*GPU.*owl.*stored", notice)

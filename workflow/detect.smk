@@ -1,5 +1,6 @@
 # What `groundmt detect --use-conda` runs. It shares the conda environment of the workflow.
 
+from groundmt.cli.gpus import conda_environment
 from groundmt.cli.wiring import RUN, stage_params
 
 stage = stage_params(workflow, config["device"])
@@ -10,7 +11,7 @@ rule detect_listed:
     log:
         ".snakemake/detect.log",
     conda:
-        "../envs/detectron2.yaml"
+        conda_environment("detectron2", config["device"])
     resources:
         gpu_shares=1,
     params:

@@ -124,7 +124,7 @@ _BOXES = pa.list_(_REALS)
 class Picture(NamedTuple):
     image: str
     file: str | None
-    """Relative to the folder of pictures; None if missing or damaged."""
+    """Relative to the folder of pictures that holds it; None if missing or damaged."""
     sha256: str | None
 
 
@@ -182,6 +182,14 @@ class MaskedWords(NamedTuple):
     id: str
     words: list[str]
     """The reference's words that are aligned to masked source words."""
+
+
+class NounCount(NamedTuple):
+    """A name that an open-vocabulary detector is asked for."""
+
+    noun: str
+    occurrences: int
+    """In the training captions."""
 
 
 class Objects(NamedTuple):
@@ -347,6 +355,7 @@ GOLD_BOXES = Artifact("gold_boxes", GoldBoxes, (_TEXT, _TEXTS, _BOXES))
 DEGRADED = Artifact("degraded", Degraded, (_TEXT, _TEXTS, _FLAGS, _FLAG))
 TAG_LEXICON = Artifact("tag_lexicon", TagEntry, (_TEXT, _TEXT, _TEXT))
 MASKED_WORDS = Artifact("masked_words", MaskedWords, (_TEXT, _TEXTS))
+NOUNS = Artifact("nouns", NounCount, (_TEXT, _INT))
 OBJECTS = Artifact(
     "objects",
     Objects,

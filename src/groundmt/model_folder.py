@@ -20,8 +20,9 @@ from groundmt.files import written_atomically
 from groundmt.settings.base import Settings
 from groundmt.settings.stages import DegradationSettings, Tokenizer
 
-FORMAT = 2
-"""Format 1 had no casing, no degradation, no own fusion layers and no joined systems."""
+FORMAT = 3
+"""Format 2 had no detector's nouns and no hub revisions. Format 1 also had no casing, no
+degradation, no own fusion layers and no joined systems."""
 _CARD = "model.json"
 TAG_LEXICON, FUSION_LAYER = "tags.parquet", "fusion.py"
 

@@ -4,7 +4,9 @@ from helpers import write
 from PIL import ExifTags, Image
 
 from groundmt.artifacts import PICTURES
-from groundmt.corpus.pictures import list_pictures, open_picture
+from groundmt.corpus.manifest import list_pictures
+from groundmt.corpus.picture_folders import PictureFolders
+from groundmt.corpus.pictures import open_picture
 from groundmt.errors import InputError
 
 
@@ -70,8 +72,8 @@ def test_the_manifest_finds_pictures_and_names_every_bad_one(tmp_path):
     with pytest.raises(
         InputError, match=r"(?s)cut\.jpg.*gone\.jpg.*twin\.jpg.*3 of 6.*missing: drop"
     ):
-        list_pictures(tmp_path / "manifest", folder, "error", [names])
-    list_pictures(tmp_path / "manifest", folder, "drop", [names])
+        list_pictures(tmp_path / "manifest", "val", [folder], "error", names)
+    list_pictures(tmp_path / "manifest", "val", [folder], "drop", names)
     found = {row.image: row.file for row in PICTURES.read(tmp_path / "manifest") if row.file}
     assert found == {"a.jpg": "a.jpg", "b.jpg": "2014/b.jpg", "x/twin.jpg": "x/twin.jpg"}
 
@@ -80,7 +82,7 @@ def test_a_name_needs_no_suffix_may_have_equal_copies_and_may_carry_a_box(tmp_pa
     for name in ("train.images/7.png", "dev.images/7.png"):
         upright().save(write(tmp_path / name, b""))
     names = write(tmp_path / "list", "7#xywh=4,-2,8,6\n7#xywh=40,0,5,5\n")
-    list_pictures(tmp_path / "manifest", tmp_path, "blank", [names])
+    list_pictures(tmp_path / "manifest", "val", [tmp_path], "blank", names)
     inside, outside = PICTURES.read(tmp_path / "manifest")
     assert outside.file is None
     assert (
@@ -95,6 +97,26 @@ def test_postscript_is_not_run(tmp_path):
         open_picture(tmp_path / "a.jpg")
 
 
-def test_without_pictures_the_message_says_what_runs(tmp_path):
-    with pytest.raises(InputError, match=r"no folder .*photos.* runs without them"):
-        list_pictures(tmp_path / "manifest", tmp_path / "photos", "drop", [tmp_path / "list"])
+def test_a_set_without_any_picture_gets_one_line_that_says_where_to_get_them(tmp_path):
+    names = write(tmp_path / "list", "b.jpg\na.jpg\n")
+    message = r"^.* 2 pictures of news, such as a\.jpg, .*photos \(no such folder\)\. Ask us\..*$"
+    with pytest.raises(InputError, match=message):
+        list_pictures(
+            tmp_path / "manifest", "news", [tmp_path / "photos"], "drop", names, "Ask us."
+        )
+
+
+def test_pictures_may_lie_in_several_folders_unless_two_of_one_name_differ(tmp_path):
+    folders = [tmp_path / name for name in ("absent", "old", "new")]
+    for name in ("old/a.png", "new/2017/b.png", "old/both.png", "new/both.png"):
+        upright().save(write(tmp_path / name, b""))
+    names = write(tmp_path / "list", "a.png\nb\nboth.png\n")
+    list_pictures(tmp_path / "manifest", "val", folders, "error", names)
+    files = [
+        PictureFolders(folders).path_of(row.file) for row in PICTURES.read(tmp_path / "manifest")
+    ]
+    assert files == [tmp_path / name for name in ("old/a.png", "new/2017/b.png", "old/both.png")]
+
+    upright().rotate(180).save(tmp_path / "new/both.png")
+    with pytest.raises(InputError, match=r"both\.png could be any of .*old/both.*new/both"):
+        list_pictures(tmp_path / "manifest", "val", folders, "error", names)

@@ -19,7 +19,6 @@ from groundmt.settings.stages import ObjectiveSettings, TrainingSettings
 FULL = ObjectiveSettings(masking_loss="paper", vision_weighted=True)
 
 
-@pytest.mark.parametrize("device", tiny.DEVICES)
 @pytest.mark.parametrize(("precision", "tolerance"), [("float32", 1e-4), ("bfloat16", 0.1)])
 @pytest.mark.parametrize("variant", [{}, {"width": 0}, tiny.TRANSFORMER])
 def test_losses_and_gradients_equal_the_plain_ones(variant, precision, tolerance, device):

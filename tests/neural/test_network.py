@@ -42,7 +42,6 @@ def test_eq_3_adds_the_averages_of_vasr_and_of_the_annotations(residual):
 
 
 @pytest.mark.parametrize("variant", NETWORKS)
-@pytest.mark.parametrize("device", tiny.DEVICES)
 def test_batched_output_equals_single_output(variant, device):
     network = tiny.network(**variant).to(device)
     sources = [example.source for example in tiny.examples(9)]
@@ -55,7 +54,6 @@ def test_batched_output_equals_single_output(variant, device):
 
 @pytest.mark.parametrize("variant", NETWORKS)
 @pytest.mark.parametrize(("precision", "tolerance"), [("float32", 1e-4), ("bfloat16", 0.05)])
-@pytest.mark.parametrize("device", tiny.DEVICES)
 def test_the_forced_score_equals_the_searchs_score(variant, precision, tolerance, device):
     network = tiny.network(**variant).to(device).in_precision(precision)
     sources, settings = [example.source for example in tiny.examples(5)], SearchSettings(beam=4)

@@ -86,7 +86,6 @@ def test_an_epoch_has_every_sentence_once_in_batches_of_the_size_asked_for():
 
 
 @pytest.mark.parametrize("variant", [{}, tiny.TRANSFORMER])
-@pytest.mark.parametrize("device", tiny.DEVICES)
 def test_a_few_sentences_are_learned_by_heart(variant, device, tmp_path):
     network = tiny.network(embedding_dropout=0, state_dropout=0, **variant).to(device)
     examples = tiny.examples(4)

@@ -10,7 +10,6 @@ from groundmt.neural.subwords import END, NEVER_OUTPUT
 from groundmt.settings.stages import NetworkSettings
 
 NEEDS_GPU = pytest.mark.skipif(not torch.cuda.is_available(), reason="PyTorch finds no GPU")
-DEVICES = ["cpu", pytest.param("cuda", marks=NEEDS_GPU)]
 TRANSFORMER = {
     "backbone": "transformer",
     "layers": 2,

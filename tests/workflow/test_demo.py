@@ -189,7 +189,7 @@ def test_the_report_in_a_browser(demo):
         line = int(id.removeprefix("test:")) - 1
         output = read_lines(results / f"en-fr/outputs/{system}/seed1/test.own.txt")[line]
         assert page.locator(".outputs tr").last.locator("td").nth(1).inner_text() == output
-        relevant = dict(RELEVANCE.read(results / "grounding/boxes/d.original.parquet"))[id]
+        relevant = dict(RELEVANCE.read(results / "grounding/boxes/test/d.original.parquet"))[id]
         assert page.locator(".box.relevant").count() == sum(relevant)
         assert page.locator(".weighted").count() > 0
 

@@ -14,7 +14,7 @@ from helpers import assert_refused, build, groundmt, snakemake, write
 from groundmt.artifacts import OBJECTS
 
 WEIGHTS = "results/mine/objects/detectron2.safetensors"
-SHARD = "results/mine/objects/detectron2/shard0.parquet"
+SHARD, VAL = (f"results/mine/objects/detectron2/{name}/shard0.parquet" for name in ("train", "val"))
 
 
 def configure(folder, photos, **detectron2):
@@ -57,7 +57,7 @@ def test_its_objects_are_the_predictors_own_and_feed_a_training(folder, photos, 
     options = configure(folder, photos, config="quick.yaml", weights="weights.pth", threshold=0)
     # The other stages run without conda, which spares their two environments.
     build(folder, "results/mine/pictures.parquet", *options)
-    build(folder, SHARD, "--use-conda", *options)
+    build(folder, SHARD, VAL, "--use-conda", *options)
 
     expected, rows = (
         json.loads((folder / "expected.json").read_text()),

@@ -110,7 +110,7 @@ def test_every_cell_of_the_papers_tables_is_planned(plan_on_multi30k):
     }
     assert cells(plan, "bleu") == cells(plan, "meteor") == paper
     assert cells(plan, "awareness") == {cell for cell in paper if "ovc_t" not in cell[1]}
-    assert set(re.findall(r"objects/([\w.]+)/shard", plan)) == {"detectron2", "image"}
+    assert set(re.findall(r"objects/([\w.]+)/\w+/shard", plan)) == {"detectron2", "image"}
 
 
 def test_table2_alone_plans_only_what_it_needs(plan_on_multi30k):

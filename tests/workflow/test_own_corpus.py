@@ -78,7 +78,10 @@ def test_check_reports_what_it_found(tmp_path, options):
 
 
 def test_an_edited_picture_is_noticed(tmp_path, options):
-    picture, target = write(tmp_path / DATA / "photos/1.png", b""), "results/mine/pictures.parquet"
+    picture, target = (
+        write(tmp_path / DATA / "photos/1.png", b""),
+        "results/mine/pictures/val.parquet",
+    )
     Image.new("RGB", (8, 8)).save(picture)
     build(tmp_path, target, *options)
     assert planned(tmp_path, target, *options) == set()

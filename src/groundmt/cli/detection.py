@@ -7,11 +7,13 @@ from tempfile import TemporaryDirectory
 from pydantic_core import to_json
 
 from groundmt.cli.project import WORKFLOW, snakemake_command
-from groundmt.devices import select_device
+from groundmt.corpus.pictures import read_image_list
+from groundmt.devices import choose_device
 from groundmt.errors import InputError
 from groundmt.model_folder import kind_of
 from groundmt.neural.model import NeuralCard
 from groundmt.systems.joined import NEURAL
+from groundmt.vision.cost import warn_of_cost
 from groundmt.vision.detection import detect_listed
 
 
@@ -22,9 +24,13 @@ def detect_for_model(
     card = None if kind == "btg" else NeuralCard.read(model / NEURAL if kind == "joined" else model)
     if not (extractor := card and card.extractor):
         raise InputError(f"{model} looks at no picture, so it has no detector.")
-    select_device(device)
-    if not (use_conda and extractor.detector.detectron2):
-        detect_listed(images, output, extractor, weights)
+    in_conda = use_conda and extractor.detector.detectron2
+    # The conda environment has a PyTorch of its own, which may have a GPU where this one has none.
+    own_device = choose_device(device) if extractor.boxes_from or not in_conda else device
+    if not own_device.startswith("cuda"):
+        warn_of_cost(extractor, len(set(read_image_list(images))))
+    if not in_conda:
+        detect_listed(images, output, extractor, own_device, weights)
         return
     with TemporaryDirectory() as scratch:
         found = Path(scratch, "boxes.parquet") if extractor.boxes_from else output
@@ -37,4 +43,4 @@ def detect_for_model(
         if subprocess.call(snakemake_command(WORKFLOW / "detect.smk", *options)):
             raise InputError("The detector failed in its conda environment; see above.")
         if extractor.boxes_from:
-            detect_listed(images, output, extractor, detected=found)
+            detect_listed(images, output, extractor, own_device, detected=found)

@@ -42,19 +42,18 @@ def main(context: str, settings: str, log_file: str) -> None:
 
 
 def _run(context: dict[str, Any], settings: str) -> None:
-    if "device" in context:
-        from groundmt.devices import select_device, take_a_card
-
-        select_device(context["device"])
-        take_a_card()
     call = json.loads(settings)
+    given = {**context["input"], **context["output"], **context["unwatched"], **call["arguments"]}
+    if "device" in context:
+        from groundmt.devices import take_device
+
+        given["device"] = take_device(context["device"])
     stage = pkgutil.resolve_name(f"groundmt.{call['stage']}")
     # Searching the libraries for cycles, as they load and at exit, costs half a second a job.
     gc.freeze()
     gc.enable()
     atexit.register(gc.freeze)
     parameters = inspect.signature(stage, eval_str=True).parameters
-    given = {**context["input"], **context["output"], **call["arguments"]}
     if "threads" in parameters:
         given["threads"] = context["threads"]
     for output in _paths(context["output"]):

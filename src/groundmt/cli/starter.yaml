@@ -17,5 +17,6 @@ corpora:
 
     # With pictures, name each line's in a list (or in `columns: {image: ...}`), and add systems:
     # pictures: photos
+    # detector: owl  # Names objects by your captions' nouns, where the default knows 80 classes.
     # image_list: corpus.images
     # tables: {compare: {systems: [btg, ovc_t, ovc, joined]}}

@@ -4,6 +4,7 @@ The rule's named inputs and outputs become the function's arguments of the same 
 knows nothing of Snakemake. Files named `watched` are for Snakemake alone, and are not passed.
 """
 
+import atexit
 import json
 import shlex
 import sys
@@ -15,6 +16,7 @@ from typing import Any
 
 from pydantic_core import to_jsonable_python
 
+from groundmt.cli.gpus import limit_gpu_jobs
 from groundmt.errors import InputError
 from groundmt.experiments.plan import Plan
 from groundmt.ownership import claim_folder, stop_if_superseded
@@ -37,9 +39,31 @@ def load_plan(config: Mapping[str, Any]) -> Plan:
         return Plan(Config.parse(config))
 
 
-def start_run() -> None:
+def start_run(workflow: Any, plan: Plan) -> None:
     with _ending_on_error():
         claim_folder()
+    limit_gpu_jobs(workflow, plan.device)
+    _announce_detection(workflow, plan)
+
+
+def announce_after_dry_run(workflow: Any, plan: Plan) -> None:
+    """A dry run has no start, and no hook at its end."""
+
+    def announce() -> None:
+        if workflow.dryrun:  # Not yet known while the Snakefile is read.
+            _announce_detection(workflow, plan)
+
+    atexit.register(announce)
+
+
+def _announce_detection(workflow: Any, plan: Plan) -> None:
+    """Say what the run's detection will cost, if that is much."""
+    if workflow.dag is None or plan.device == "cuda":
+        return
+    jobs = workflow.dag.needrun_jobs(exclude_finished=False)
+    shards = (job.wildcards for job in jobs if job.name == "detect")
+    if notice := plan.objects.cost_notice((shard.extractor, shard.split) for shard in shards):
+        print(notice, file=sys.stderr)
 
 
 @contextmanager
@@ -64,26 +88,32 @@ def _params(
     *,
     revision: int,
     watched: object = None,
+    unwatched: Mapping[str, object] | None = None,
     **arguments: object,
 ) -> dict[str, Callable[..., str]]:
     """Call `stage` ("module:function") with these arguments: values, or functions of wildcards.
 
     Snakemake sees no edit to imported code: raise `revision` whenever a change alters what the
-    stage writes. A change in `watched` also reruns the rule.
+    stage writes. A change in `watched` also reruns the rule. The arguments in `unwatched` are
+    passed too, but a change in them reruns nothing.
     """
+
+    def value(given: object, wildcards: Any) -> object:
+        return to_jsonable_python(given(wildcards) if callable(given) else given)
+
+    def values(given: Mapping[str, object], wildcards: Any) -> dict[str, object]:
+        return {name: value(each, wildcards) for name, each in given.items()}
 
     # Snakemake notices a changed param only if it is plain data, made from the wildcards alone.
     def settings(wildcards: Any) -> str:
-        def value(given: object) -> object:
-            return to_jsonable_python(given(wildcards) if callable(given) else given)
-
-        call = {"stage": stage, "revision": revision, "watched": value(watched)}
-        call["arguments"] = {name: value(given) for name, given in arguments.items()}
+        call = {"stage": stage, "revision": revision, "watched": value(watched, wildcards)}
+        call["arguments"] = values(arguments, wildcards)
         return json.dumps(call, sort_keys=True)
 
     # For the same reason, a new interpreter, device or thread count reruns nothing.
     def command(wildcards: Any, input: Any, output: Any, threads: int, resources: Any) -> str:
         context = {"input": _named(input), "output": _named(output), "threads": threads}
+        context["unwatched"] = values(unwatched or {}, wildcards)
         if resources.get("gpu_shares"):
             context["device"] = device
         variables = map("=".join, JOB_ENVIRONMENT.items())

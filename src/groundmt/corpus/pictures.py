@@ -1,19 +1,15 @@
-"""Finding and opening pictures, and the manifest that lists them."""
+"""The names of pictures, and opening them."""
 
-import hashlib
 import re
-from collections import defaultdict
 from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
 from PIL import Image, ImageOps
 
-from groundmt.artifacts import PICTURES, Picture
 from groundmt.errors import InputError
 from groundmt.files import stream_lines
-from groundmt.progress import examples, log, tracked
-from groundmt.settings.stages import MissingPictures
+from groundmt.progress import examples
 
 MAX_PIXELS = 80_000_000
 # Not all that Pillow knows: for EPS, it would run Ghostscript.
@@ -89,62 +85,3 @@ def _open_whole(path: Path) -> Image.Image:
         white = Image.new("RGBA", upright.size, "white")
         upright = Image.alpha_composite(white, upright.convert("RGBA"))
     return upright.convert("RGB")
-
-
-def list_pictures(
-    manifest: Path,
-    folder: Path | None,
-    missing: MissingPictures,
-    image_lists: list[Path] | None = None,
-) -> None:
-    """Open every picture that the corpus names, so that a bad one shows before any long job."""
-    if not image_lists or folder is None or not folder.is_dir():
-        where = f"there is no folder {folder}" if folder and image_lists else "the corpus has none"
-        raise InputError(
-            f"This target needs pictures, but {where}. Set the corpus's `image_list` and "
-            "`pictures`; the Flickr30K photos are given on request at "
-            "https://shannon.cs.illinois.edu/DenotationGraph/. BTG and text-only systems need "
-            "none, so `compare` on `multi30k` runs without them."
-        )
-    by_name = defaultdict(list)
-    for path in sorted(folder.rglob("*")):
-        by_name[path.name].append(path)
-        if path.suffix.lower() in Image.registered_extensions():
-            by_name[path.stem].append(path)
-    images = sorted({image for path in image_lists for image in read_image_list(path)})
-    rows, problems = [], []
-    for image in tracked(images, "Checking pictures"):
-        name, crop = split_crop(image)
-        try:
-            path = _locate(folder / name, by_name[name])
-            open_picture(Path(f"{path}{crop}"))
-        except InputError as error:
-            problems.append(str(error))
-            rows.append(Picture(image, None, None))
-        else:
-            file = name if path == folder / name else path.relative_to(folder).as_posix()
-            rows.append(Picture(image, file + crop, _digest(path)))
-    if problems and missing == "error":
-        raise InputError(
-            "\n".join(problems) + f"\n{len(problems)} of {len(images)} pictures cannot be read. "
-            "Replace them, or set `missing: drop` or `missing: blank`."
-        )
-    log.info("%d of %d pictures can be read", len(images) - len(problems), len(images))
-    if problems:
-        log.info("The others (missing: %s): %s", missing, examples(problems))
-    PICTURES.write(manifest, rows, missing=missing)
-
-
-def _locate(listed: Path, namesakes: list[Path]) -> Path:
-    """The file as listed, or else the one of that name with a suffix or in a subfolder."""
-    namesakes = [path for path in namesakes if path.is_file()]
-    if listed.is_file() or not namesakes:
-        return listed
-    if len(namesakes) > 1 and len(set(map(_digest, namesakes))) > 1:
-        raise InputError(f"{listed.name} could be any of {examples(namesakes)}; list its subfolder")
-    return namesakes[0]
-
-
-def _digest(path: Path) -> str:
-    with path.open("rb") as stream:
-        return hashlib.file_digest(stream, "sha256").hexdigest()

@@ -15,8 +15,6 @@ from groundmt.progress import log
 from groundmt.settings.base import Settings
 from groundmt.settings.stages import SplittingSettings
 
-_DEFAULT_SIZE, _DEFAULT_SHARE = 1000, 0.1
-
 
 class Files(Settings):
     """The parallel files of one split, with the source first."""
@@ -64,7 +62,7 @@ def hold_out(
     examples: list[Example], parts: int, settings: SplittingSettings
 ) -> list[list[Example]]:
     """What is left, and then each part. Equal sources stay together, and so do equal pictures."""
-    size = settings.size or min(_DEFAULT_SIZE, max(1, int(_DEFAULT_SHARE * len(examples))))
+    size = settings.size_for(len(examples))
     groups = _groups(examples)
     sizes = np.bincount(groups)
     # A pair with an empty side cannot be scored, and training drops it.

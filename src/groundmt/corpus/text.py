@@ -36,22 +36,26 @@ def tokenize_corpus(
     train: str,
     lang: str,
     tokenizer: Tokenizer,
-    manifest: Path | None = None,
+    manifests: list[Path] | None = None,
+    val: str | None = None,
 ) -> None:
-    """Tokenise every split. With a manifest, keep only sentences whose picture can be read."""
+    """Tokenise every split. With manifests, keep only sentences whose picture can be read."""
     rows = [
         sentence
         for split, files in splits.items()
         for sentence in _read_split(split, files, lang, tokenizer)
     ]
-    if manifest:
-        present = {picture.image for picture in PICTURES.read(manifest) if picture.file}
+    if manifests:
+        present = {row.image for path in manifests for row in PICTURES.read(path) if row.file}
         rows = [row for row in rows if row.image in present]
     for split, files in splits.items():
         count = sum(row.split == split for row in rows)
         log.info("%s: %d sentences", split, count)
-        if not count:
-            raise InputError(f"{files.text} has no sentence{' with a picture' * bool(manifest)}.")
+        if not (count or manifests):
+            raise InputError(f"{files.text} has no sentence.")
+        # A test set's pictures may be yet to fetch. That stops only the jobs that use the set.
+        if not count and split in (train, val):
+            raise InputError(f"{files.text} has no sentence with a picture.")
     casing = None
     if tokenizer == "raw":
         casing = learn_casing(row.tokens for row in rows if row.split == train)

@@ -4,23 +4,58 @@ from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
 
-from groundmt.artifacts import MENTIONS, PAIRS, PICTURES, Pair
+from groundmt.artifacts import MENTIONS, PAIRS, Pair
+from groundmt.corpus.manifest import Survey, describe_absence, survey_pictures, unreadable
+from groundmt.corpus.picture_folders import PictureFolders
 from groundmt.corpus.text import repeats
+from groundmt.errors import InputError
+from groundmt.experiments.requirements import Requirements
 from groundmt.files import print_lines
 from groundmt.progress import examples
+from groundmt.settings.stages import MissingPictures
 
 _LOOKS_RAW = 0.2
 
 
 def check_corpus(
-    pairs: list[Path], manifest: Path | None = None, mentions: Path | None = None
+    pairs: list[Path],
+    splits: list[str],
+    origins: dict[str, str],
+    folders: list[Path],
+    missing: MissingPictures,
+    targets: dict[str, Requirements],
+    notice: str | None,
+    image_lists: list[Path] | None = None,
+    mentions: Path | None = None,
 ) -> None:
+    """Describe the corpus, and say which targets can run.
+
+    `splits` begins with the training set. `origins` says where each set's pictures are to be had.
+    """
+    places = PictureFolders(folders)
+    listed = zip(splits, image_lists, strict=True) if image_lists and folders else ()
+    surveys = {split: survey_pictures(image_list, places) for split, image_list in listed}
     lines = [line for path in pairs for line in _text(path)]
-    if manifest:
-        lines += _pictures(manifest)
+    lines += _pictures(surveys, places, missing, origins)
     if mentions:
         lines.append(f"Entities: {MENTIONS.size(mentions):,} sentences match a caption")
-    print_lines(lines)
+    lines += _targets(targets, surveys, missing, any(map(Path.is_dir, folders)))
+    print_lines([*lines, notice] if notice else lines)
+    if missing == "error":
+        _refuse_faulty_pictures(surveys, places, origins)
+
+
+def _refuse_faulty_pictures(
+    surveys: dict[str, Survey], places: PictureFolders, origins: dict[str, str]
+) -> None:
+    """It is no fault to lack pictures that others publish, or a whole set beside the training's."""
+    for place, (split, (pictures, problems, is_absent)) in enumerate(surveys.items()):
+        if origins[split] or (is_absent and place > 0):
+            continue
+        if is_absent:
+            raise InputError(f"Check `pictures`: {describe_absence(split, pictures, places, '')}")
+        if problems:
+            raise unreadable(split, problems, len(pictures), "")
 
 
 def _text(pairs: Path) -> Iterator[str]:
@@ -58,12 +93,53 @@ def _overlap(rows: list[Pair], train: str) -> Iterator[str]:
         yield f"  Overlap: {shared:,} val or test sentences have a training picture"
 
 
-def _pictures(manifest: Path) -> Iterator[str]:
-    rows = PICTURES.read(manifest)
-    absent = [row.image for row in rows if not row.file]
-    yield f"Pictures: {len(rows) - len(absent):,} of {len(rows):,} can be read"
-    if absent:
-        yield f"  The others (missing: {PICTURES.about(manifest)['missing']}): {examples(absent)}"
+def _pictures(
+    surveys: dict[str, Survey],
+    places: PictureFolders,
+    missing: MissingPictures,
+    origins: dict[str, str],
+) -> Iterator[str]:
+    if not surveys:
+        return
+    readable = {row.image: bool(row.file) for each in surveys.values() for row in each.pictures}
+    yield f"Pictures: {sum(readable.values()):,} of {len(readable):,} can be read"
+    for split, (pictures, problems, is_absent) in surveys.items():
+        if is_absent:
+            yield f"  {split}: {describe_absence(split, pictures, places, origins[split])}"
+            continue
+        yield f"  {split}: {len(pictures) - len(problems):,} of {len(pictures):,}"
+        if others := [row.image for row in pictures if not row.file]:
+            yield f"    The others (missing: {missing}): {examples(others)}"
+
+
+def _targets(
+    targets: dict[str, Requirements],
+    surveys: dict[str, Survey],
+    missing: MissingPictures,
+    has_folder: bool,
+) -> Iterator[str]:
+    if missing == "error" or not has_folder:
+        unusable = {split for split, survey in surveys.items() if survey.problems}
+    elif missing == "drop":
+        unusable = {split for split, s in surveys.items() if len(s.problems) == len(s.pictures)}
+    else:
+        unusable = set()
+
+    by_verdict: dict[str, list[str]] = {}
+    for name, needs in targets.items():
+        # Dropping takes a picture's sentence from text-only systems too.
+        used = {*needs.pictured, *needs.scored} if missing == "drop" else needs.pictured
+        lacking = list(needs.lacking)
+        if needs.pictured and not surveys:
+            lacking.insert(0, "pictures")
+        if sets := [split for split in surveys if split in unusable and split in used]:
+            lacking.insert(0, f"the pictures of {', '.join(sets)}")
+        verdict = "Can run with --use-conda" if needs.in_conda else "Can run"
+        if lacking:
+            verdict = f"Cannot run without {'; '.join(lacking)}"
+        by_verdict.setdefault(verdict, []).append(name)
+    yield "Targets:"
+    yield from (f"  {verdict}: {', '.join(by_verdict[verdict])}" for verdict in sorted(by_verdict))
 
 
 def _size(sentences: list[list[str]]) -> int:

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping
 from groundmt.settings.base import Settings
 from groundmt.settings.corpus import Corpus
 from groundmt.settings.recipes import Metric, PaperTable, System
+from groundmt.vision.extractor import Extractor
 
 SHUFFLES = 5
 
@@ -69,10 +70,13 @@ def describe(corpus: Corpus, systems: Mapping[str, System]) -> Iterator[str]:
         yield f"Neural embedding/hidden width: {widths} (the OVC paper has 256/512)."
     if any(system.sees_objects for system in neural.values()):
         yield _origin_of_objects(corpus)
+        if Extractor.named(corpus.detector, corpus.vision).one_per_name:
+            yield "A picture has at most one object of each name."
     if names := [name for name, system in neural.items() if system.network.regions == "siglip"]:
         yield f"Their features are from {corpus.vision.siglip.model} in {', '.join(names)}."
     if corpus.pool5 and any(system.network.regions == "image" for system in neural.values()):
-        yield f"Whole-image vectors are imported from {corpus.pool5}."
+        files = corpus.pool5 if isinstance(corpus.pool5, str) else ", ".join(corpus.pool5.values())
+        yield f"Whole-image vectors are imported from {files}."
     for residual, attended in (
         (True, "text plus objects (the residual)"),
         (False, "objects alone"),
@@ -86,10 +90,14 @@ def describe(corpus: Corpus, systems: Mapping[str, System]) -> Iterator[str]:
 
 
 def _origin_of_objects(corpus: Corpus) -> str:
-    rcnn = corpus.vision.detectron2
+    rcnn, owl = corpus.vision.detectron2, corpus.vision.owl
     weights = rcnn.weights or "the model zoo's weights"
     return {
         "boxes": "Objects are gold boxes, which makes their rows an upper bound.",
+        "owl": (
+            f"Objects are detected by {owl.model} at {owl.size} px, which is asked for up to "
+            f"{owl.nouns} nouns."
+        ),
         "detr": f"Objects are detected by {corpus.vision.detr_model}.",
         "detectron2": f"Objects are detected by detectron2 with {rcnn.config} and {weights}.",
         "bottom_up": "Objects are imported from bottom-up-attention files.",

@@ -5,6 +5,10 @@ A path names what the artifact depends on, never the table that wants it, so tab
 
 import re
 from pathlib import Path
+from typing import Any
+
+Wildcards = Any
+Inputs = dict[str, str | list[str]]
 
 DOWNLOADS = "results/downloads"
 TABLE_FORMATS = ("md", "tex", "csv", "parquet")
@@ -33,7 +37,7 @@ class Paths:
         self.fetched = f"{DOWNLOADS}/hub/{{model}}.txt"
         self.splits = f"{root}/splits"
         self.generated = f"{root}/generated"
-        self.manifest = f"{root}/pictures.parquet"
+        self.manifest = f"{root}/pictures/{{split}}.parquet"
         self.sentences = f"{root}/text/{{lang}}.parquet"
         self.source_sentences = self.sentences.format(lang=source)
         self.target_sentences = self.sentences.format(lang="{target}")
@@ -45,14 +49,15 @@ class Paths:
         self.masked_words = f"{pair}/masked_words.parquet"
 
         self.detector_weights = f"{root}/objects/detectron2.safetensors"
-        self.objects = f"{root}/objects/{{extractor}}/shard{{shard}}.parquet"
+        self.nouns = f"{root}/objects/nouns.parquet"
+        self.objects = f"{root}/objects/{{extractor}}/{{split}}/shard{{shard}}.parquet"
 
         self.word_vectors = f"{root}/vectors/words.{{lang}}.parquet"
         self.source_vectors = self.word_vectors.format(lang=source)
         self.target_vectors = self.word_vectors.format(lang="{target}")
-        self.label_vectors = f"{root}/vectors/labels.{detector}.parquet"
-        self.similarity = f"{root}/grounding/{detector}/oss.{{words}}.parquet"
-        self.relevance = f"{root}/grounding/{detector}/d.{{words}}.parquet"
+        self.label_vectors = f"{root}/vectors/{{split}}/labels.{detector}.parquet"
+        self.similarity = f"{root}/grounding/{detector}/{{split}}/oss.{{words}}.parquet"
+        self.relevance = f"{root}/grounding/{detector}/{{split}}/d.{{words}}.parquet"
         self.frequencies = f"{pair}/frequencies.parquet"
         self.word_weights = f"{pair}/q.parquet"
 
@@ -83,6 +88,15 @@ class Paths:
         self.scores = f"{pair}/scores/{run}/{{split}}.{{metric}}.parquet"
         self.tables = {suffix: f"{root}/tables/{{table}}.{suffix}" for suffix in TABLE_FORMATS}
         self.report = f"{root}/report.html"
+
+    def imported(self, extractor: str) -> str:
+        """Features that are made elsewhere come as one shard for each set."""
+        return self.objects.format(extractor=extractor, split="{split}", shard=0)
+
+    @staticmethod
+    def of_all_sets(pattern: str) -> str:
+        """Where the files that each set has under `pattern` are gathered into one."""
+        return pattern.replace("/{split}", "")
 
     def log(self, output: str) -> str:
         """The log of the job that writes `output`: the same path, flattened into logs/."""

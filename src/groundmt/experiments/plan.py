@@ -5,26 +5,23 @@ import sys
 from collections.abc import Iterable
 from itertools import product
 from pathlib import Path
-from typing import Any, get_args
+from typing import get_args
 
 from groundmt.errors import InputError
-from groundmt.experiments.paths import DOWNLOADS, Paths, in_path
+from groundmt.experiments.object_plan import FROM_PICTURES, ObjectPlan
+from groundmt.experiments.paths import DOWNLOADS, Inputs, Paths, Wildcards, in_path
+from groundmt.experiments.picture_sets import PictureSets
 from groundmt.experiments.sources import Sources
 from groundmt.settings.config import Config
 from groundmt.settings.recipes import Metric, System
-from groundmt.vision.extractor import Extractor
-
-Wildcards = Any
-Inputs = dict[str, str | list[str]]
 
 _MAX_THREADS = 8
-_FROM_PICTURES = "detectron2", "detr", "boxes", "image"
 _HUB_NAME = r"\w[\w.-]*(?:/\w[\w.-]*)?"
 
 
 class Plan:
     def __init__(self, config: Config) -> None:
-        self.name, self.device, self.cluster = config.corpus, config.device, config.cluster
+        self.name, self.device, self.cluster = config.corpus, config.resolved_device, config.cluster
         self.corpus = corpus = config.resolved_corpus()
         self.systems = {name: config.resolved_system(name) for name in config.systems}
         self._names = {in_path(name): name for name in self.systems}
@@ -36,6 +33,8 @@ class Plan:
             folder = self.paths.generated
         folders = Path(folder).expanduser(), Path(self.paths.splits)
         self.sources = Sources(corpus, self.targets, *folders)
+        self.pictures = PictureSets(self.sources, self.downloads)
+        self.objects = ObjectPlan(corpus, self.paths, self.sources, self.pictures)
         if corpus.origin != "demo" and not self.downloads:
             self._require_text()
 
@@ -50,7 +49,7 @@ class Plan:
         return {
             "lang": r"[\w-]+",
             "target": r"[\w-]+",
-            "extractor": _any_of([*_FROM_PICTURES, f"{self.corpus.detector}.siglip"]),
+            "extractor": _any_of([*FROM_PICTURES, f"{self.corpus.detector}.siglip"]),
             "shard": r"\d+",
             "words": "original|degraded",
             "btg": "btg|btg_degraded",
@@ -63,6 +62,20 @@ class Plan:
             "metric": _any_of(get_args(Metric)),
             "table": _any_of(self.corpus.tables),
         }
+
+    @property
+    def val_or_test(self) -> str:
+        return _any_of(self.corpus.splits[1:])
+
+    @property
+    def any_source(self) -> str:
+        """Of objects, whether it detects them or imports them."""
+        return _any_of([*FROM_PICTURES, f"{self.corpus.detector}.siglip", *self.objects.importers])
+
+    def of_each_set(self, pattern: str, wildcards: Wildcards) -> Inputs:
+        """What is gathered into the file that holds all sets."""
+        parts = [pattern.format(split=split, **wildcards) for split in self.corpus.splits]
+        return {"parts": parts, "like": parts[0]}
 
     def systems_of_kind(self, *kinds: str) -> str:
         return _any_of(
@@ -88,54 +101,26 @@ class Plan:
         """The fields of `scoring.Cell`."""
         return dict(wildcards.items(), system=self._names[wildcards.system])
 
-    def shards(self, extractor: str) -> list[str]:
-        return [
-            self.paths.objects.format(extractor=extractor, shard=shard)
-            for shard in range(self.corpus.vision.shards)
-        ]
-
-    def source_inputs(self, wildcards: Wildcards) -> Inputs:
-        """What a system is given, in training and in translation alike."""
+    def source_inputs(self, wildcards: Wildcards, *splits: str) -> Inputs:
+        """What a system is given of these sets, or else of the job's own."""
         system = self.network_of(self.system(wildcards))
         inputs: Inputs = {"pairs": self.paths.pairs.format(target=wildcards.target)}
         if system.degraded:
             inputs["degraded"] = self.paths.degraded
         if system.sees_pictures:
-            inputs["objects"] = self.shards(self._source_of_regions(system))
+            source = self.objects.source_of(system)
+            inputs["objects"] = self.objects.shards(source, *splits or [wildcards.split])
         return inputs
 
-    def _source_of_regions(self, system: System) -> str:
-        if system.network.regions == "image":
-            return "pool5" if self.corpus.pool5 else "image"
-        if system.network.regions == "siglip":
-            return f"{self.corpus.detector}.siglip"
-        return self.corpus.detector
-
-    def extractor(self, wildcards: Wildcards) -> Extractor:
-        detector, _, encoder = wildcards.extractor.partition(".")
-        found = Extractor.named(detector, self.corpus.vision)
-        return found.through_siglip(self.corpus.vision) if encoder else found
-
-    def detection_inputs(self, wildcards: Wildcards) -> Inputs:
-        detector, _, encoder = wildcards.extractor.partition(".")
-        if encoder:
-            return {
-                "detected": self.paths.objects.format(extractor=detector, shard=wildcards.shard)
-            }
-        if detector == "detectron2":
-            return {"weights": self.paths.detector_weights}
-        return {"gold_boxes": self.paths.gold_boxes} if detector == "boxes" else {}
-
-    @property
-    def detector_files(self) -> list[str]:
-        """Those of the user's own. An absent one is left to the stage, which names the fixes."""
-        rcnn = self.corpus.vision.detectron2
-        named = rcnn.config, rcnn.weights, rcnn.classes
-        return [name for name in named if name and Path(name).is_file()]
-
     def training_inputs(self, wildcards: Wildcards) -> Inputs:
-        system, inputs = self.system(wildcards), self.source_inputs(wildcards)
-        inputs |= self.relevance_inputs(system) | self.degradation_inputs(wildcards)
+        system = self.system(wildcards)
+        inputs = self.source_inputs(wildcards, self.corpus.train, self.corpus.val)
+        inputs |= self.degradation_inputs(wildcards)
+        if system.network.hard_masking:
+            splits = self.corpus.train, self.corpus.val
+            inputs["visibility"] = [self.visibility(system, split) for split in splits]
+        if system.objective.masking_loss != "none":
+            inputs["relevance"] = self.relevance(self.corpus.train)
         if system.network.own_fusion:
             inputs["fusion_code"] = _file_of_module(system.network.fusion.partition(":")[0])
         if system.objective.vision_weighted:
@@ -176,14 +161,14 @@ class Plan:
         pattern = self.paths.pairs if wildcards.btg == "btg" else self.paths.degraded_pairs
         return pattern.format(target=wildcards.target)
 
-    def relevance_inputs(self, system: System) -> dict[str, str]:
-        inputs = {}
-        if system.network.hard_masking:
-            given = "degraded" if system.degraded else "original"
-            inputs["visibility"] = self.paths.relevance.format(words=given)
-        if system.objective.masking_loss != "none":
-            inputs["relevance"] = self.paths.relevance.format(words="original")
-        return inputs
+    def relevance(self, split: str) -> str:
+        """d for L_m, which is from the original words."""
+        return self.paths.relevance.format(split=split, words="original")
+
+    def visibility(self, system: System, split: str) -> str:
+        """d for hard masking, which is from the words that the system is given."""
+        words = "degraded" if system.degraded else "original"
+        return self.paths.relevance.format(split=split, words=words)
 
     def extracted(self, pattern: str, btg: str = "{btg}", tags: str = "{tags}") -> list[str]:
         """The path of each shard of phrase extraction."""

@@ -5,8 +5,9 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from groundmt.experiments.plan import Wildcards
+from groundmt.experiments.paths import Wildcards
 from groundmt.settings.config import ClusterSettings
+from groundmt.settings.stages import Device
 
 
 class Cost(NamedTuple):
@@ -24,23 +25,25 @@ _COSTS = {
     "merging": Cost(3500, 5, 30, 0.2),
     "decoding": Cost(3000, 4, 90, 0.2),
     "embedding": Cost(4000, 40, 60, 0.5),
-    # The manifest takes about 40 bytes a picture, and a shard is a 32nd of them.
-    "detection": Cost(8000, 10, 90, 300),
+    # The manifest takes about 40 bytes a picture, and a shard is 500 of them or a 32nd.
+    "detection": Cost(8000, 10, 180, 300),
     "training": Cost(4000, 300, 240, 200),
 }
 # Object features are read from disk batch by batch.
-_UNCOUNTED = "objects", "detected", "weights"
+_UNCOUNTED = "objects", "detected", "weights", "parts", "like"
 
 
 @dataclass(frozen=True)
 class Needs:
     cluster: ClusterSettings
+    device: Device = "auto"
 
     def __call__(
         self, work: str, network: bool | Callable[[Wildcards], bool] = False
     ) -> dict[str, object]:
         """`network` says whether the job runs one. Each retry doubles its memory and its time."""
         cost, cluster = _COSTS[work], self.cluster
+        gpu_partition = None if self.device == "cpu" else cluster.gpu_partition
 
         def either(with_network: object, without: object) -> Callable[[Wildcards], object]:
             return lambda w: (
@@ -54,10 +57,10 @@ class Needs:
         }
         if cluster.account:
             resources["slurm_account"] = cluster.account
-        if cluster.partition or cluster.gpu_partition:
-            partitions = cluster.gpu_partition or cluster.partition, cluster.partition
+        if cluster.partition or gpu_partition:
+            partitions = gpu_partition or cluster.partition, cluster.partition
             resources["slurm_partition"] = either(*partitions)
-        if cluster.gpu_partition:
+        if gpu_partition:
             resources["gpu"] = either(1, None)
         return resources
 

@@ -40,11 +40,14 @@ def translate_split(
     degraded: Path | None = None,
     objects: list[Path] | None = None,
     threads: int = 1,
+    device: str = "cpu",
 ) -> None:
     """`text` gets the same translations as plain lines, one shuffle after another."""
-    system = open_system(model, search, threads, trust_code=True)
+    system = open_system(model, search, threads, device, trust_code=True)
     written = Convention.of(system.card, "target").write
     given = read_given_pairs(pairs, degraded, split)
+    if not given:
+        raise InputError(f"No sentence of {split} has a picture. `groundmt check` says more.")
     images = [pair.image or "" for pair in given]
     scenes = read_scenes(objects or [], set(images))
     sources = [pair.source for pair in given]

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from groundmt.experiments.paths import files_in
-from groundmt.settings.corpus import Corpus
+from groundmt.settings.corpus import Corpus, FileOfEachSet
 
 
 @dataclass(frozen=True)
@@ -47,14 +47,19 @@ class Sources:
     def image_list(self, split: str) -> str | None:
         if self.need_laying_out and self.corpus.names_pictures:
             return str(self.splits_folder / f"{split}.images")
-        return self._given_image_list(split)
+        return self.given_image_list(split)
 
-    def _given_image_list(self, split: str) -> str | None:
+    def given_image_list(self, split: str) -> str | None:
         return self.corpus.image_list and self.file(self.corpus.image_list, split)
 
     @property
     def image_lists(self) -> list[str]:
         return list(filter(None, map(self.image_list, self.corpus.splits)))
+
+    def file_of_set(self, files: FileOfEachSet, split: str) -> str | None:
+        """None if the files are given by name, and the set has none."""
+        name = files if isinstance(files, str) else files.get(split)
+        return self.file(name, split) if name else None
 
     @property
     def training_source(self) -> str:
@@ -88,7 +93,7 @@ class Sources:
                 else self._files(
                     self.file(corpus.text, split, corpus.source),
                     texts,
-                    self._given_image_list(split),
+                    self.given_image_list(split),
                 )
             )
         return given
@@ -128,7 +133,7 @@ class Sources:
         return {**fields, "pictures": self.corpus.names_pictures}
 
     def expects(self, name: str | None) -> bool:
-        """Whether the folder should be there. Multi30K's text is of use without its photos."""
+        """Whether the folder should be there. Multi30K's text is of use without Entities."""
         return bool(name and (self.corpus.origin != "multi30k" or Path(self.file(name)).exists()))
 
     def generated(self, name: str | None) -> list[str]:
@@ -142,7 +147,7 @@ class Sources:
         top = self.file(name)
         files = [top] if Path(top).is_file() else []
         for folder, subfolders, names in os.walk(top):
-            if ".snakemake" in subfolders:  # The pictures lie in the working folder itself.
+            if ".snakemake" in subfolders:  # It is the working folder itself.
                 subfolders[:] = {*subfolders} - {".snakemake", "results"}
             files += [f"{folder}/{name}" for name in names if not name.endswith(".yaml")]
         digest = hashlib.sha256()

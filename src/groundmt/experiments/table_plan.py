@@ -6,8 +6,9 @@ from dataclasses import dataclass
 from itertools import product
 
 from groundmt.experiments.layout import Layout, TableRow, describe
-from groundmt.experiments.paths import in_path
-from groundmt.experiments.plan import Inputs, Plan, Wildcards
+from groundmt.experiments.object_plan import IMPORTED
+from groundmt.experiments.paths import Inputs, Wildcards, in_path
+from groundmt.experiments.plan import Plan
 from groundmt.experiments.report.contents import Contents, Shown
 from groundmt.settings.recipes import Table
 
@@ -64,10 +65,14 @@ class TablePlan:
             if split in plan.corpus.splits_in(target) and not row.why_without(metric)
         ]
         systems = [plan.network_of(plan.systems[row.system]) for row in layout.rows]
+        train = plan.corpus.train
+        relevance = {plan.visibility(s, train) for s in systems if s.network.hard_masking}
+        if any(s.objective.masking_loss != "none" for s in systems):
+            relevance.add(plan.relevance(train))
         return {
             "scores": scores,
             "pairs": [paths.pairs.format(target=target) for target in layout.targets],
-            "relevance": sorted({d for s in systems for d in plan.relevance_inputs(s).values()}),
+            "relevance": sorted(relevance),
             "degraded": paths.degraded if any(s.degraded for s in systems) else [],
         }
 
@@ -88,8 +93,9 @@ class TablePlan:
         target = first.targets[0]
         split = ([s for s in first.sets if s in corpus.splits_in(target)] or [corpus.val])[-1]
         networks = [plan.network_of(plan.systems[row.system]) for row in first.rows]
-        has_photos = any(system.sees_pictures for system in networks) and corpus.pictures
-        relevance = [plan.relevance_inputs(system).get("relevance") for system in networks]
+        sources = {plan.objects.source_of(system) for system in networks if system.sees_pictures}
+        has_photos = not sources.issubset(IMPORTED)
+        has_d = any(system.objective.masking_loss != "none" for system in networks)
         has_q = any(s.kind == "ovc" and s.objective.vision_weighted for s in networks)
         return Contents(
             title=plan.name,
@@ -107,9 +113,9 @@ class TablePlan:
             systems=[self._shown(row, target, split) for row in first.rows],
             pairs=paths.pairs.format(target=target),
             degraded=paths.degraded if has_q or any(s.degraded for s in networks) else None,
-            manifest=paths.manifest if has_photos and not corpus.bottom_up else None,
-            pictures=plan.sources.location(corpus.pictures),
-            relevance=next(filter(None, relevance), None),
+            manifest=paths.manifest.format(split=split) if has_photos else None,
+            picture_folders=plan.pictures.folders,
+            relevance=plan.relevance(split) if has_d else None,
             word_tables=[
                 pattern.format(target=target)
                 for pattern in (paths.source_vectors, paths.target_vectors, paths.frequencies)

@@ -11,7 +11,7 @@ from groundmt.artifacts import SENTENCES
 from groundmt.corpus.tokens import TAGS, plain_word
 from groundmt.errors import InputError
 from groundmt.grounding.vectors import WordVectors
-from groundmt.pretrained import load_pretrained
+from groundmt.pretrained import load_pretrained, revision_of
 from groundmt.progress import log, tracked
 from groundmt.vision.store import read_column
 
@@ -20,10 +20,10 @@ _MAX_PIECES = 64
 
 
 class Embedder:
-    def __init__(self, model: str) -> None:
+    def __init__(self, model: str, device: str = "cpu") -> None:
         self._model = model
         self._tokenizer = load_pretrained("AutoTokenizer", model)
-        self._network = load_pretrained("AutoModel", model)
+        self._network = load_pretrained("AutoModel", model, device)
 
     @torch.inference_mode()
     def embed(self, tokens: Iterable[str]) -> WordVectors:
@@ -35,7 +35,7 @@ class Embedder:
             states = self._network(input_ids=ids).last_hidden_state[:, 1:-1]  # Not [CLS] or [SEP].
             # A word of invisible characters has no pieces, and is similar to nothing.
             matrix[rows] = states.mean(1).nan_to_num().cpu().numpy()
-        return WordVectors.of(self._model, words, matrix)
+        return WordVectors.of(self._model, words, matrix, revision_of(self._model))
 
     def _pieces(self, token: str) -> list[int]:
         encoded = self._tokenizer(
@@ -54,19 +54,19 @@ def _batches_of_equal_length(pieces: list[list[int]]) -> list[list[int]]:
     ]
 
 
-def embed_words(sentences: Path, vectors: Path, model: str) -> None:
+def embed_words(sentences: Path, vectors: Path, model: str, device: str = "cpu") -> None:
     """Vectors for every word of one language, and for the tags that may replace them."""
     words = {token for sentence in SENTENCES.read(sentences) for token in sentence.tokens}
     log.info("%d distinct words", len(words))
-    Embedder(model).embed(words.union(TAGS.values())).write(vectors)
+    Embedder(model, device).embed(words.union(TAGS.values())).write(vectors)
 
 
-def embed_labels(objects: list[Path], vectors: Path, model: str) -> None:
+def embed_labels(objects: list[Path], vectors: Path, model: str, device: str = "cpu") -> None:
     labels = {label for labels in read_column(objects, "labels").values() for label in labels}
     if "" in labels:
         raise InputError(
             "Hard masking and L_m need the objects' labels. Import TSV files that have them, "
-            "and name their vocabulary in `bottom_up.labels`."
+            "and name their vocabulary in `bottom_up.labels`; or set `bottom_up.npy_labels`."
         )
     log.info("%d distinct labels", len(labels))
-    Embedder(model).embed(labels).write(vectors)
+    Embedder(model, device).embed(labels).write(vectors)

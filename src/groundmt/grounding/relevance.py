@@ -26,16 +26,19 @@ def measure_similarity(
     word_vectors: Path,
     label_vectors: Path,
     similarity: Path,
+    split: str,
     degraded: Path | None = None,
 ) -> None:
-    """OSS against each sentence's original words, or against its degraded ones if given."""
+    """OSS for one set, against each sentence's original words, or its degraded ones if given."""
     words, label_words = WordVectors.read(word_vectors), WordVectors.read(label_vectors)
     labels = read_column(objects, "labels")
     replaced = {row.id: row.tokens for row in DEGRADED.read(degraded)} if degraded else {}
     rows = []
     for sentence in SENTENCES.read(sentences):
+        if sentence.split != split:
+            continue
         image, tokens = sentence.image or "", replaced.get(sentence.id, sentence.tokens)
         oss = best_similarity(label_words[labels.get(image, [])], words[tokens])
         rows.append(Similarity(sentence.id, sentence.split, image, oss.tolist()))
     train = SENTENCES.about(sentences)["train"]
-    SIMILARITY.write(similarity, rows, model=words.model, train=train)
+    SIMILARITY.write(similarity, rows, **words.origin, train=train)

@@ -56,8 +56,8 @@ def decide_relevance(
     gamma: Literal["auto"] | float,
     mentions: Path | None = None,
 ) -> None:
-    rows, about = SIMILARITY.read(similarity), SIMILARITY.about(similarity)
-    training = [row for row in rows if row.split == about["train"]]
+    """Choose γ on the training set, and write d for it."""
+    training, about = SIMILARITY.read(similarity), SIMILARITY.about(similarity)
     all_oss = np.array([value for row in training for value in row.oss], np.float32)
     if not all_oss.size:
         raise InputError("No training picture has an object, so nothing can be grounded.")
@@ -78,11 +78,22 @@ def decide_relevance(
     if not _LOPSIDED_SHARE < figures["relevant_share"] < 1 - _LOPSIDED_SHARE:
         log.warning("Nearly all or nearly no objects are relevant, so masking will teach little")
 
-    decided = (
+    origin = {key: about.get(key, "") for key in ("model", "revision")}
+    rows = _decided(training, gamma)
+    RELEVANCE.write(relevance, rows, **origin, gamma=gamma, method=method, **figures)
+
+
+def apply_gamma(similarity: Path, of_training: Path, relevance: Path) -> None:
+    """Write d for val or a test set, with the γ of the training set's d."""
+    about = RELEVANCE.about(of_training)
+    RELEVANCE.write(relevance, _decided(SIMILARITY.read(similarity), about["gamma"]), **about)
+
+
+def _decided(rows: list[Similarity], gamma: float) -> list[Relevance]:
+    return [
         Relevance(row.id, is_relevant(np.array(row.oss, np.float32), gamma).tolist())
         for row in rows
-    )
-    RELEVANCE.write(relevance, decided, model=about["model"], gamma=gamma, method=method, **figures)
+    ]
 
 
 def _judged(

@@ -17,24 +17,33 @@ class WordVectors:
     model: str
     rows: dict[str, int]
     matrix: NDArray[np.float32]
+    revision: str = ""
+    """The hub's commit of the model."""
 
     @classmethod
-    def of(cls, model: str, words: Iterable[str], matrix: NDArray[np.float32]) -> Self:
+    def of(
+        cls, model: str, words: Iterable[str], matrix: NDArray[np.float32], revision: str = ""
+    ) -> Self:
         lengths = np.linalg.norm(matrix, axis=1, keepdims=True)
         unit = matrix / np.maximum(lengths, np.finfo(np.float32).tiny)
-        return cls(model, {word: row for row, word in enumerate(words)}, unit)
+        return cls(model, {word: row for row, word in enumerate(words)}, unit, revision)
 
     @classmethod
     def read(cls, path: Path) -> Self:
         table, about = WORD_VECTORS.table(path), WORD_VECTORS.about(path)
         matrix = table["vector"].combine_chunks().flatten().to_numpy().reshape(-1, about["width"])
-        return cls.of(about["model"], table["word"].to_pylist(), matrix)
+        return cls.of(about["model"], table["word"].to_pylist(), matrix, about.get("revision", ""))
+
+    @property
+    def origin(self) -> dict[str, str]:
+        """What made the vectors, for the metadata of all that is computed from them."""
+        return {"model": self.model, "revision": self.revision}
 
     def write(self, path: Path) -> None:
         width = self.matrix.shape[1]
         vectors = pa.FixedSizeListArray.from_arrays(self.matrix.ravel(), width)
         columns = {"word": list(self.rows), "vector": vectors}
-        WORD_VECTORS.write_columns(path, columns, model=self.model, width=width)
+        WORD_VECTORS.write_columns(path, columns, **self.origin, width=width)
 
     def __getitem__(self, words: Sequence[str]) -> NDArray[np.float32]:
         return self.matrix[[self.rows[word] for word in words]]

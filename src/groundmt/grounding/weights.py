@@ -52,4 +52,4 @@ def weigh_target_words(
         rows.append(WordWeights(pair.id, tvs.tolist(), q.tolist()))
     weighted = sum(any(row.q) for row in rows)
     log.info("%d of %d sentences have a vision-related word", weighted, len(rows))
-    WORD_WEIGHTS.write(weights, rows, model=source_words.model)
+    WORD_WEIGHTS.write(weights, rows, **source_words.origin)

@@ -13,6 +13,9 @@ from torch.nn.utils.rnn import pad_sequence
 from groundmt.neural.subwords import Subwords
 from groundmt.vision.store import Features
 
+_SHARE_OF_FREE_MEMORY = 0.25
+"""What features may take of a card. The network needs the rest, and so may other jobs."""
+
 Groups = Sequence[Sequence[int]]
 """The indices of each batch's sentences."""
 
@@ -118,23 +121,33 @@ class _ResidentFeatures:
         self._table = torch.zeros(size, features[0].shape[1], dtype=torch.half, device=device)
         places = {}
         for (key, each), start in zip(pictures.items(), starts, strict=True):
-            self._table[start : start + len(each)] = _read(each)
+            self._table[start : start + len(each)].copy_(_read(each))
             places[key] = range(start, start + len(each))
         self._places = _Rows([places[id(each)] for each in features], torch.long, device)
 
-    def padded(self, rows: Tensor, length: int) -> Tensor:
+    def padded(self, group: Sequence[int], rows: Tensor, length: int) -> Tensor:
         return self._table[self._places.padded(rows, length)]
 
 
 class _ReadFeatures:
-    """Read anew for each batch, which saves a CPU the memory and costs it little."""
+    """Read anew for each batch, which saves the memory and costs a CPU little."""
 
     def __init__(self, features: Sequence[Features], device: torch.device) -> None:
         self._features = features
 
-    def padded(self, rows: Tensor, length: int) -> Tensor:
-        found = pad_sequence([_read(self._features[i]) for i in rows.tolist()], batch_first=True)
-        return functional.pad(found, (0, 0, 0, length - found.shape[1]))
+    def padded(self, group: Sequence[int], rows: Tensor, length: int) -> Tensor:
+        found = pad_sequence([_read(self._features[index]) for index in group], batch_first=True)
+        padded = functional.pad(found, (0, 0, 0, length - found.shape[1]))
+        return padded.to(rows.device, non_blocking=True)
+
+
+def _fit_on_card(features: Sequence[Features], device: torch.device) -> bool:
+    if device.type != "cuda" or not features:
+        return False
+    objects = sum(map(len, {id(each): each for each in features}.values()))
+    size: int = objects * features[0].shape[1] * torch.half.itemsize
+    free, _ = torch.cuda.mem_get_info(device)
+    return size <= _SHARE_OF_FREE_MEMORY * free
 
 
 def _read(features: Features) -> Tensor:
@@ -147,7 +160,7 @@ class Sources:
         # A picture with no objects gets one masked object, since attention needs one to weigh.
         nothing = np.zeros((1, width), np.float16)
         features = [s.features if width and len(s.features) else nothing for s in sources]
-        holder = _ReadFeatures if device.type == "cpu" or not sources else _ResidentFeatures
+        holder = _ResidentFeatures if _fit_on_card(features, device) else _ReadFeatures
         self._features = holder(features, device)
         self._ids = _Rows([source.ids for source in sources], torch.long, device)
         self._present = _Rows([[True] * len(each) for each in features], torch.bool, device)
@@ -156,13 +169,14 @@ class Sources:
 
     def batches(self, groups: Groups) -> Iterator[SourceBatch]:
         for group, rows in _on_device(groups, self._device):
-            yield self.batch(rows, self.shape(group))
+            yield self.batch(group, rows, self.shape(group))
 
     def shape(self, group: Sequence[int]) -> Shape:
         return Shape(self._ids.longest(group), self._present.longest(group))
 
-    def batch(self, rows: Tensor, shape: Shape) -> SourceBatch:
-        features = self._features.padded(rows, shape.objects)
+    def batch(self, group: Sequence[int], rows: Tensor, shape: Shape) -> SourceBatch:
+        """`rows` is the copy of `group` that is on the device."""
+        features = self._features.padded(group, rows, shape.objects)
         if self._hidden:
             features *= ~self._hidden.padded(rows, shape.objects)[..., None]
         ids = self._ids.padded(rows, shape.source)
@@ -181,9 +195,9 @@ class Examples:
     def batches(self, groups: Groups) -> Iterator[Batch]:
         for group, rows in _on_device(groups, self._device):
             shape = self._sources.shape(group)._replace(target=self._targets.longest(group))
-            yield self.batch(rows, shape)
+            yield self.batch(group, rows, shape)
 
-    def batch(self, rows: Tensor, shape: Shape) -> Batch:
+    def batch(self, group: Sequence[int], rows: Tensor, shape: Shape) -> Batch:
         target, q = self._targets.padded(rows, shape.target), self._q.padded(rows, shape.target)
         relevant = self._relevant.padded(rows, shape.objects)
-        return Batch(self._sources.batch(rows, shape), target, relevant, q)
+        return Batch(self._sources.batch(group, rows, shape), target, relevant, q)

@@ -1,6 +1,11 @@
-"""The paper's backbone: a bidirectional GRU, and two decoder GRUs with attention between them."""
+"""The paper's backbone: a bidirectional GRU, and two decoder GRUs with attention between them.
 
-from collections.abc import Sequence
+Each recurrence is written twice, over the same weights. A CPU is quickest with few, large matrix
+products. A GPU is quickest with few kernels, so it gets PyTorch's fused ones.
+"""
+
+from collections.abc import Callable, Sequence
+from functools import partial
 
 import torch
 from torch import Tensor, nn
@@ -10,6 +15,7 @@ from groundmt.neural.backbone import Decoder, Encoded, Progress, TextEncoder
 from groundmt.neural.layers import (
     RECURRENT_TEMPERATURE,
     Attention,
+    Memory,
     SharedDropout,
     attend,
     padding_bias,
@@ -26,6 +32,9 @@ class GruWeights(nn.Module):
         self.state = nn.Linear(hidden, 3 * hidden)
         for parameter in self.parameters():
             nn.init.uniform_(parameter, -(hidden**-0.5), hidden**-0.5)
+
+    def in_pytorchs_order(self) -> tuple[Tensor, Tensor, Tensor, Tensor]:
+        return self.input.weight, self.state.weight, self.input.bias, self.state.bias
 
 
 def gru_update(from_input: Tensor, from_state: Tensor, state: Tensor) -> Tensor:
@@ -46,11 +55,47 @@ class GruEncoder(TextEncoder):
         self.norm = nn.LayerNorm(settings.hidden)
 
     def forward(self, words: Tensor, present: Tensor) -> Tensor:
-        words = self.word_dropout(words).transpose(0, 1).contiguous()
+        read = self._read_fused if words.is_cuda else self._read_unrolled
+        return torch.as_tensor(self.norm(read(self.word_dropout(words), present)))
+
+    def _read_unrolled(self, words: Tensor, present: Tensor) -> Tensor:
+        words = words.transpose(0, 1).contiguous()
         real = present.T[..., None].to(words.dtype)
         rightward = _read(self.rightward, words, real)
         leftward = _read(self.leftward, words.flip(0), real.flip(0)).flip(1)
-        return torch.as_tensor(self.norm(torch.cat([rightward, leftward], -1)))
+        return torch.cat([rightward, leftward], -1)
+
+    def _read_fused(self, words: Tensor, present: Tensor) -> Tensor:
+        """Each sentence is reversed in front of its padding. Packing would wait for the lengths."""
+        places = torch.arange(present.shape[1], device=present.device)
+        mirrored = torch.where(present, present.sum(1, keepdim=True) - 1 - places, places)
+
+        def reverse(values: Tensor) -> Tensor:
+            return values.gather(1, mirrored[..., None].expand_as(values))
+
+        rightward = _read_with_cudnn(self.rightward, words)
+        leftward = reverse(_read_with_cudnn(self.leftward, reverse(words)))
+        return torch.cat([rightward, leftward], -1) * present[..., None]
+
+
+def _read_with_cudnn(gru: GruWeights, words: Tensor) -> Tensor:
+    """[sentences, source, embedding] to [sentences, source, width], in one call."""
+    weights = gru.in_pytorchs_order()
+    # cuDNN wants the weights in one block, and not every version takes bfloat16.
+    block = torch.cat([weight.flatten() for weight in weights]).float()
+    parts = block.split([weight.numel() for weight in weights])
+    states, _ = torch.gru(
+        input=words.float(),
+        hx=block.new_zeros(1, len(words), gru.state.in_features),
+        params=[part.view_as(weight) for part, weight in zip(parts, weights, strict=True)],
+        has_biases=True,
+        num_layers=1,
+        dropout=0.0,
+        train=torch.is_grad_enabled(),
+        bidirectional=False,
+        batch_first=True,
+    )
+    return states.to(words.dtype)
 
 
 def _read(gru: GruWeights, words: Tensor, real: Tensor) -> Tensor:
@@ -81,13 +126,19 @@ class GruDecoder(Decoder):
         passes = rows // len(words)
         dropped = encoded._replace(states=self.dropout(encoded.states, passes))
         (state,), (memory,) = self.start(dropped)
-        layers = [Affine.of(linear).unrolled(steps, rows) for linear in self._recurrent_layers()]
-        layers += [affine.unrolled(steps, 1) for affine in memory.maps()]
         words = self.word_dropout(words)
+        inputs = words.transpose(0, 1).contiguous()
+        advance: Callable[[Tensor, Tensor], tuple[Tensor, Tensor]]
+        if words.is_cuda:
+            advance = partial(self._advance_fused, memory=memory)
+        else:
+            layers = [Affine.of(each).unrolled(steps, rows) for each in self._recurrent_layers()]
+            layers += [affine.unrolled(steps, 1) for affine in memory.maps()]
+            advance = partial(self._advance, layers=layers, sentences=rows)
+            inputs = self.word_gru.input(inputs)
         states, contexts = [], []
-        for from_word in self.word_gru.input(words.transpose(0, 1).contiguous()):
-            from_word = from_word.expand(passes, -1, -1).flatten(0, 1)
-            state, context = self._advance(from_word, state, layers, rows)
+        for step_input in inputs:
+            state, context = advance(step_input.expand(passes, -1, -1).flatten(0, 1), state)
             states.append(state)
             contexts.append(context)
         seen = torch.stack(states, 1), torch.stack(contexts, 1), words.repeat(passes, 1, 1)
@@ -100,8 +151,12 @@ class GruDecoder(Decoder):
 
     def step(self, word: Tensor, progress: Progress) -> tuple[Tensor, Progress]:
         (state,), (memory,) = progress
-        layers: list[Layer] = [*self._recurrent_layers(), *memory.maps()]
-        state, context = self._advance(self.word_gru.input(word), state, layers, len(memory.keys))
+        if word.is_cuda:
+            state, context = self._advance_fused(word, state, memory)
+        else:
+            layers: list[Layer] = [*self._recurrent_layers(), *memory.maps()]
+            from_word = self.word_gru.input(word)
+            state, context = self._advance(from_word, state, layers, len(memory.keys))
         return self.readout(torch.cat([state, context, word], -1)), Progress([state], [memory])
 
     def _recurrent_layers(self) -> list[nn.Linear]:
@@ -117,3 +172,10 @@ class GruDecoder(Decoder):
         queries = query(state).unflatten(0, (sentences, -1))
         context = attend(queries, self.attention.heads, score, mix).flatten(0, 1)
         return gru_update(second_input(context), second_state(state), state), context
+
+    def _advance_fused(self, word: Tensor, state: Tensor, memory: Memory) -> tuple[Tensor, Tensor]:
+        """The same, from the word's embedding."""
+        state = torch.gru_cell(word, state, *self.word_gru.in_pytorchs_order())
+        queries = state.unflatten(0, (len(memory.keys), -1))
+        context = self.attention(queries, memory).flatten(0, 1)
+        return torch.gru_cell(context, state, *self.context_gru.in_pytorchs_order()), context

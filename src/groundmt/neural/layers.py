@@ -8,6 +8,7 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
+from torch.nn.attention import SDPBackend, sdpa_kernel
 
 from groundmt.neural.affine import Affine, Layer
 from groundmt.settings.stages import NetworkSettings
@@ -16,6 +17,8 @@ from groundmt.vision.store import Features
 RECURRENT_TEMPERATURE = 2
 """At the usual scale, attention over GRU states turns one-hot early and stops learning."""
 _MIN_VARIANCE = 1e-5
+# cuDNN's attention plans anew for each shape, and hardly two batches here have the same.
+_FUSED_KERNELS = [SDPBackend.EFFICIENT_ATTENTION, SDPBackend.MATH]
 
 
 class Memory(NamedTuple):
@@ -54,6 +57,17 @@ def attend(queries: Tensor, heads: int, score: Layer, mix: Layer) -> Tensor:
     return mix(weights).transpose(1, 2).flatten(2)
 
 
+def attend_fused(queries: Tensor, memory: Memory) -> Tensor:
+    """The same as one kernel. A GPU takes longer to start such small ones than to run them."""
+    by_head = queries.unflatten(-1, (memory.keys.shape[1], -1)).transpose(1, 2)
+    bias = memory.bias if memory.bias.dim() else None
+    with sdpa_kernel(_FUSED_KERNELS):
+        mixed = functional.scaled_dot_product_attention(
+            by_head, memory.keys, memory.values, bias, scale=1.0  # The keys are already scaled.
+        )  # fmt: skip
+    return mixed.transpose(1, 2).flatten(2)
+
+
 class Attention(nn.Module):
     """Multi-head attention up to the joined heads; the layer that follows projects them."""
 
@@ -72,6 +86,8 @@ class Attention(nn.Module):
 
     def forward(self, queries: Tensor, memory: Memory) -> Tensor:
         """[rows, queries, width] in and out."""
+        if queries.is_cuda:
+            return attend_fused(self.query(queries), memory)
         return attend(self.query(queries), self.heads, *memory.maps())
 
     def weights(self, queries: Tensor, memory: Memory) -> Tensor:

@@ -11,7 +11,6 @@ from safetensors.torch import load_file, save
 
 from groundmt import model_folder
 from groundmt.corpus.translation import Translation
-from groundmt.devices import best_device
 from groundmt.errors import InputError
 from groundmt.grounding.embedding import Embedder
 from groundmt.grounding.relevance import best_similarity, is_relevant
@@ -21,6 +20,7 @@ from groundmt.neural.network import Network
 from groundmt.neural.rescoring import log_probabilities, one_by_one
 from groundmt.neural.search import forced_scores, search
 from groundmt.neural.subwords import Subwords
+from groundmt.pretrained import warn_of_other_revision
 from groundmt.settings.base import Settings
 from groundmt.settings.stages import NetworkSettings, SearchSettings
 from groundmt.vision.extractor import Extractor
@@ -33,6 +33,7 @@ class HardMasking(Settings):
     """How to compute d (Eq. 8) for a new sentence."""
 
     model: str
+    revision: str = ""
     gamma: float
 
 
@@ -52,19 +53,21 @@ class NeuralModel:
 
     @classmethod
     def untrained(
-        cls, card: NeuralCard, subwords: Subwords, fusion_code: Path | None = None
+        cls, card: NeuralCard, subwords: Subwords, device: str, fusion_code: Path | None = None
     ) -> Self:
         network = Network(len(subwords), card.feature_width, card.network, fusion_code)
-        return cls(card, subwords, network.to(best_device()))
+        return cls(card, subwords, network.to(device))
 
     @classmethod
-    def load(cls, folder: Path, trust_code: bool = False) -> Self:
+    def load(cls, folder: Path, trust_code: bool = False, device: str = "cpu") -> Self:
         card, code = NeuralCard.read(folder), folder / model_folder.FUSION_LAYER
         if card.network.own_fusion and not trust_code:
             raise model_folder.untrusted(f"the fusion layer in {code}")
-        with model_folder.reading(folder):
-            model = cls.untrained(card, Subwords((folder / _SUBWORDS).read_bytes()), code)
+        # The first weights are random, and must not use up the caller's random numbers.
+        with model_folder.reading(folder), torch.random.fork_rng(devices=[]):
+            model = cls.untrained(card, Subwords((folder / _SUBWORDS).read_bytes()), "cpu", code)
             model.network.load_state_dict(load_file(folder / _WEIGHTS))
+        model.network.to(device)  # A full card is no fault of the folder's.
         return model
 
     def save(self, folder: Path, copies: model_folder.Copies | None = None) -> None:
@@ -158,8 +161,11 @@ class NeuralModel:
 
     @cached_property
     def _embedder(self) -> Embedder:
-        assert self.card.hard_masking
-        return Embedder(self.card.hard_masking.model)
+        masking = self.card.hard_masking
+        assert masking
+        embedder = Embedder(masking.model, str(self.network.device))
+        warn_of_other_revision(masking.model, masking.revision)
+        return embedder
 
 
 def _translation(tokens: list[str], score: float) -> Translation:

@@ -64,9 +64,10 @@ def train_network(
     objective: ObjectiveSettings,
     training: TrainingSettings,
     seed: int,
+    device: str = "cpu",
     degraded: Path | None = None,
     objects: list[Path] | None = None,
-    visibility: Path | None = None,
+    visibility: list[Path] | None = None,
     relevance: Path | None = None,
     weights: Path | None = None,
     mixed: float | None = None,
@@ -84,7 +85,7 @@ def train_network(
     tables = _Tables(
         Subwords.learn(sentences, network.subwords),
         read_scenes(objects or []),
-        dict(RELEVANCE.read(visibility)) if visibility else {},
+        {row.id: row.d for path in visibility or [] for row in RELEVANCE.read(path)},
         dict(RELEVANCE.read(relevance)) if relevance else {},
         {row.id: row.q for row in WORD_WEIGHTS.read(weights)} if weights else {},
     )
@@ -94,13 +95,12 @@ def train_network(
         network=network,
         extractor=extractor_of(objects[0]) if objects else None,
         feature_width=_feature_width(tables.scenes) if objects else 0,
-        hard_masking=_hard_masking(visibility) if visibility else None,
+        hard_masking=_hard_masking(visibility[0]) if visibility else None,
     )
     torch.manual_seed(seed)
-    system = NeuralModel.untrained(card, tables.subwords, fusion_code)
+    system = NeuralModel.untrained(card, tables.subwords, device, fusion_code)
     size = sum(parameter.numel() for parameter in system.network.parameters())
-    device = system.network.device
-    dtype = compute_type(training.precision, device)
+    dtype = compute_type(training.precision, system.network.device)
     log.info("%.1fM parameters, on %s, in %s", size / 1e6, device, dtype)
 
     val_sources = [tables.source(pair) for pair in val_pairs]
@@ -127,4 +127,6 @@ def _feature_width(scenes: Mapping[str, Scene]) -> int:
 
 def _hard_masking(visibility: Path) -> HardMasking:
     about = RELEVANCE.about(visibility)
-    return HardMasking(model=about["model"], gamma=about["gamma"])
+    return HardMasking(
+        model=about["model"], revision=about.get("revision", ""), gamma=about["gamma"]
+    )

@@ -139,7 +139,9 @@ class Trainer:
 
     def _resume(self, checkpoint: Checkpoint) -> None:
         if file := checkpoint.saved():
-            curve, last, best, adam = torch.load(file, self._network.device, weights_only=True)
+            # The run may have begun on another device.
+            curve, last, best, adam = torch.load(file, "cpu", weights_only=True)
+            best, *last = (weights.to(self._network.device) for weights in (best, *last))
             self._history = History([Epoch(*epoch) for epoch in curve], last, best)
             self._updates = self._history.curve[-1].updates
             self._optimizer.set_weights(last[-1])

@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from functools import reduce
 from typing import Annotated, Any, Self
 
-from pydantic import Field, model_validator
+from pydantic import ConfigDict, Field, model_validator
 
 from groundmt.settings import stages
 from groundmt.settings.base import Name, Settings, unknown
@@ -17,12 +17,14 @@ from groundmt.settings.recipes import Recipe, System, SystemRecipe
 class ClusterSettings(Settings):
     """What differs between clusters. A change reruns nothing."""
 
+    model_config = ConfigDict(coerce_numbers_to_str=True)  # YAML reads `account: 4711` as a number.
+
     account: str | None = None
     """The Slurm account; else Snakemake guesses it."""
     partition: str | None = None
     """The partition of jobs without a GPU; else the default one."""
     gpu_partition: str | None = None
-    """If given, each job that runs a network asks for one GPU there."""
+    """If given, each job that runs a network asks for one GPU there, and fails without it."""
     scale: Annotated[float, Field(gt=0)] = 1.0
     """A factor on every job's memory and run time."""
 
@@ -41,6 +43,11 @@ class Config(Recipe):
     """Corpora by name."""
     systems: dict[Name, System]
     """Systems by name."""
+
+    @property
+    def resolved_device(self) -> stages.Device:
+        """A job that holds a cluster's GPU must use it."""
+        return "cuda" if self.device == "auto" and self.cluster.gpu_partition else self.device
 
     @model_validator(mode="after")
     def _check_names(self) -> Self:

@@ -10,6 +10,8 @@ from groundmt.settings.base import Count, Language, Name, Settings, unknown
 from groundmt.settings.recipes import Recipe
 
 Column = Annotated[Count | str, Field(union_mode="left_to_right")]
+FileOfEachSet = str | dict[Name, str]
+"""A pattern with `{split}`, or each set's file by the set's name."""
 
 
 class Columns(Settings):
@@ -30,12 +32,26 @@ class Columns(Settings):
 class BottomUpFiles(Settings):
     """Stored bottom-up-attention features, for `detector: bottom_up`."""
 
-    tsv: Annotated[tuple[str, ...], Field(min_length=1)]
-    """The TSV files."""
+    tsv: tuple[str, ...] = ()
+    """TSV files whose ids are the pictures' names."""
+    numbered_tsv: FileOfEachSet | None = None
+    """Each set's TSV file, whose ids count the lines of its image list from 0."""
     labels: str | None = None
-    """The vocabulary of their object ids, such as `objects_vocab.txt`."""
+    """The vocabulary of a TSV file's object ids, such as `objects_vocab.txt`."""
     attributes: str | None = None
-    """The vocabulary of their attribute ids."""
+    """The vocabulary of its attribute ids."""
+    npy: FileOfEachSet | None = None
+    """Each set's `*_bta_sort.npy`, as the OVC paper's authors store their features."""
+    npy_labels: FileOfEachSet | None = None
+    """Each set's `*_obj_list.json`, which names the objects of that array."""
+
+    @model_validator(mode="after")
+    def _check_one_form(self) -> Self:
+        if sum(map(bool, (self.tsv, self.numbered_tsv, self.npy))) != 1:
+            raise ValueError("give exactly one of tsv, numbered_tsv and npy")
+        if (self.labels or self.attributes) if self.npy else self.npy_labels:
+            raise ValueError("npy goes with npy_labels, and a TSV file with labels and attributes")
+        return self
 
 
 class Corpus(Recipe):
@@ -70,15 +86,15 @@ class Corpus(Recipe):
     """For a target language, the tests that were not translated into it."""
     image_list: str | None = None
     """Files that name each sentence's picture, as a pattern with `{split}`."""
-    pictures: str | None = None
-    """The folder of pictures."""
+    pictures: str | tuple[str, ...] | None = None
+    """The folder of pictures, or several."""
     entities: str | None = None
     """Flickr30K Entities, as a folder or a zip file."""
     tag_lexicon: str | None = None
     """Another corpus's `entities/LANG.lexicon.parquet`, to degrade text that has no Entities."""
     bottom_up: BottomUpFiles | None = None
-    pool5: str | None = None
-    """WMT17's `.npy` files of whole-image vectors, used in place of ResNet; holds `{split}`."""
+    pool5: FileOfEachSet | None = None
+    """Each set's `.npy` file of whole-image vectors, used in place of ResNet."""
     links: str | None = None
     """Pharaoh links for the training split, used in place of our aligner; may hold `{lang}`."""
     arpa: str | None = None
@@ -94,6 +110,12 @@ class Corpus(Recipe):
     def held_out(self) -> list[str]:
         """The splits that are taken out of the training files."""
         return list(self.split_off) if "{split}" in (self.file or self.text) else self.splits[1:]
+
+    @property
+    def picture_folders(self) -> tuple[str, ...]:
+        if not self.pictures:
+            return ()
+        return (self.pictures,) if isinstance(self.pictures, str) else self.pictures
 
     @property
     def names_pictures(self) -> bool:
@@ -125,6 +147,9 @@ class Corpus(Recipe):
             raise ValueError("a file has one target, and its references and pictures are `columns`")
         if (self.bottom_up or self.pool5) and not self.names_pictures:
             raise ValueError("imported features need an image_list")
-        if self.held_out and (self.pool5 or self.links):
-            raise ValueError("pool5 and links go by line, so no split can be split off")
+        objects_by_line = self.bottom_up and not self.bottom_up.tsv
+        if self.held_out and (self.pool5 or self.links or objects_by_line):
+            raise ValueError(
+                "pool5, links, npy and numbered_tsv go by line, so no split can be split off"
+            )
         return self

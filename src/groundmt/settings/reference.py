@@ -46,6 +46,10 @@ def page() -> str:
         if isinstance(field.default, Settings):
             where = " (also in a system)" * (name in SystemRecipe.model_fields)
             lines += _section(f"`{name}`{where}", type(field.default))
+        if name == "vision":
+            for key, part in field.default:
+                if isinstance(part, Settings):
+                    lines += _section(f"`vision.{key}`", type(part))
     return "\n".join(lines)
 
 

@@ -2,12 +2,19 @@
 
 from typing import Annotated, Literal, Self, get_args
 
-from pydantic import Field, NonNegativeFloat, NonNegativeInt, PositiveFloat, model_validator
+from pydantic import (
+    Field,
+    NonNegativeFloat,
+    NonNegativeInt,
+    PositiveFloat,
+    StringConstraints,
+    model_validator,
+)
 
 from groundmt.settings.base import Count, Settings, Share
 
 Tokenizer = Literal["pretokenized", "raw", "moses", "spacy"]
-Detector = Literal["detectron2", "detr", "boxes", "bottom_up"]
+Detector = Literal["detectron2", "owl", "detr", "boxes", "bottom_up"]
 Device = Literal["auto", "cpu", "cuda"]
 Precision = Literal["auto", "float32", "bfloat16"]
 MissingPictures = Literal["error", "drop", "blank"]
@@ -16,6 +23,7 @@ Category = Literal[
     "other", "notvisual",
 ]  # fmt: skip
 CATEGORIES: tuple[Category, ...] = get_args(Category)
+Noun = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1)]
 MAX_ORDER = 6
 _FUSION = r"^(object_attention|gated|selective|\w+(\.\w+)*:\w+)$"
 
@@ -38,6 +46,9 @@ class SplittingSettings(Settings):
     """Seed of the draw."""
     size: Count | None = None
     """The most sentences in each; else a tenth of the corpus, up to 1,000."""
+
+    def size_for(self, sentences: int) -> int:
+        return self.size or min(1000, max(1, sentences // 10))
 
 
 class CleaningSettings(Settings):
@@ -65,7 +76,7 @@ class DegradationSettings(Settings):
 
 
 class Detectron2Settings(Settings):
-    """The `detectron2` detector: any Faster R-CNN with a C4 head."""
+    """The `detectron2` detector: any Faster R-CNN with a C4 head, Visual Genome's included."""
 
     config: str = "COCO-Detection/faster_rcnn_R_101_C4_3x.yaml"
     """A config file, or its name in detectron2's model zoo."""
@@ -73,8 +84,25 @@ class Detectron2Settings(Settings):
     """A weights file; else the model zoo's are downloaded."""
     classes: str | None = None
     """A file with one class name a line; else the names of the config's training set."""
+    attributes: str | None = None
+    """A file with one attribute a line, for a detector that has an attribute head."""
     threshold: Annotated[float, Field(ge=0, le=1)] = 0.0
     """The lowest score of an object. At 0, every picture gets as many as are asked for."""
+    proposals: Count | None = 100
+    """The most regions that are classified in a picture. With null, as many as the config says."""
+
+
+class OwlSettings(Settings):
+    """The `owl` detector: OWL-ViT, asked for the nouns of the training captions."""
+
+    model: str = "google/owlvit-base-patch32"
+    """Hub name or folder of an OWL-ViT model."""
+    size: Annotated[int, Field(ge=64, multiple_of=32)] = 768
+    """A picture is squeezed into a square of this side, a multiple of 32."""
+    nouns: Count = 400
+    """How many of the most frequent nouns it is asked for."""
+    words: Annotated[tuple[Noun, ...], Field(min_length=1)] | None = None
+    """The English nouns to choose from; else those of Entities, or without that our own list."""
 
 
 class SiglipSettings(Settings):
@@ -93,8 +121,10 @@ class VisionSettings(Settings):
 
     objects: Count = 20
     """Objects kept for each picture."""
-    shards: Count = 32
-    """Jobs among which the pictures are divided."""
+    one_per_name: bool | None = None
+    """Keep only the most confident object of each name. If not set, only `owl` does."""
+    shards: Count | None = None
+    """Jobs among which each set's pictures are divided; else one for every 500, up to 32."""
     detr_model: str = "facebook/detr-resnet-50"
     """Hub name or folder of the `detr` detector."""
     detr_size: Annotated[int, Field(ge=32)] = 800
@@ -104,6 +134,7 @@ class VisionSettings(Settings):
     resnet_size: Annotated[int, Field(ge=32)] = 224
     """A picture's shorter side is reduced to this for that network."""
     detectron2: Detectron2Settings = Detectron2Settings()
+    owl: OwlSettings = OwlSettings()
     siglip: SiglipSettings = SiglipSettings()
 
 

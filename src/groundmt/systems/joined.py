@@ -41,12 +41,12 @@ class JoinedModel:
     ovc: NeuralModel
 
     @classmethod
-    def load(cls, folder: Path, trust_code: bool = False) -> Self:
+    def load(cls, folder: Path, trust_code: bool = False, device: str = "cpu") -> Self:
         card = JoinedCard.read(folder)
         model = cls(
             card,
             BtgModel.load(folder / PHRASE_BASED),
-            NeuralModel.load(folder / NEURAL, trust_code),
+            NeuralModel.load(folder / NEURAL, trust_code, device),
         )
         with model_folder.reading(folder):
             if card.weights.keys() != {*model.btg.card.weights, NEURAL}:
@@ -79,11 +79,12 @@ def join_systems(
     val: str,
     settings: RescoringSettings,
     seed: int,
+    device: str = "cpu",
     degraded: Path | None = None,
     objects: list[Path] | None = None,
 ) -> None:
     """The phrase-based system keeps its own weights, so the lists are decoded only once."""
-    first, second = BtgModel.load(btg), NeuralModel.load(ovc, trust_code=True)
+    first, second = BtgModel.load(btg), NeuralModel.load(ovc, trust_code=True, device=device)
     second.network = second.network.in_precision("auto")
     card = JoinedCard(
         **dict(model_folder.Languages.among(dict(first.card))),

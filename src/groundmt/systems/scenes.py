@@ -9,6 +9,7 @@ from groundmt.artifacts import OBJECTS
 from groundmt.corpus.pictures import require_pictures
 from groundmt.errors import InputError
 from groundmt.progress import examples
+from groundmt.vision.cost import warn_of_cost
 from groundmt.vision.extractor import Extractor
 from groundmt.vision.store import BLANK, Scene, extractor_of, read_scenes, spool_scenes
 
@@ -20,6 +21,7 @@ class DetectedScenes:
     extractor: Extractor
     images: Sequence[str]
     folder: Path
+    device: str = "cpu"
 
     def __post_init__(self) -> None:
         rcnn = self.extractor.detector.detectron2
@@ -29,7 +31,9 @@ class DetectedScenes:
                 + ("weights of its own" if rcnn.weights else "detectron2, which is not installed")
                 + ". Run `groundmt detect` on the pictures, and pass its output with --features."
             )
-        require_pictures(self.images, self.folder)
+        files = require_pictures(self.images, self.folder)
+        if self.device == "cpu":
+            warn_of_cost(self.extractor, len(files))
 
     def __len__(self) -> int:
         return len(self.images)
@@ -38,7 +42,7 @@ class DetectedScenes:
         from groundmt.vision.detection import detect
 
         files = require_pictures(self.images[part], self.folder)
-        scenes = spool_scenes(detect(self.extractor, files))
+        scenes = spool_scenes(detect(self.extractor, files, self.device))
         return [scenes.get(image, BLANK) for image in self.images[part]]
 
 
@@ -47,11 +51,14 @@ Scenes = list[Scene] | DetectedScenes
 
 def stored_scenes(extractor: Extractor, images: Sequence[str] | None, path: Path) -> list[Scene]:
     """From a file of objects or a folder of them. With no names, all its pictures in order."""
-    shards = sorted(path.glob("*.parquet")) if path.is_dir() else [path]
+    shards = [path]
+    if path.is_dir():  # The workflow has a subfolder for each set.
+        shards = [*sorted(path.glob("*.parquet")), *sorted(path.glob("*/shard*.parquet"))]
     for shard in shards:
-        if (found := extractor_of(shard)) != extractor:
+        if differences := extractor.differences(extractor_of(shard)):
             raise InputError(
-                f"The model takes objects from ({extractor}), but {shard} has ({found})."
+                f"The model takes objects from {extractor.name}, but those in {shard} were made "
+                f"with another {', '.join(differences)}. `groundmt detect` makes ones that fit."
             )
     if images is None and not path.is_dir():
         images = OBJECTS.about(path).get("listed")

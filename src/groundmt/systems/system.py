@@ -8,7 +8,7 @@ from pathlib import Path
 from groundmt.corpus.translation import Translation
 from groundmt.errors import InputError
 from groundmt.model_folder import ModelCard, kind_of
-from groundmt.settings.stages import Device, PruningSettings, SearchSettings
+from groundmt.settings.stages import PruningSettings, SearchSettings
 from groundmt.threads import in_order
 from groundmt.vision.extractor import Extractor
 from groundmt.vision.store import BLANK, Scene
@@ -22,6 +22,8 @@ class System(ABC):
     """That of the card. For a joined system, both are its neural part's."""
     extractor: Extractor | None = None
     """Where its objects come from; None if it looks at no picture."""
+    device: str = "cpu"
+    """Where its network runs, and its detector."""
 
     def translate(
         self, sentences: Sequence[list[str]], scenes: Sequence[Scene] | None = None, nbest: int = 1
@@ -53,11 +55,14 @@ class System(ABC):
 
 # Each kind imports its own libraries, so that a phrase-based system never loads torch.
 class _Neural(System):
-    def __init__(self, folder: Path, search: dict[str, object], trust_code: bool) -> None:
+    def __init__(
+        self, folder: Path, search: dict[str, object], trust_code: bool, device: str
+    ) -> None:
         from groundmt.neural.model import NeuralModel
 
         self._search = SearchSettings.parse(search)
-        self._model, self.folder = NeuralModel.load(folder, trust_code), folder
+        self._model, self.folder = NeuralModel.load(folder, trust_code, device), folder
+        self.device = device
         self._model.network = self._model.network.in_precision(self._search.precision)
         self.card, self.extractor = self._model.card, self._model.card.extractor
 
@@ -89,12 +94,15 @@ class _PhraseBased(System):
 
 
 class _Joined(System):
-    def __init__(self, folder: Path, search: dict[str, object], trust_code: bool) -> None:
+    def __init__(
+        self, folder: Path, search: dict[str, object], trust_code: bool, device: str
+    ) -> None:
         from groundmt.systems.joined import NEURAL, JoinedModel
 
         if search:
             raise InputError("A joined system has no beam to set: it was tuned on its own lists.")
-        self._model = JoinedModel.load(folder, trust_code)
+        self._model = JoinedModel.load(folder, trust_code, device)
+        self.device = device
         neural, self.folder = self._model.ovc, folder / NEURAL
         neural.network = neural.network.in_precision("auto")
         self.card, self.extractor = neural.card, neural.card.extractor
@@ -107,7 +115,7 @@ def open_system(
     folder: Path,
     search: dict[str, object],
     threads: int = 1,
-    device: Device = "auto",
+    device: str = "auto",
     trust_code: bool = False,
 ) -> System:
     """`search` holds those of the kind's search settings that differ from their defaults."""
@@ -116,7 +124,7 @@ def open_system(
         return _PhraseBased(folder, search, threads)
     if kind not in ("ovc", "joined"):
         raise InputError(f"{folder} holds a model of the unknown kind '{kind}'. Upgrade groundmt.")
-    from groundmt.devices import select_device
+    from groundmt.devices import choose_device
 
-    select_device(device)
-    return (_Neural if kind == "ovc" else _Joined)(folder, search, trust_code)
+    opened = _Neural if kind == "ovc" else _Joined
+    return opened(folder, search, trust_code, choose_device(device))

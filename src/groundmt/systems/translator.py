@@ -81,7 +81,7 @@ class Translator:
             return stored_scenes(extractor, images, features)
         if images is None:
             raise InputError("This model looks at pictures: pass --images or --features.")
-        return DetectedScenes(extractor, images, folder)
+        return DetectedScenes(extractor, images, folder, self.system.device)
 
     @cached_property
     def _tagger(self) -> Tagger:

@@ -14,6 +14,8 @@ from numpy.typing import NDArray
 from groundmt.artifacts import Objects
 from groundmt.errors import InputError
 from groundmt.files import read_lines, stream_lines
+from groundmt.vision.extractor import Extractor
+from groundmt.vision.selection import keep_objects
 
 _LAYOUTS = {
     6: ("id", "width", "height", "count", "boxes", "features"),
@@ -23,14 +25,16 @@ _LAYOUTS = {
     ),
 }  # fmt: skip
 _HEADERS = "image_id", "img_id"
-_MIN_ATTRIBUTE_SCORE = 0.1
+MIN_ATTRIBUTE_SCORE = 0.1
 """As in the detector's own demo."""
 
 
 class BottomUpReader:
-    def __init__(self, objects: int, labels: Path | None, attributes: Path | None) -> None:
-        self._objects = objects
-        self._labels, self._attributes = _vocabulary(labels), _vocabulary(attributes)
+    def __init__(self, extractor: Extractor, labels: Path | None, attributes: Path | None) -> None:
+        if extractor.one_per_name and not labels:
+            raise InputError("`vision.one_per_name` needs the objects' names: `bottom_up.labels`.")
+        self._extractor = extractor
+        self._labels, self._attributes = read_vocabulary(labels), read_vocabulary(attributes)
 
     def read(self, tsv: Path, wanted: Mapping[str, str]) -> Iterator[Objects]:
         """`wanted` maps an id in the file to its picture's name. Other lines are not decoded."""
@@ -64,14 +68,15 @@ class BottomUpReader:
         if not (all_features.size and np.isfinite(all_boxes).all()):
             raise ValueError("it has no features, or a box that is not four numbers")
         scores = column("scores", "<f4")[:, 0] if "scores" in row else np.ones(count)
-        kept = np.argsort(-scores, kind="stable")[: self._objects]
-        labels = [""] * len(kept)
-        attributes: list[str | None] = [None] * len(kept)
+        order, labels = np.argsort(-scores, kind="stable"), [""] * count
         if self._labels:
-            labels = _names(column("labels", "<i8")[kept, 0], self._labels)
+            labels = _names(column("labels", "<i8")[order, 0], self._labels)
+        places = keep_objects(labels, self._extractor)
+        kept, labels = order[places], [labels[place] for place in places]
+        attributes: list[str | None] = [None] * len(kept)
         if self._attributes:
             names = _names(column("attributes", "<i8")[kept, 0], self._attributes)
-            sure = column("attribute_scores", "<f4")[kept, 0] > _MIN_ATTRIBUTE_SCORE
+            sure = column("attribute_scores", "<f4")[kept, 0] > MIN_ATTRIBUTE_SCORE
             attributes = [
                 name if is_sure else None for name, is_sure in zip(names, sure, strict=True)
             ]
@@ -80,8 +85,8 @@ class BottomUpReader:
         return Objects(image, labels, attributes, scores[kept].tolist(), boxes, features)
 
 
-def _vocabulary(path: Path | None) -> list[str]:
-    """A line may list synonyms, with commas between them."""
+def read_vocabulary(path: Path | None) -> list[str]:
+    """Visual Genome's names, one a line. Of synonyms with commas between them, the first counts."""
     return [line.split(",")[0] for line in read_lines(path)] if path else []
 
 

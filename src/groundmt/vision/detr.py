@@ -6,16 +6,18 @@ from torchvision.ops import box_convert
 
 from groundmt.artifacts import Objects
 from groundmt.pretrained import load_pretrained
+from groundmt.vision.extractor import Extractor
 from groundmt.vision.regions import as_row, imagenet_pixels, pool_boxes
+from groundmt.vision.selection import keep_objects
 
 
 class Detr:
-    def __init__(self, model: str, size: int, objects: int) -> None:
-        self._size, self._objects = size, objects
-        self._network = load_pretrained("AutoModelForObjectDetection", model)
+    def __init__(self, extractor: Extractor, device: str) -> None:
+        self._extractor = extractor
+        self._network = load_pretrained("AutoModelForObjectDetection", extractor.model, device)
 
     def prepare(self, picture: Image.Image) -> Tensor:
-        return imagenet_pixels(picture, self._size)
+        return imagenet_pixels(picture, self._extractor.size)
 
     def __call__(self, images: list[str], pixels: Tensor) -> list[Objects]:
         # DETR returns only the projected feature map, so the backbone's is caught on its way.
@@ -33,7 +35,9 @@ class Detr:
         self, image: str, logits: Tensor, centred_boxes: Tensor, feature_map: Tensor
     ) -> Objects:
         scores, classes = logits.softmax(-1)[:, :-1].max(-1)  # The last class is "no object".
-        scores, kept = scores.topk(min(self._objects, len(scores)))
-        boxes = box_convert(centred_boxes[kept], "cxcywh", "xyxy").clamp(0, 1)
-        labels = [self._network.config.id2label[index] for index in classes[kept].tolist()]
-        return as_row(image, labels, scores.tolist(), boxes, pool_boxes(feature_map, boxes))
+        order = scores.argsort(descending=True, stable=True)
+        labels = [self._network.config.id2label[index] for index in classes[order].tolist()]
+        kept = keep_objects(labels, self._extractor)
+        labels, chosen = [labels[place] for place in kept], order[kept]
+        boxes = box_convert(centred_boxes[chosen], "cxcywh", "xyxy").clamp(0, 1)
+        return as_row(image, labels, scores[chosen].tolist(), boxes, pool_boxes(feature_map, boxes))

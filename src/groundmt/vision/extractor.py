@@ -1,12 +1,14 @@
 """Names a source of objects with all that its output depends on."""
 
 import zlib
-from typing import Literal
+from typing import Any, Literal
+
+from pydantic import field_validator
 
 from groundmt.settings.base import Settings
 from groundmt.settings.stages import Detectron2Settings, VisionSettings
 
-SourceName = Literal["detectron2", "detr", "boxes", "image", "siglip", "bottom_up", "pool5"]
+SourceName = Literal["detectron2", "owl", "detr", "boxes", "image", "siglip", "bottom_up", "pool5"]
 
 
 class Extractor(Settings):
@@ -14,23 +16,40 @@ class Extractor(Settings):
 
     name: SourceName
     model: str = ""
+    revision: str = ""
+    """The hub's commit of `model`, once it has run."""
     size: int = 0
     objects: int
+    one_per_name: bool = False
+    nouns: tuple[tuple[str, int], ...] = ()
+    """What `owl` is asked for, each with its count in the training captions."""
     detectron2: Detectron2Settings | None = None
     boxes_from: "Extractor | None" = None
 
+    @field_validator("detectron2", mode="before")
+    @classmethod
+    def _keep_the_proposals_of_older_files(cls, stored: Any) -> Any:
+        """Those that name no limit were made with none."""
+        return {"proposals": None, **stored} if isinstance(stored, dict) else stored
+
     @classmethod
     def named(cls, name: SourceName, settings: VisionSettings) -> "Extractor":
-        objects = 1 if name in ("image", "pool5") else settings.objects
-        if name == "detr":
-            return cls(
-                name=name, model=settings.detr_model, size=settings.detr_size, objects=objects
-            )
-        if name in ("boxes", "image"):
-            model, size = settings.resnet_model, settings.resnet_size
-            return cls(name=name, model=model, size=size, objects=objects)
-        rcnn = settings.detectron2 if name == "detectron2" else None
-        return cls(name=name, objects=objects, detectron2=rcnn)
+        model, size = {
+            "owl": (settings.owl.model, settings.owl.size),
+            "detr": (settings.detr_model, settings.detr_size),
+            "boxes": (settings.resnet_model, settings.resnet_size),
+            "image": (settings.resnet_model, settings.resnet_size),
+        }.get(name, ("", 0))
+        if name in ("image", "pool5"):
+            return cls(name=name, model=model, size=size, objects=1)
+        return cls(
+            name=name,
+            model=model,
+            size=size,
+            objects=settings.objects,
+            one_per_name=name == "owl" if settings.one_per_name is None else settings.one_per_name,
+            detectron2=settings.detectron2 if name == "detectron2" else None,
+        )
 
     @property
     def detector(self) -> "Extractor":
@@ -39,6 +58,16 @@ class Extractor(Settings):
 
     def through_siglip(self, settings: VisionSettings) -> "Extractor":
         return Extractor(name="siglip", boxes_from=self, **settings.siglip.model_dump())
+
+    def differences(self, other: "Extractor") -> list[str]:
+        """The fields in which they differ. A revision counts only where both have one."""
+        names = [name for name, value in self if value != getattr(other, name)]
+        if self.boxes_from and other.boxes_from:
+            names = [name for name in names if name != "boxes_from"]
+            names += self.boxes_from.differences(other.boxes_from)
+        if not (self.revision and other.revision) and self.revision != other.revision:
+            names.remove("revision")
+        return names
 
 
 def shard_of(image: str, shards: int) -> int:

@@ -1,7 +1,6 @@
-"""The stages that take features made elsewhere in place of pictures."""
+"""The stages that take one set's features from files made elsewhere, in place of its pictures."""
 
 from collections.abc import Iterable, Iterator
-from contextlib import ExitStack
 from pathlib import Path, PurePosixPath
 
 import numpy as np
@@ -11,78 +10,72 @@ from groundmt.corpus.pictures import read_image_list
 from groundmt.errors import InputError
 from groundmt.progress import examples, log
 from groundmt.settings.stages import MissingPictures
+from groundmt.vision.arrays import read_padded_objects, read_pool5
 from groundmt.vision.bottom_up import BottomUpReader
-from groundmt.vision.extractor import Extractor, shard_of
+from groundmt.vision.extractor import Extractor
 
 
 def import_bottom_up(
-    tsv: list[Path],
-    image_lists: list[Path],
-    shards: list[Path],
+    image_list: Path,
+    objects: Path,
     extractor: Extractor,
     missing: MissingPictures,
+    tsv: list[Path] | None = None,
+    numbered_tsv: Path | None = None,
     labels: Path | None = None,
     attributes: Path | None = None,
 ) -> None:
-    """A line's id is its picture's name, with or without folder and suffix."""
-    images = {image for path in image_lists for image in read_image_list(path)}
-    wanted = {PurePosixPath(image).stem: image for image in sorted(images)}
-    wanted |= {image: image for image in images}
-    reader = BottomUpReader(extractor.objects, labels, attributes)
+    """A line's id is its picture's name, with or without folder and suffix. In `numbered_tsv`, it
+    is the picture's place in the image list.
+    """
+    listed = read_image_list(image_list)
+    if numbered_tsv:
+        wanted = {str(number): image for number, image in enumerate(listed)}
+    else:
+        wanted = {PurePosixPath(image).stem: image for image in sorted(listed)}
+        wanted |= {image: image for image in listed}
+    reader, absent = BottomUpReader(extractor, labels, attributes), set(listed)
 
     def rows() -> Iterator[Objects]:
-        for path in tsv:
+        for path in [numbered_tsv] if numbered_tsv else tsv or []:
             for row in reader.read(path, wanted):
-                images.discard(row.image)
+                absent.discard(row.image)
                 yield row
-        if images and missing == "error":
+        if absent and missing == "error":
+            hint = "" if numbered_tsv else " If the ids are line numbers, use `numbered_tsv`."
             raise InputError(
-                f"The TSV files have no line for {examples(sorted(images))}. "
-                "Add those lines, or set `missing: blank`."
+                f"The TSV files have no line for {examples(sorted(absent))}. "
+                f"Add those lines, or set `missing: blank`.{hint}"
             )
-        log.info("%d pictures have no features", len(images))
+        log.info("%d pictures have no features", len(absent))
 
-    _write_shards(shards, rows(), extractor)
+    _write(objects, rows(), extractor)
 
 
-def import_pool5(
-    arrays: list[Path], image_lists: list[Path], shards: list[Path], extractor: Extractor
+def import_padded_objects(
+    array: Path, image_list: Path, objects: Path, extractor: Extractor, labels: Path | None = None
 ) -> None:
-    """Each split has an array with a row for each line of its image list."""
-    rows = (row for split in zip(arrays, image_lists, strict=True) for row in _pool5(*split))
-    _write_shards(shards, rows, extractor)
+    _write(objects, read_padded_objects(array, image_list, extractor, labels), extractor)
 
 
-def _pool5(array: Path, image_list: Path) -> Iterator[Objects]:
-    try:
-        vectors = np.lib.format.open_memmap(array, mode="r")
-    except (OSError, ValueError) as error:
-        raise InputError(f"{array} is not a .npy file of numbers: {error}") from error
-    images = read_image_list(image_list)
-    if vectors.dtype.kind != "f" or vectors.shape[:-1] != (len(images),):
-        raise InputError(
-            f"{array} must hold one vector of floats for each of the {len(images)} lines of "
-            f"{image_list}, but holds {vectors.dtype} of shape {vectors.shape}."
-        )
-    for image, vector in zip(images, vectors, strict=True):
-        yield Objects(image, ["image"], [None], [1.0], [[0.0, 0.0, 1.0, 1.0]], vector)
+def import_pool5(array: Path, image_list: Path, objects: Path, extractor: Extractor) -> None:
+    _write(objects, read_pool5(array, image_list), extractor)
 
 
-def _write_shards(shards: list[Path], rows: Iterable[Objects], extractor: Extractor) -> None:
+def _write(objects: Path, rows: Iterable[Objects], extractor: Extractor) -> None:
     """The features pass through one picture at a time. Of a repeated picture, the first stays."""
     seen, widths = set(), set()
-    with ExitStack() as files:
-        appenders = [files.enter_context(OBJECTS.writing(s, extractor=extractor)) for s in shards]
+    with OBJECTS.writing(objects, extractor=extractor) as append:
         for row in rows:
             if row.image in seen:
                 continue
             seen.add(row.image)
-            widths.add(len(row.features) // len(row.labels))
+            if row.labels:
+                widths.add(len(row.features) // len(row.labels))
             if len(widths) > 1:
                 raise InputError(f"{row.image}: the features differ in width: {sorted(widths)}.")
             if not (np.abs(row.features) <= np.finfo(np.float16).max).all():
                 raise InputError(f"{row.image}: a feature is not a number that float16 can hold.")
             values = row._replace(features=np.asarray(row.features, np.float16))._asdict()
-            append = appenders[shard_of(row.image, len(shards))]
             append({column: [value] for column, value in values.items()})
     log.info("Imported %d pictures", len(seen))

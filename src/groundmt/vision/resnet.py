@@ -8,16 +8,19 @@ from torch import Tensor
 
 from groundmt.artifacts import GoldBoxes, Objects
 from groundmt.pretrained import load_pretrained
+from groundmt.vision.extractor import Extractor
 from groundmt.vision.regions import as_row, imagenet_pixels, pool_boxes
+from groundmt.vision.selection import keep_objects
 
 
 class _ResNet:
-    def __init__(self, model: str, size: int) -> None:
-        self._size = size
-        self._network = load_pretrained("AutoModel", model).to(memory_format=torch.channels_last)
+    def __init__(self, extractor: Extractor, device: str) -> None:
+        self._extractor = extractor
+        network = load_pretrained("AutoModel", extractor.model, device)
+        self._network = network.to(memory_format=torch.channels_last)
 
     def prepare(self, picture: Image.Image) -> Tensor:
-        return imagenet_pixels(picture, self._size)
+        return imagenet_pixels(picture, self._extractor.size)
 
     def _feature_maps(self, pixels: Tensor) -> Tensor:
         pixels = pixels.to(self._network.device, memory_format=torch.channels_last)
@@ -38,9 +41,8 @@ class WholeImage(_ResNet):
 class KnownBoxes(_ResNet):
     """Gold boxes have no confidence to rank them by, so the largest are kept."""
 
-    def __init__(self, model: str, size: int, objects: int, gold: Mapping[str, GoldBoxes]) -> None:
-        super().__init__(model, size)
-        self._objects = objects
+    def __init__(self, extractor: Extractor, device: str, gold: Mapping[str, GoldBoxes]) -> None:
+        super().__init__(extractor, device)
         self._gold = gold
 
     def __call__(self, images: list[str], pixels: Tensor) -> list[Objects]:
@@ -49,8 +51,10 @@ class KnownBoxes(_ResNet):
             gold = self._gold[image]
             boxes = feature_map.new_tensor(gold.boxes).reshape(-1, 4)
             areas = (boxes[:, 2:] - boxes[:, :2]).prod(1)
-            kept = areas.argsort(descending=True, stable=True)[: self._objects]
-            labels = [gold.categories[index] for index in kept.tolist()]
+            order = areas.argsort(descending=True, stable=True).tolist()
+            places = keep_objects((gold.categories[index] for index in order), self._extractor)
+            kept = [order[place] for place in places]
+            labels = [gold.categories[index] for index in kept]
             features = pool_boxes(feature_map, boxes[kept])
             rows.append(as_row(image, labels, [1.0] * len(labels), boxes[kept], features))
         return rows

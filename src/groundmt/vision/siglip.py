@@ -14,6 +14,7 @@ from torchvision.transforms.functional import to_tensor
 
 from groundmt.artifacts import Objects
 from groundmt.pretrained import load_pretrained
+from groundmt.vision.extractor import Extractor
 from groundmt.vision.regions import pool_boxes
 
 _load = lru_cache(maxsize=1)(load_pretrained)  # A stream of sentences asks for each batch.
@@ -22,10 +23,10 @@ _load = lru_cache(maxsize=1)(load_pretrained)  # A stream of sentences asks for 
 class Siglip:
     """An object's vector is that of the whole picture, joined to the mean of its box's patches."""
 
-    def __init__(self, model: str, size: int, objects: int, detected: Iterable[Objects]) -> None:
-        self._size, self._objects = size, objects
+    def __init__(self, extractor: Extractor, device: str, detected: Iterable[Objects]) -> None:
+        self._size, self._objects = extractor.size, extractor.objects
         self._detected = {row.image: row._replace(features=None) for row in detected}
-        self._network = _load("SiglipVisionModel", model)
+        self._network = _load("SiglipVisionModel", extractor.model, device)
 
     def prepare(self, picture: Image.Image) -> Tensor:
         square = picture.resize((self._size, self._size), Image.Resampling.BICUBIC)

@@ -15,13 +15,15 @@ def record_attention(
     attention: Path,
     split: str,
     examples: int,
+    device: str = "cpu",
     degraded: Path | None = None,
 ) -> None:
     given = read_given_pairs(pairs, degraded, split)[:examples]
     images = [pair.image or "" for pair in given]
     found, boxes = read_scenes(objects, set(images)), read_column(objects, "boxes")
     scenes = [found.get(image, BLANK) for image in images]
-    weights = NeuralModel.load(model, trust_code=True).attention([p.source for p in given], scenes)
+    system = NeuralModel.load(model, trust_code=True, device=device)
+    weights = system.attention([pair.source for pair in given], scenes)
     rows = (
         Attended(pair.id, scene.labels, boxes.get(pair.image or "", []), its_weights)
         for pair, scene, its_weights in zip(given, scenes, weights, strict=True)

@@ -35,7 +35,7 @@ class Contents(Settings):
     pairs: Path
     degraded: Path | None
     manifest: Path | None
-    pictures: str | None
+    picture_folders: list[str]
     relevance: Path | None
     word_tables: list[Path]
     """What q needs: the vectors of both languages, and the target's frequencies."""

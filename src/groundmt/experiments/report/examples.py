@@ -21,6 +21,7 @@ from groundmt.btg.model import BtgModel
 from groundmt.btg.trace import Leaf
 from groundmt.corpus.convention import Convention
 from groundmt.corpus.degradation import read_given_pairs
+from groundmt.corpus.picture_folders import PictureFolders
 from groundmt.corpus.pictures import open_picture
 from groundmt.corpus.text import languages_of, read_pairs
 from groundmt.corpus.tokens import plain_word
@@ -110,10 +111,9 @@ def _percentages(rows: list[list[float]]) -> list[list[int]]:
 def _photos(images: set[str | None], contents: Contents) -> dict[str, str]:
     rows = PICTURES.read(contents.manifest) if contents.manifest else []
     files = {row.image: row.file for row in rows if row.file and row.image in images}
+    folders = PictureFolders(contents.picture_folders)
     return {
-        image: _data_address(
-            Path(contents.pictures or "", files[image]), _PHOTO_BYTES // len(files)
-        )
+        image: _data_address(folders.path_of(files[image]), _PHOTO_BYTES // len(files))
         for image in tracked(list(files), "Reducing photos")
     }
 

@@ -1,0 +1,20 @@
+# torch.yaml for a run that asks for a GPU. The last line rules out a CPU build.
+channels:
+  - conda-forge
+dependencies:
+  - python=3.12
+  - matplotlib-base>=3.9
+  - numba>=0.64
+  - numpy>=2.4
+  - pillow>=11.2.1
+  - pyarrow>=20
+  - pydantic>=2.11
+  - pytorch>=2.11
+  - regex>=2024
+  - sacrebleu>=2.5,<3
+  - safetensors>=0.5
+  - sentencepiece>=0.2
+  - timm>=1.0.3
+  - torchvision>=0.26
+  - transformers>=5.1
+  - pytorch-gpu
