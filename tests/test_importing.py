@@ -105,6 +105,11 @@ def test_numbered_ids_are_lines_of_the_image_list_and_never_names(bottom_up):
     assert {row.image: row.features[0] for row in rows} == {"1.jpg": 5, "0.jpg": 9}
 
 
+def test_a_numbered_file_of_a_larger_set_is_refused(bottom_up):
+    with pytest.raises(InputError, match=r"line 2 has the id '1'.*from 0 to 0.*another set"):
+        bottom_up(f"0{TEN[1:]}\n1{TEN[1:]}\n", numbered=True)
+
+
 def test_one_object_for_each_name_lets_a_less_confident_one_in(bottom_up):
     two_dogs = TEN.replace(LABELS[0], packed([0, 2, 2], "<i8"))
     (row,) = bottom_up(two_dogs, one_per_name=True)
@@ -118,7 +123,7 @@ def padded(tmp_path, shards):
     def run(values, *names, **settings):
         np.save(tmp_path / "a.npy", values)
         lines = (json.dumps({"obj_category": each, "box": []}) for each in names)
-        labels = write(tmp_path / "a.json", "\r\n".join(lines)) if names else None
+        labels = write(tmp_path / "a.json", "\r\n".join([*lines, "", ""])) if names else None
         image_list = write(tmp_path / "list", "b.jpg\na.jpg#5\n")
         extractor = Extractor.named("bottom_up", VisionSettings(**settings))
         import_padded_objects(tmp_path / "a.npy", image_list, *shards, extractor, labels)
@@ -130,7 +135,7 @@ def padded(tmp_path, shards):
 PADDED = np.array([[[1, 2], [3, 0], [0, 0]], [[0, 0]] * 3], float)
 
 
-@pytest.mark.parametrize("names", [["light blue shirt", "shirt"], "light blue shirt||shirt"])
+@pytest.mark.parametrize("names", [["light blue shirt", "shirt"], "light blue\xa0shirt|| shirt"])
 def test_the_authors_arrays_lose_their_padding_and_get_their_names(padded, names):
     found = padded(PADDED, names, [])
     assert found == {

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from groundmt.artifacts import Objects
 from groundmt.corpus.pictures import read_image_list
 from groundmt.errors import InputError
-from groundmt.files import read_lines, require_equal_lengths
+from groundmt.files import normalized, read_lines, require_equal_lengths
 from groundmt.vision.extractor import Extractor
 from groundmt.vision.selection import keep_objects
 
@@ -38,14 +38,12 @@ def read_padded_objects(
     images, pictures = _open(array, image_list, "one matrix", axes=3)
     if pictures.shape[2] == _RES5_WIDTH + 2:  # Their code drops these two columns, too.
         pictures = pictures[:, :, :_RES5_WIDTH]
-    lines = read_lines(labels) if labels else None
-    if lines is not None:
-        require_equal_lengths({image_list: images, labels: lines})
-    for number, (image, padded) in enumerate(zip(images, pictures, strict=True), 1):
+    records = _records(labels) if labels else []
+    if labels:
+        require_equal_lengths({image_list: images, labels: records})
+    for row, (image, padded) in enumerate(zip(images, pictures, strict=True)):
         features = padded[padded.any(1)]
-        names = [""] * len(features)
-        if lines is not None:
-            names = _names(lines[number - 1], len(features), f"{labels}, line {number}")
+        names = _names(*records[row], len(features)) if labels else [""] * len(features)
         # A name is the class, after its attribute if it has one: "young man".
         parts = [name.rpartition(" ") for name in names]
         kept = keep_objects((label for _, _, label in parts), extractor)
@@ -73,11 +71,17 @@ def _open(array: Path, image_list: Path, entry: str, axes: int) -> tuple[list[st
     return images, values
 
 
-def _names(line: str, count: int, place: str) -> list[str]:
+def _records(labels: Path) -> list[tuple[str, str]]:
+    """The lines that are not blank, each with its place for a message."""
+    numbered = enumerate(read_lines(labels), 1)
+    return [(line, f"{labels}, line {number}") for number, line in numbered if line.strip()]
+
+
+def _names(line: str, place: str, count: int) -> list[str]:
     try:
         given = json.loads(line)["obj_category"]
-        names = [name.strip() for name in (given.split("||") if isinstance(given, str) else given)]
-    except (ValueError, LookupError, TypeError, AttributeError):
+        names = list(map(normalized, given.split("||") if isinstance(given, str) else given))
+    except (ValueError, LookupError, TypeError):
         raise InputError(f'{place} must be JSON like {{"obj_category": ["young man"]}}.') from None
     if len(names) != count:
         raise InputError(f"{place} names {len(names)} objects, but the array has {count} there.")

@@ -36,8 +36,14 @@ class BottomUpReader:
         self._extractor = extractor
         self._labels, self._attributes = read_vocabulary(labels), read_vocabulary(attributes)
 
-    def read(self, tsv: Path, wanted: Mapping[str, str]) -> Iterator[Objects]:
-        """`wanted` maps an id in the file to its picture's name. Other lines are not decoded."""
+    def read(
+        self, tsv: Path, wanted: Mapping[str, str], numbered: bool = False
+    ) -> Iterator[Objects]:
+        """`wanted` maps an id in the file to its picture's name. Other lines are not decoded.
+
+        A `numbered` file may have no others. Every set has a line 0, so they are the only sign
+        that the file is another set's.
+        """
         for number, line in enumerate(stream_lines(tsv), 1):
             fields = line.split("\t")
             if not line or fields[0] in _HEADERS:
@@ -48,6 +54,11 @@ class BottomUpReader:
                 row = dict(zip(_LAYOUTS[len(fields)], fields, strict=True))
                 if row["id"] in wanted:
                     yield self._most_confident(wanted[row["id"]], row)
+                elif numbered:
+                    raise InputError(
+                        f"{tsv}, line {number} has the id {row['id']!r}, but the ids of this set "
+                        f"run from 0 to {len(wanted) - 1}. Is it the file of another set?"
+                    )
             except ValueError as error:
                 raise InputError(
                     f"{tsv}, line {number} is not a line of bottom-up features: {error}."

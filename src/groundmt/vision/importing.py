@@ -38,7 +38,7 @@ def import_bottom_up(
 
     def rows() -> Iterator[Objects]:
         for path in [numbered_tsv] if numbered_tsv else tsv or []:
-            for row in reader.read(path, wanted):
+            for row in reader.read(path, wanted, numbered=bool(numbered_tsv)):
                 absent.discard(row.image)
                 yield row
         if absent and missing == "error":
