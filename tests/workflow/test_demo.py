@@ -74,7 +74,8 @@ def test_a_new_beam_size_trains_nothing(demo, setting):
 
 
 def test_a_new_gamma_detects_nothing(demo):
-    assert after(demo, "grounding={gamma: 0.48}") == {"decide_relevance", "train", *EVALUATION}
+    relevance = {"decide_relevance", "apply_gamma"}
+    assert after(demo, "grounding={gamma: 0.48}") == {*relevance, "train", *EVALUATION}
 
 
 def test_a_new_seed_trains_one_model_for_each_system(demo):
