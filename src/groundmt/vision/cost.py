@@ -21,13 +21,13 @@ _CHEAPER = {
 def cpu_seconds(extractor: Extractor) -> float:
     """Roughly, for one picture on one core. `benchmarks/detectors.py` measures it."""
     if rcnn := extractor.detectron2:
-        per_proposal = 0.055 if _has_dilated_res5(rcnn.config) else 0.018
-        return 3 + per_proposal * (rcnn.proposals or _USUAL_PROPOSALS)
+        per_proposal = 0.073 if _has_dilated_res5(rcnn.config) else 0.019
+        return 4 + per_proposal * (rcnn.proposals or _USUAL_PROPOSALS)
     if extractor.name == "owl":
-        return 0.25 * (extractor.size / 384) ** 2
+        return 0.37 * (extractor.size / 384) ** 2
     if extractor.name == "siglip":
         return 0.3 * (extractor.size / 160) ** 2
-    at_224 = 0.17 if extractor.name == "detr" else 0.12
+    at_224 = 0.25 if extractor.name == "detr" else 0.16
     return at_224 * (min(extractor.size, _USUAL_SHORTER_SIDE) / 224) ** 2
 
 
