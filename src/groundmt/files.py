@@ -85,6 +85,14 @@ def read_lines(path: Path) -> list[str]:
     return list(stream_lines(path))
 
 
+def walk_user_folder(top: str | Path) -> Iterator[tuple[str, list[str]]]:
+    """Each folder from `top` down, with its files' names. What a run has written is left out."""
+    for folder, subfolders, names in os.walk(top):
+        if ".snakemake" in subfolders:  # It is the working folder itself.
+            subfolders[:] = {*subfolders} - {".snakemake", "results"}
+        yield folder, names
+
+
 def split_words(line: str) -> list[str]:
     """The words between white space of any kind, in NFC."""
     return unicodedata.normalize("NFC", line).split()

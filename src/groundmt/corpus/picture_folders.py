@@ -1,6 +1,5 @@
 """Finds the files that a picture's name may stand for, in one folder or several."""
 
-import os
 from collections import defaultdict
 from collections.abc import Iterable
 from functools import cached_property
@@ -10,6 +9,7 @@ from typing import NamedTuple
 from PIL import Image
 
 from groundmt.corpus.pictures import split_crop
+from groundmt.files import walk_user_folder
 
 
 class PictureFile(NamedTuple):
@@ -63,8 +63,6 @@ def _existing(files: list[PictureFile]) -> list[PictureFile]:
 
 
 def _files_below(top: Path) -> Iterable[str]:
-    for folder, subfolders, names in os.walk(top):
-        if ".snakemake" in subfolders:  # The pictures lie in the working folder itself.
-            subfolders[:] = {*subfolders} - {".snakemake", "results"}
+    for folder, names in walk_user_folder(top):
         within = Path(folder).relative_to(top).as_posix()
         yield from (name if within == "." else f"{within}/{name}" for name in names)

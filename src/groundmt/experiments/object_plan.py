@@ -30,6 +30,11 @@ class ObjectPlan:
     sources: Sources
     pictures: PictureSets
 
+    @property
+    def from_pictures(self) -> list[str]:
+        """The sources that open the pictures."""
+        return [*FROM_PICTURES, f"{self.corpus.detector}.siglip"]
+
     def source_of(self, system: System) -> str:
         if system.network.regions == "image":
             return "pool5" if self.corpus.pool5 else "image"

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import get_args
 
 from groundmt.errors import InputError
-from groundmt.experiments.object_plan import FROM_PICTURES, ObjectPlan
+from groundmt.experiments.object_plan import ObjectPlan
 from groundmt.experiments.paths import DOWNLOADS, Inputs, Paths, Wildcards, in_path
 from groundmt.experiments.picture_sets import PictureSets
 from groundmt.experiments.sources import Sources
@@ -49,7 +49,7 @@ class Plan:
         return {
             "lang": r"[\w-]+",
             "target": r"[\w-]+",
-            "extractor": _any_of([*FROM_PICTURES, f"{self.corpus.detector}.siglip"]),
+            "extractor": _any_of(self.objects.from_pictures),
             "shard": r"\d+",
             "words": "original|degraded",
             "btg": "btg|btg_degraded",
@@ -70,7 +70,7 @@ class Plan:
     @property
     def any_source(self) -> str:
         """Of objects, whether it detects them or imports them."""
-        return _any_of([*FROM_PICTURES, f"{self.corpus.detector}.siglip", *self.objects.importers])
+        return _any_of([*self.objects.from_pictures, *self.objects.importers])
 
     def of_each_set(self, pattern: str, wildcards: Wildcards) -> Inputs:
         """What is gathered into the file that holds all sets."""

@@ -30,7 +30,7 @@ _COSTS = {
     "training": Cost(4000, 300, 240, 200),
 }
 # Object features are read from disk batch by batch.
-_UNCOUNTED = "objects", "detected", "weights", "parts", "like"
+_UNCOUNTED = "objects", "detected", "weights"
 
 
 @dataclass(frozen=True)

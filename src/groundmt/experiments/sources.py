@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from groundmt.experiments.paths import files_in
+from groundmt.files import walk_user_folder
 from groundmt.settings.corpus import Corpus, FileOfEachSet
 
 
@@ -146,9 +147,7 @@ class Sources:
             return None
         top = self.file(name)
         files = [top] if Path(top).is_file() else []
-        for folder, subfolders, names in os.walk(top):
-            if ".snakemake" in subfolders:  # It is the working folder itself.
-                subfolders[:] = {*subfolders} - {".snakemake", "results"}
+        for folder, names in walk_user_folder(top):
             files += [f"{folder}/{name}" for name in names if not name.endswith(".yaml")]
         digest = hashlib.sha256()
         for file in sorted(filter(os.path.exists, files)):
