@@ -15,7 +15,7 @@ pytest: $(VENV)/installed
 
 # DETECTRON2_PYTHON is that of envs/detectron2.yaml, with pytest and hypothesis added.
 detectron2:
-	PYTHONPATH=src $(DETECTRON2_PYTHON) -m pytest -p no:cacheprovider tests/test_faster_rcnn.py
+	PYTHONPATH=src $(DETECTRON2_PYTHON) -m pytest -p no:cacheprovider tests/vision/test_faster_rcnn.py
 
 lint: $(VENV)/installed
 	$(BIN)/ruff check .
@@ -32,7 +32,7 @@ format: $(VENV)/installed
 
 # After a change to the settings.
 schema: $(VENV)/installed
-	$(BIN)/python -m groundmt.settings.reference workflow/config.schema.json docs/settings.md
+	$(BIN)/python -m groundmt.planning.reference workflow/config.schema.json docs/settings.md
 
 $(VENV)/installed: pyproject.toml constraints.txt
 	python3 -m venv $(VENV)

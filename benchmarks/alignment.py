@@ -9,8 +9,8 @@ import re
 from pathlib import Path
 
 from groundmt.alignment.aligner import align_words
-from groundmt.files import read_lines
-from groundmt.settings.stages import AlignmentSettings
+from groundmt.alignment.settings import AlignmentSettings
+from groundmt.storage.files import read_lines
 
 
 def gold_links(lines, marks):

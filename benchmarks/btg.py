@@ -11,10 +11,10 @@ from tempfile import TemporaryDirectory
 
 from harness import CORPORA, GROUNDMT, build, compile_kernels, run
 
-from groundmt.corpus.text import read_pairs
-from groundmt.corpus.tokens import to_text
-from groundmt.files import read_lines, write_lines
-from groundmt.metrics.scores import corpus_score
+from groundmt.corpus.pairs import read_pairs
+from groundmt.corpus.text.tokens import to_text
+from groundmt.scoring.scores import corpus_score
+from groundmt.storage.files import read_lines, write_lines
 
 STEPS = ("decode", "train", "tune")
 REPEATS = 3

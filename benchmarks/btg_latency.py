@@ -14,9 +14,9 @@ from statistics import median
 
 from harness import GROUNDMT
 
-from groundmt.corpus.tokens import tokenize
-from groundmt.files import read_lines
-from groundmt.systems.system import open_system
+import groundmt
+from groundmt.corpus.text.tokens import tokenize
+from groundmt.storage.files import read_lines
 
 REPEATS = 3
 PASSES = 10
@@ -51,7 +51,7 @@ def main():
     parser.add_argument("--text", type=Path, required=True, help="about 1,000 source sentences")
     options = parser.parse_args()
 
-    system = open_system(options.model, {})
+    system = groundmt.load(options.model).system
     lines = read_lines(options.text)
     sentences = tokenize(lines, system.card.tokenizer, system.card.source, options.text)
     words = list(chain.from_iterable(sentences))

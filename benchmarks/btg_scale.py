@@ -14,7 +14,7 @@ from tempfile import TemporaryDirectory
 
 from harness import CORPORA, build, compile_kernels
 
-from groundmt.files import read_lines, write_lines
+from groundmt.storage.files import read_lines, write_lines
 
 COPIES = 10
 RARE = 10

@@ -13,11 +13,11 @@ from tempfile import TemporaryDirectory
 import torch
 from safetensors.torch import save_file
 
-from groundmt.corpus.pictures import open_picture
-from groundmt.settings.stages import Detectron2Settings, VisionSettings
-from groundmt.vision import rcnn_setup
+from groundmt.corpus.pictures.files import open_picture
 from groundmt.vision.detection import detect
-from groundmt.vision.extractor import Extractor
+from groundmt.vision.detectors import VisionSettings
+from groundmt.vision.networks import rcnn_setup
+from groundmt.vision.networks.rcnn_settings import Detectron2Settings
 
 SIZE = 500, 375
 
@@ -33,10 +33,10 @@ def seconds(extractor, photos, **given):
 def from_the_hub(photos):
     nouns = tuple((f"noun {number}", 1) for number in range(400))
     for size in (384, 768):
-        owl = Extractor.named("owl", VisionSettings(owl={"size": size}))
+        owl = VisionSettings(owl={"size": size}).extractor("owl")
         yield f"owl at {size} px", seconds(owl.model_copy(update={"nouns": nouns}), photos)
     for name in ("detr", "image"):
-        yield name, seconds(Extractor.named(name, VisionSettings()), photos)
+        yield name, seconds(VisionSettings().extractor(name), photos)
 
 
 def faster_rcnn(photos, weights, config, classes):
@@ -52,7 +52,7 @@ def faster_rcnn(photos, weights, config, classes):
     save_file(state, weights)
     for proposals in (100, 300, 1000):
         settings = VisionSettings(detectron2={**chosen, "proposals": proposals})
-        extractor = Extractor.named("detectron2", settings)
+        extractor = settings.extractor("detectron2")
         yield f"{proposals} proposals", seconds(extractor, photos, weights=weights)
 
 

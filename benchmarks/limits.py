@@ -15,9 +15,9 @@ from PIL import Image
 
 CAP = 2 * 10**9
 MODEL = PROJECT / "tests/stored/btg-1"
-PICTURE = "from groundmt.corpus.pictures import *; open_picture(Path('huge.png'))"
+PICTURE = "from groundmt.corpus.pictures.files import *; open_picture(Path('huge.png'))"
 ENTITIES = """
-from groundmt.corpus.entities import *
+from groundmt.corpus.degradation.entities import *
 with open_entities(Path('bomb.zip')) as entities: entities.captions('1.jpg')
 """
 

@@ -26,13 +26,13 @@ from neural_setup import (
     tokens_per_second,
 )
 
-from groundmt.files import read_lines, write_lines
 from groundmt.neural.batches import Example, Source
 from groundmt.neural.network import Network
 from groundmt.neural.search import search
+from groundmt.neural.settings import SearchSettings
 from groundmt.neural.subwords import END
-from groundmt.neural.training import Trainer
-from groundmt.settings.stages import SearchSettings
+from groundmt.neural.training.loop import Trainer
+from groundmt.storage.files import read_lines, write_lines
 from groundmt.vision.store import BLANK
 
 SYSTEMS = {"gru": "ovc_t", "transformer": "ovc_t_transformer"}

@@ -20,11 +20,11 @@ from neural_setup import (
     with_random_objects,
 )
 
-from groundmt.checkpoints import Checkpoint
 from groundmt.neural.network import Network
 from groundmt.neural.search import search
-from groundmt.neural.training import Trainer
-from groundmt.settings.stages import SearchSettings
+from groundmt.neural.settings import SearchSettings
+from groundmt.neural.training.loop import Trainer
+from groundmt.storage.checkpoints import Checkpoint
 
 EPOCHS = 20
 

@@ -19,7 +19,7 @@ from neural_setup import (
 )
 
 from groundmt.neural.network import Network
-from groundmt.neural.training import Trainer
+from groundmt.neural.training.loop import Trainer
 
 
 def speed(name, examples, *updates):

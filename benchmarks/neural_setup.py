@@ -9,12 +9,12 @@ import torch
 import yaml
 from harness import PROJECT
 
-from groundmt.artifacts import Objects
 from groundmt.cli.wiring import JOB_ENVIRONMENT
-from groundmt.files import read_lines
 from groundmt.neural.batches import Example, Source
 from groundmt.neural.subwords import Subwords
-from groundmt.settings.config import Config
+from groundmt.planning.config import Config
+from groundmt.storage.files import read_lines
+from groundmt.storage.schemas.pictures import Objects
 from groundmt.vision.store import spool_scenes
 
 VOCABULARY, OBJECTS, WIDTH = 10_000, 20, 2048
@@ -61,8 +61,10 @@ def with_random_objects(pairs):
         Example(
             Source(source, scene.features),
             target,
-            (random.random(OBJECTS) < 0.4).tolist(),
-            random.dirichlet(np.ones(len(target))).tolist(),
+            {
+                "l_m": (random.random(OBJECTS) < 0.4).tolist(),
+                "l_v": random.dirichlet(np.ones(len(target))).tolist(),
+            },
         )
         for (source, target), scene in zip(pairs, scenes.values(), strict=True)
     ]

@@ -11,11 +11,12 @@ from pathlib import Path
 import numpy as np
 from sklearn.metrics import roc_auc_score
 
-from groundmt.artifacts import MENTIONS, SENTENCES, SIMILARITY
-from groundmt.corpus.entities import open_entities
-from groundmt.corpus.mentions import carry_over
-from groundmt.corpus.tokens import plain_word
+from groundmt.corpus.degradation.entities import open_entities
+from groundmt.corpus.degradation.mentions import carry_over
+from groundmt.corpus.text.tokens import plain_word
 from groundmt.grounding.threshold import overlaps_any
+from groundmt.storage.schemas.grounding import SIMILARITY
+from groundmt.storage.schemas.text import MENTIONS, SENTENCES
 from groundmt.vision.store import read_column
 
 

@@ -9,9 +9,9 @@ from pathlib import Path
 
 from harness import CORPORA, build
 
-from groundmt.corpus.tokens import to_text, tokenize
-from groundmt.files import read_lines
-from groundmt.metrics.scores import corpus_score
+from groundmt.corpus.text.tokens import to_text, tokenize
+from groundmt.scoring.scores import corpus_score
+from groundmt.storage.files import read_lines
 
 
 def main():

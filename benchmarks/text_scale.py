@@ -17,10 +17,12 @@ from tempfile import TemporaryDirectory
 
 import numpy as np
 
-from groundmt.artifacts import OBJECTS
-from groundmt.corpus.text import SplitFiles
-from groundmt.files import read_lines, write_lines
-from groundmt.settings import stages
+from groundmt.corpus.pairs import SplitFiles
+from groundmt.corpus.settings import CleaningSettings
+from groundmt.grounding.settings import GroundingSettings
+from groundmt.settings.shared import DegradationSettings
+from groundmt.storage.files import read_lines, write_lines
+from groundmt.storage.schemas.pictures import OBJECTS
 
 MARKS = "~^*+=@%$!?"  # Entities is matched by letters and digits, so these do not disturb it.
 RARE = 10
@@ -62,7 +64,7 @@ def write_corpus(data, work, copies):
 def save_first_layer(folder):
     from transformers import AutoModel, AutoTokenizer
 
-    name = stages.GroundingSettings().embedding_model
+    name = GroundingSettings().embedding_model
     AutoModel.from_pretrained(name, num_hidden_layers=1).save_pretrained(folder)
     AutoTokenizer.from_pretrained(name).save_pretrained(folder)
 
@@ -74,12 +76,12 @@ def calls(data, work, model):
         texts = {"text": work / lang, "source": work / "en", "references": []}
         return {"train": SplitFiles(**texts, image_list=work / "images")}
 
-    masking, objects = stages.DegradationSettings(), [work / "objects"]
+    masking, objects = DegradationSettings(), [work / "objects"]
     return {
-        "tokenize raw": ("corpus.text:tokenize_corpus", "@raw", files("de"), "train", "de", "raw"),
+        "tokenize raw": ("corpus.pairs:tokenize_corpus", "@raw", files("de"), "train", "de", "raw"),
         **{
             f"tokenize {x}": (
-                "corpus.text:tokenize_corpus",
+                "corpus.pairs:tokenize_corpus",
                 f"@{x}.s",
                 files(x),
                 "train",
@@ -89,21 +91,21 @@ def calls(data, work, model):
             for x in ("en", "de")
         },
         "pair": (
-            "corpus.text:pair_sentences",
+            "corpus.pairs:pair_sentences",
             "@en.s",
             "@de.s",
             "@pairs",
-            stages.CleaningSettings(),
+            CleaningSettings(),
         ),
         "annotate": (
-            "corpus.mentions:annotate",
+            "corpus.degradation.mentions:annotate",
             "@en.s",
             "@mentions",
             "@gold",
             data / "flickr30k-entities",
         ),
         "lexicon": (
-            "corpus.degradation:learn_lexicon",
+            "corpus.degradation.masking:learn_lexicon",
             "@en.s",
             "@mentions",
             "@lexicon",
@@ -111,7 +113,7 @@ def calls(data, work, model):
             masking,
         ),
         "degrade": (
-            "corpus.degradation:degrade_corpus",
+            "corpus.degradation.masking:degrade_corpus",
             "@en.s",
             "@lexicon",
             "@degraded",

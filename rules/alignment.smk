@@ -3,13 +3,13 @@ if corpus.links:
     rule import_links:
         """Take the user's own links."""
         input:
-            pairs=out.pairs,
-            text=plan.sources.training_source,
-            given=lambda w: plan.sources.training_file(corpus.links, w.target),
+            pairs=paths.pairs,
+            text=plan.locations.training_source,
+            given=lambda w: plan.locations.training_file(corpus.links, w.target),
         output:
-            links=out.links,
+            links=paths.links,
         log:
-            out.log(out.links),
+            paths.log(paths.links),
         conda:
             "../envs/text.yaml"
         resources:
@@ -24,11 +24,11 @@ else:
     rule align:
         """Link the words of the training pairs."""
         input:
-            pairs=out.pairs,
+            pairs=paths.pairs,
         output:
-            links=out.links,
+            links=paths.links,
         log:
-            out.log(out.links),
+            paths.log(paths.links),
         conda:
             "../envs/text.yaml"
         resources:
@@ -42,12 +42,12 @@ else:
 rule export_links:
     """Write the links for other tools."""
     input:
-        links=out.links,
-        text=plan.sources.training_source,
+        links=paths.links,
+        text=plan.locations.training_source,
     output:
-        pharaoh=out.pharaoh,
+        pharaoh=paths.pharaoh,
     log:
-        out.log(out.pharaoh),
+        paths.log(paths.pharaoh),
     localrule: True
     conda:
         "../envs/text.yaml"

@@ -1,18 +1,18 @@
 rule degrade_pairs:
     """Give the phrase-based stages the degraded source."""
     input:
-        pairs=out.pairs,
-        degraded=out.degraded,
+        pairs=paths.pairs,
+        degraded=paths.degraded,
     output:
-        degraded_pairs=out.degraded_pairs,
+        degraded_pairs=paths.degraded_pairs,
     log:
-        out.log(out.degraded_pairs),
+        paths.log(paths.degraded_pairs),
     conda:
         "../envs/text.yaml"
     resources:
         **needs("text"),
     params:
-        **stage("corpus.degradation:degrade_pairs", revision=1),
+        **stage("corpus.degradation.masking:degrade_pairs", revision=1),
     shell:
         RUN
 
@@ -21,17 +21,17 @@ rule count_word_pairs:
     """Estimate word translation probabilities from the links."""
     input:
         pairs=plan.btg_pairs,
-        links=out.links,
+        links=paths.links,
     output:
-        lexicon=out.lexicon,
+        lexicon=paths.lexicon,
     log:
-        out.log(out.lexicon),
+        paths.log(paths.lexicon),
     conda:
         "../envs/text.yaml"
     resources:
         **needs("text"),
     params:
-        **stage("btg.lexicon:count_word_pairs", revision=1),
+        **stage("btg.training.lexicon:count_word_pairs", revision=1),
     shell:
         RUN
 
@@ -40,24 +40,24 @@ rule extract:
     """Find the phrase pairs and reordering examples of one shard."""
     input:
         pairs=plan.btg_pairs,
-        links=out.links,
-        lexicon=out.lexicon,
+        links=paths.links,
+        lexicon=paths.lexicon,
     output:
-        occurrences=out.occurrences,
-        meetings=out.meetings,
+        occurrences=paths.occurrences,
+        examples=paths.reordering_examples,
     log:
-        out.log(out.occurrences),
+        paths.log(paths.occurrences),
     conda:
         "../envs/text.yaml"
     resources:
         **needs("counting"),
     params:
         **stage(
-            "btg.extraction:extract_shard",
+            "btg.training.extraction:extract_shard",
             revision=1,
             shard=lambda w: int(w.shard),
             shards=corpus.extraction.shards,
-            tagged=lambda w: w.tags == "tagged",
+            boundaries=lambda w: w.boundaries == "tagged",
             max_words=corpus.extraction.max_words,
         ),
     shell:
@@ -67,17 +67,17 @@ rule extract:
 rule score_phrases:
     """Merge the shards' phrase pairs, out of core, and score them."""
     input:
-        occurrences=plan.extracted(out.occurrences),
+        occurrences=plan.extracted(paths.occurrences),
     output:
-        phrases=out.phrases,
+        phrases=paths.phrases,
     log:
-        out.log(out.phrases),
+        paths.log(paths.phrases),
     conda:
         "../envs/text.yaml"
     resources:
         **needs("merging"),
     params:
-        **stage("btg.phrases:build_phrase_table", revision=1, settings=corpus.phrases),
+        **stage("btg.training.phrases:build_phrase_table", revision=1, settings=corpus.phrases),
     shell:
         RUN
 
@@ -85,17 +85,17 @@ rule score_phrases:
 rule export_phrase_table:
     """Write the phrase table for Moses, which has no boundary tags."""
     input:
-        phrases=lambda w: out.phrases.format(target=w.target, btg="btg", tags="untagged"),
+        phrases=lambda w: paths.phrases.format(target=w.target, btg="btg", boundaries="untagged"),
     output:
-        table=out.moses_phrases,
+        table=paths.moses_phrases,
     log:
-        out.log(out.moses_phrases),
+        paths.log(paths.moses_phrases),
     conda:
         "../envs/text.yaml"
     resources:
         **needs("text"),
     params:
-        **stage("btg.moses:export_phrase_table", revision=1),
+        **stage("btg.training.moses:export_phrase_table", revision=1),
     shell:
         RUN
 
@@ -103,17 +103,17 @@ rule export_phrase_table:
 rule train_reordering:
     """Fit the MaxEnt and flat reordering models."""
     input:
-        meetings=plan.extracted(out.meetings),
+        examples=plan.extracted(paths.reordering_examples),
     output:
-        reordering=out.reordering,
+        reordering=paths.reordering,
     log:
-        out.log(out.reordering),
+        paths.log(paths.reordering),
     conda:
         "../envs/text.yaml"
     resources:
         **needs("text"),
     params:
-        **stage("btg.reordering:train_reordering", revision=1, settings=corpus.reordering),
+        **stage("btg.training.reordering:train_reordering", revision=1, settings=corpus.reordering),
     shell:
         RUN
 
@@ -123,17 +123,17 @@ if corpus.arpa:
     rule import_arpa:
         """Take the user's own language model."""
         input:
-            arpa=lambda w: plan.sources.training_file(corpus.arpa, w.target),
+            arpa=lambda w: plan.locations.training_file(corpus.arpa, w.target),
         output:
-            ngrams=out.ngrams,
+            ngrams=paths.ngrams,
         log:
-            out.log(out.ngrams),
+            paths.log(paths.ngrams),
         conda:
             "../envs/text.yaml"
         resources:
             **needs("text"),
         params:
-            **stage("btg.arpa:import_arpa", revision=1),
+            **stage("btg.lm.arpa:import_arpa", revision=1),
         shell:
             RUN
 
@@ -142,21 +142,21 @@ else:
     rule estimate_language_model:
         """Estimate the Kneser-Ney model of the target language."""
         input:
-            pairs=out.pairs,
+            pairs=paths.pairs,
             monolingual=lambda w: [
-                plan.sources.training_file(file, w.target) for file in corpus.monolingual
+                plan.locations.training_file(file, w.target) for file in corpus.monolingual
             ],
         output:
-            ngrams=out.ngrams,
+            ngrams=paths.ngrams,
         log:
-            out.log(out.ngrams),
+            paths.log(paths.ngrams),
         conda:
             "../envs/text.yaml"
         resources:
             **needs("counting"),
         params:
             **stage(
-                "btg.kneser_ney:estimate_language_model",
+                "btg.lm.kneser_ney:estimate_language_model",
                 revision=1,
                 settings=corpus.language_model,
             ),
@@ -167,17 +167,17 @@ else:
 rule export_arpa:
     """Write the language model for other tools."""
     input:
-        ngrams=out.ngrams,
+        ngrams=paths.ngrams,
     output:
-        arpa=out.arpa,
+        arpa=paths.arpa,
     log:
-        out.log(out.arpa),
+        paths.log(paths.arpa),
     conda:
         "../envs/text.yaml"
     resources:
         **needs("counting"),
     params:
-        **stage("btg.arpa:export_arpa", revision=1),
+        **stage("btg.lm.arpa:export_arpa", revision=1),
     shell:
         RUN
 
@@ -185,20 +185,24 @@ rule export_arpa:
 rule pack:
     """Convert the models into the decoder's memory-mapped tables."""
     input:
-        pairs=out.pairs,
-        phrases=out.phrases,
-        reordering=out.reordering,
-        ngrams=out.ngrams,
+        pairs=paths.pairs,
+        phrases=paths.phrases,
+        reordering=paths.reordering,
+        ngrams=paths.ngrams,
     output:
-        tables=directory(out.untuned),
+        tables=directory(paths.untuned),
     log:
-        out.log(out.untuned),
+        paths.log(paths.untuned),
     conda:
         "../envs/text.yaml"
     resources:
         **needs("text"),
     params:
-        **stage("btg.packing:pack_tables", revision=1, tagged=lambda w: w.tags == "tagged"),
+        **stage(
+            "btg.training.packing:pack_tables",
+            revision=1,
+            boundaries=lambda w: w.boundaries == "tagged",
+        ),
     shell:
         RUN
 
@@ -206,13 +210,13 @@ rule pack:
 rule tune:
     """Tune the weights of one phrase-based system with one seed."""
     input:
-        unpack(plan.degradation_inputs),
-        pairs=out.pairs,
-        tables=plan.untuned,
+        unpack(plan.source_inputs),
+        unpack(plan.system_inputs),
+        lexicon=plan.lexicon_of_model,
     output:
-        model=directory(out.model),
+        model=directory(paths.model),
     log:
-        out.log(out.model),
+        paths.log(paths.model),
     wildcard_constraints:
         system=plan.systems_of_kind("btg"),
     conda:
@@ -222,7 +226,7 @@ rule tune:
         **needs("decoding"),
     params:
         **stage(
-            "btg.tuning:tune_system",
+            "btg.tuning.stage:tune_system",
             revision=1,
             checkpoint=plan.checkpoint,
             val=corpus.val,

@@ -1,15 +1,15 @@
-from groundmt.experiments.requirements import detection_notice, requirements_of_targets
+from groundmt.planning.requirements import detection_notice, requirements_of_targets
 
 if corpus.origin == "demo":
 
     rule generate_demo:
         """Draw the demo's scenes and write their captions."""
         output:
-            watched=plan.sources.text_files(corpus.target),
+            watched=plan.locations.text_files(corpus.target),
             pictures=directory(plan.pictures.folders[0]),
-            entities=directory(plan.sources.file(corpus.entities)),
+            entities=directory(plan.locations.file(corpus.entities)),
         log:
-            out.log(out.generated),
+            paths.log(paths.generated),
         localrule: True
         conda:
             "../envs/text.yaml"
@@ -17,7 +17,7 @@ if corpus.origin == "demo":
             **stage(
                 "corpus.demo.generate:generate_demo",
                 revision=1,
-                folder=out.generated,
+                folder=paths.generated,
                 settings=corpus.demo,
             ),
         shell:
@@ -29,9 +29,9 @@ if plan.downloads:
     rule download_multi30k:
         """Fetch one of Multi30K's text files, and check its checksum."""
         output:
-            file=out.download,
+            file=paths.download,
         log:
-            out.log("download.{name}"),
+            paths.log("download.{name}"),
         priority: 3
         localrule: True
         conda:
@@ -45,29 +45,29 @@ if plan.downloads:
 rule fetch_model:
     """Put one pretrained model in the Hugging Face cache."""
     output:
-        record=out.fetched,
+        record=paths.fetched,
     log:
-        out.log("download.{model}"),
+        paths.log("download.{model}"),
     priority: 3
     localrule: True
     conda:
         "../envs/text.yaml"
     params:
-        **stage("hub:fetch_model", revision=1, model=lambda w: w.model),
+        **stage("storage.hub:fetch_model", revision=1, model=lambda w: w.model),
     shell:
         RUN
 
 
-if plan.sources.need_laying_out:
+if plan.locations.need_laying_out:
 
     rule split_corpus:
         """Lay the corpus out as parallel files, and split off the splits that it lacks."""
         input:
-            watched=plan.sources.given_files,
+            watched=plan.locations.given_files,
         output:
-            watched=plan.sources.laid_out_files,
+            watched=plan.locations.laid_out_files,
         log:
-            out.log(out.splits),
+            paths.log(paths.splits),
         conda:
             "../envs/text.yaml"
         resources:
@@ -76,9 +76,9 @@ if plan.sources.need_laying_out:
             **stage(
                 "corpus.splitting:split_corpus",
                 revision=1,
-                given=plan.sources.given,
-                laid_out=plan.sources.laid_out,
-                layout=plan.sources.layout,
+                given=plan.locations.given,
+                laid_out=plan.locations.laid_out,
+                layout=plan.locations.layout,
                 train=corpus.train,
                 settings=corpus.splitting,
             ),
@@ -89,12 +89,12 @@ if plan.sources.need_laying_out:
 rule list_pictures:
     """Check every picture of one set before any long job needs it."""
     input:
-        image_list=lambda w: plan.sources.image_list(w.split) or [],
+        image_list=lambda w: plan.locations.image_list(w.split) or [],
         watched=plan.pictures.generated,
     output:
-        manifest=out.manifest,
+        manifest=paths.manifest,
     log:
-        out.log(out.manifest),
+        paths.log(paths.manifest),
     priority: 2
     conda:
         "../envs/text.yaml"
@@ -102,7 +102,7 @@ rule list_pictures:
         **needs("text"),
     params:
         **stage(
-            "corpus.manifest:list_pictures",
+            "corpus.pictures.manifest:list_pictures",
             revision=1,
             watched=lambda w: plan.pictures.digest(w.split),
             unwatched={
@@ -119,21 +119,21 @@ rule list_pictures:
 rule tokenize:
     """Read and tokenise every split of one language."""
     input:
-        watched=lambda w: plan.sources.text_files(w.lang),
-        manifests=expand(out.manifest, split=corpus.splits) if corpus.missing == "drop" else [],
+        watched=lambda w: plan.locations.text_files(w.lang),
+        manifests=expand(paths.manifest, split=corpus.splits) if corpus.missing == "drop" else [],
     output:
-        sentences=out.sentences,
+        sentences=paths.sentences,
     log:
-        out.log(out.sentences),
+        paths.log(paths.sentences),
     conda:
         "../envs/text.yaml"
     resources:
         **needs("text"),
     params:
         **stage(
-            "corpus.text:tokenize_corpus",
+            "corpus.pairs:tokenize_corpus",
             revision=1,
-            splits=lambda w: plan.sources.splits(w.lang),
+            splits=lambda w: plan.locations.splits(w.lang),
             unwatched={"val": corpus.val},
             train=corpus.train,
             lang=lambda w: w.lang,
@@ -146,18 +146,18 @@ rule tokenize:
 rule pair:
     """Join two languages, and drop unusable training pairs."""
     input:
-        source=out.source_sentences,
-        target=out.target_sentences,
+        source=paths.source_sentences,
+        target=paths.target_sentences,
     output:
-        pairs=out.pairs,
+        pairs=paths.pairs,
     log:
-        out.log(out.pairs),
+        paths.log(paths.pairs),
     conda:
         "../envs/text.yaml"
     resources:
         **needs("text"),
     params:
-        **stage("corpus.text:pair_sentences", revision=1, settings=corpus.cleaning),
+        **stage("corpus.pairs:pair_sentences", revision=1, settings=corpus.cleaning),
     shell:
         RUN
 
@@ -165,13 +165,13 @@ rule pair:
 rule annotate:
     """Find each sentence's Entities phrases and each picture's gold boxes."""
     input:
-        sentences=out.source_sentences,
-        watched=plan.sources.generated(corpus.entities),
+        sentences=paths.source_sentences,
+        watched=plan.locations.generated(corpus.entities),
     output:
-        mentions=out.mentions,
-        gold_boxes=out.gold_boxes,
+        mentions=paths.mentions,
+        gold_boxes=paths.gold_boxes,
     log:
-        out.log(out.mentions),
+        paths.log(paths.mentions),
     priority: 1
     conda:
         "../envs/text.yaml"
@@ -179,10 +179,10 @@ rule annotate:
         **needs("text"),
     params:
         **stage(
-            "corpus.mentions:annotate",
+            "corpus.degradation.mentions:annotate",
             revision=1,
-            watched=lambda w: plan.sources.listing(corpus.entities),
-            entities=plan.sources.location(corpus.entities),
+            watched=lambda w: plan.locations.listing(corpus.entities),
+            entities=plan.locations.location(corpus.entities),
         ),
     shell:
         RUN
@@ -191,19 +191,19 @@ rule annotate:
 rule learn_lexicon:
     """Learn which words Entities masks, for the sentences that it does not cover."""
     input:
-        sentences=out.source_sentences,
-        mentions=out.mentions,
+        sentences=paths.source_sentences,
+        mentions=paths.mentions,
     output:
-        lexicon=out.tag_lexicon,
+        lexicon=paths.mask_lexicon,
     log:
-        out.log(out.tag_lexicon),
+        paths.log(paths.mask_lexicon),
     conda:
         "../envs/text.yaml"
     resources:
         **needs("text"),
     params:
         **stage(
-            "corpus.degradation:learn_lexicon",
+            "corpus.degradation.masking:learn_lexicon",
             revision=1,
             val=corpus.val,
             settings=corpus.degradation,
@@ -215,19 +215,21 @@ rule learn_lexicon:
 rule degrade:
     """Replace the source words that can be seen by tags."""
     input:
-        sentences=out.source_sentences,
-        mentions=out.mentions if corpus.entities else [],
-        lexicon=plan.tag_lexicon,
+        sentences=paths.source_sentences,
+        mentions=paths.mentions if corpus.entities else [],
+        lexicon=plan.mask_lexicon,
     output:
-        degraded=out.degraded,
+        degraded=paths.degraded,
     log:
-        out.log(out.degraded),
+        paths.log(paths.degraded),
     conda:
         "../envs/text.yaml"
     resources:
         **needs("text"),
     params:
-        **stage("corpus.degradation:degrade_corpus", revision=2, settings=corpus.degradation),
+        **stage(
+            "corpus.degradation.masking:degrade_corpus", revision=2, settings=corpus.degradation
+        ),
     shell:
         RUN
 
@@ -235,18 +237,18 @@ rule degrade:
 rule check_corpus:
     """Print what the corpus holds, and which targets can run."""
     input:
-        pairs=expand(out.pairs, target=plan.targets),
-        image_lists=plan.sources.image_lists,
+        pairs=expand(paths.pairs, target=plan.targets),
+        image_lists=plan.locations.image_lists,
         watched=plan.pictures.generated,
-        mentions=out.mentions if plan.sources.expects(corpus.entities) else [],
+        mentions=paths.mentions if plan.locations.expects(corpus.entities) else [],
     log:
-        out.log("check"),
+        paths.log("check"),
     localrule: True
     conda:
         "../envs/text.yaml"
     params:
         **stage(
-            "experiments.check:check_corpus",
+            "planning.check:check_corpus",
             revision=1,
             splits=corpus.splits,
             origins={split: plan.pictures.origin(split) for split in corpus.splits},

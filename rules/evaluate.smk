@@ -1,26 +1,29 @@
+from groundmt.evaluation.metrics import METRICS
+
+
 rule translate:
     """Translate one split, with its own pictures or with shuffled ones."""
     input:
         unpack(plan.source_inputs),
-        model=out.model,
+        model=paths.model,
     output:
-        outputs=out.outputs,
-        text=out.output_text,
+        outputs=paths.outputs,
+        text=paths.output_text,
     log:
-        out.log(out.outputs),
+        paths.log(paths.outputs),
     wildcard_constraints:
-        system=plan.systems_of_kind("btg", "ovc", "joined"),
+        system=plan.systems_of_kind(*(name for name in KINDS if KINDS[name].opened_as)),
     conda:
         lambda w: torch_env if plan.runs_network(w) else "../envs/text.yaml"
     resources:
         **needs("decoding", plan.runs_network),
     params:
         **stage(
-            "experiments.runs:translate_split",
+            "evaluation.runs:translate_split",
             revision=1,
             split=lambda w: w.split,
             shuffled=lambda w: w.pictures == "shuffled",
-            search=lambda w: plan.system(w).search_settings,
+            search=lambda w: plan.system(w).search_settings(),
         ),
     shell:
         RUN
@@ -29,68 +32,21 @@ rule translate:
 rule import_outputs:
     """Take another toolkit's translations of one split."""
     input:
-        given=plan.given_outputs,
-        source=lambda w: plan.sources.texts(w.split, corpus.source)[0],
-        pairs=out.pairs,
+        unpack(plan.system_inputs),
+        source=lambda w: plan.locations.texts(w.split, corpus.source)[0],
+        pairs=paths.pairs,
     output:
-        outputs=out.outputs,
-        text=out.output_text,
+        outputs=paths.outputs,
+        text=paths.output_text,
     log:
-        out.log(out.outputs),
+        paths.log(paths.outputs),
     wildcard_constraints:
         system=plan.systems_of_kind("external"),
     localrule: True
     conda:
         "../envs/text.yaml"
     params:
-        **stage("experiments.runs:import_outputs", revision=1, split=lambda w: w.split),
-    shell:
-        RUN
-
-
-rule score:
-    """Take one measure of one system's translations of one split."""
-    input:
-        unpack(plan.scored_outputs),
-        pairs=out.pairs,
-        raw_references=plan.raw_references,
-    output:
-        scores=out.scores,
-    log:
-        out.log(out.scores),
-    wildcard_constraints:
-        metric="bleu|chrf|ter|shuffled_bleu|seconds",
-    localrule: True
-    conda:
-        "../envs/text.yaml"
-    params:
-        **stage("experiments.scoring:score_outputs", revision=1, cell=plan.cell),
-    shell:
-        RUN
-
-
-rule score_meteor:
-    """Take Meteor, or the awareness that rests on it."""
-    input:
-        unpack(plan.scored_outputs),
-        pairs=out.pairs,
-        raw_references=plan.raw_references,
-    output:
-        scores=out.scores,
-    log:
-        out.log(out.scores),
-    wildcard_constraints:
-        metric="meteor|awareness",
-    localrule: True
-    conda:
-        "../envs/text.yaml"
-    params:
-        **stage(
-            "experiments.scoring:score_meteor",
-            revision=1,
-            cell=plan.cell,
-            settings=corpus.meteor,
-        ),
+        **stage("evaluation.runs:import_outputs", revision=1, split=lambda w: w.split),
     shell:
         RUN
 
@@ -98,64 +54,52 @@ rule score_meteor:
 rule find_masked_words:
     """Find the reference words that translate masked source words."""
     input:
-        pairs=out.pairs,
-        degraded=out.degraded,
+        pairs=paths.pairs,
+        degraded=paths.degraded,
     output:
-        masked_words=out.masked_words,
+        masked_words=paths.masked_words,
     log:
-        out.log(out.masked_words),
+        paths.log(paths.masked_words),
     conda:
         "../envs/text.yaml"
     resources:
         **needs("counting"),
     params:
-        **stage("experiments.recovery:find_masked_words", revision=1, settings=corpus.alignment),
+        **stage("evaluation.masked_words:find_masked_words", revision=1, settings=corpus.alignment),
     shell:
         RUN
 
 
-rule score_recovery:
-    """Count how many of those words one system's translations hold."""
+rule score:
+    """Take one measure of one system on one set."""
     input:
-        unpack(plan.scored_outputs),
-        masked_words=out.masked_words,
-        pairs=out.pairs,
+        unpack(plan.metric_inputs),
+        pairs=paths.pairs,
     output:
-        scores=out.scores,
+        scores=paths.scores,
     log:
-        out.log(out.scores),
+        paths.log(paths.scores),
     wildcard_constraints:
-        metric="recovery",
+        metric=any_of(name for name in METRICS if not METRICS[name].decodes),
     localrule: True
     conda:
         "../envs/text.yaml"
     params:
-        **stage("experiments.scoring:score_recovery", revision=1, cell=plan.cell),
-    shell:
-        RUN
-
-
-rule count_tags:
-    """Measure the share of used phrases that hold a boundary tag."""
-    input:
-        unpack(plan.source_inputs),
-        model=out.model,
-    output:
-        scores=out.scores,
-    log:
-        out.log(out.scores),
-    wildcard_constraints:
-        metric="tag_share",
-    conda:
-        "../envs/text.yaml"
-    resources:
-        **needs("decoding"),
-    params:
         **stage(
-            "experiments.tag_share:score_tag_share",
+            "evaluation.scoring:score_system",
             revision=1,
             cell=plan.cell,
-            pruning=lambda w: plan.system(w).pruning,
+            settings=plan.metric,
+            search=lambda w: plan.system(w).search_settings(),
         ),
     shell:
         RUN
+
+
+# The same for a metric that runs the model, which is a job for a compute node.
+use rule score as score_by_decoding with:
+    wildcard_constraints:
+        metric=any_of(name for name in METRICS if METRICS[name].decodes),
+    localrule: False
+    resources:
+        **needs("decoding"),

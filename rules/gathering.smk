@@ -2,10 +2,10 @@
 # These rules join the sets' files on request. No other rule reads what they write.
 
 for kind, pattern in {
-    "pictures": out.manifest,
-    "word_vectors": out.label_vectors,
-    "similarity": out.similarity,
-    "relevance": out.relevance,
+    "pictures": paths.manifest,
+    "word_vectors": paths.label_vectors,
+    "similarity": paths.similarity,
+    "relevance": paths.relevance,
 }.items():
 
     rule:
@@ -14,14 +14,14 @@ for kind, pattern in {
         input:
             unpack(lambda w, pattern=pattern: plan.of_each_set(pattern, w)),
         output:
-            whole=out.of_all_sets(pattern),
+            whole=paths.of_all_sets(pattern),
         log:
-            out.log(out.of_all_sets(pattern)),
+            paths.log(paths.of_all_sets(pattern)),
         localrule: True
         conda:
             "../envs/text.yaml"
         params:
-            **stage("experiments.gathering:gather_sets", revision=1, kind=kind),
+            **stage("storage.gathering:gather_sets", revision=1, kind=kind),
         shell:
             RUN
 
@@ -30,15 +30,15 @@ rule gather_objects:
     input:
         unpack(plan.objects.parts_of_shard),
     output:
-        whole=out.of_all_sets(out.objects),
+        whole=paths.of_all_sets(paths.objects),
     log:
-        out.log(out.of_all_sets(out.objects)),
+        paths.log(paths.of_all_sets(paths.objects)),
     wildcard_constraints:
-        extractor=plan.any_source,
+        extractor=any_of([*plan.objects.detected_sources, *plan.objects.importers]),
     localrule: True
     conda:
         "../envs/text.yaml"
     params:
-        **stage("experiments.gathering:gather_sets", revision=1, kind="objects"),
+        **stage("storage.gathering:gather_sets", revision=1, kind="objects"),
     shell:
         RUN

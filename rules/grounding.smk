@@ -1,15 +1,12 @@
-import re
-
-
 rule embed_words:
     """Embed every distinct word of one language."""
     input:
-        sentences=out.sentences,
+        sentences=paths.sentences,
         watched=ancient(plan.fetched(corpus.grounding.embedding_model)),
     output:
-        vectors=out.word_vectors,
+        vectors=paths.word_vectors,
     log:
-        out.log(out.word_vectors),
+        paths.log(paths.word_vectors),
     conda:
         torch_env
     resources:
@@ -28,9 +25,9 @@ rule embed_labels:
         watched=ancient(plan.fetched(corpus.grounding.embedding_model)),
         objects=lambda w: plan.objects.shards(corpus.detector, w.split),
     output:
-        vectors=out.label_vectors,
+        vectors=paths.label_vectors,
     log:
-        out.log(out.label_vectors),
+        paths.log(paths.label_vectors),
     conda:
         torch_env
     resources:
@@ -46,15 +43,15 @@ rule embed_labels:
 rule measure_similarity:
     """OSS (Eq. 7)."""
     input:
-        sentences=out.source_sentences,
+        sentences=paths.source_sentences,
         objects=lambda w: plan.objects.shards(corpus.detector, w.split),
-        word_vectors=out.source_vectors,
-        label_vectors=out.label_vectors,
-        degraded=lambda w: out.degraded if w.words == "degraded" else [],
+        word_vectors=paths.source_vectors,
+        label_vectors=paths.label_vectors,
+        degraded=lambda w: paths.degraded if w.words == "degraded" else [],
     output:
-        similarity=out.similarity,
+        similarity=paths.similarity,
     log:
-        out.log(out.similarity),
+        paths.log(paths.similarity),
     conda:
         "../envs/text.yaml"
     resources:
@@ -68,15 +65,15 @@ rule measure_similarity:
 rule decide_relevance:
     """Gamma, and d (Eq. 8) of the training set."""
     input:
-        similarity=out.similarity,
+        similarity=paths.similarity,
         objects=lambda w: plan.objects.shards(corpus.detector, corpus.train),
-        mentions=out.mentions if corpus.entities else [],
+        mentions=paths.mentions if corpus.entities else [],
     output:
-        relevance=out.relevance,
+        relevance=paths.relevance,
     log:
-        out.log(out.relevance),
+        paths.log(paths.relevance),
     wildcard_constraints:
-        split=re.escape(corpus.train),
+        split=any_of([corpus.train]),
     conda:
         "../envs/text.yaml"
     resources:
@@ -90,14 +87,14 @@ rule decide_relevance:
 rule apply_gamma:
     """d of val or a test set."""
     input:
-        similarity=out.similarity,
-        of_training=lambda w: out.relevance.format(split=corpus.train, words=w.words),
+        similarity=paths.similarity,
+        of_training=lambda w: paths.relevance.format(split=corpus.train, words=w.words),
     output:
-        relevance=out.relevance,
+        relevance=paths.relevance,
     log:
-        out.log(out.relevance),
+        paths.log(paths.relevance),
     wildcard_constraints:
-        split=plan.val_or_test,
+        split=any_of(corpus.splits[1:]),
     localrule: True
     conda:
         "../envs/text.yaml"
@@ -110,11 +107,11 @@ rule apply_gamma:
 rule count_target_words:
     """The frequencies of Eq. 13."""
     input:
-        pairs=out.pairs,
+        pairs=paths.pairs,
     output:
-        frequencies=out.frequencies,
+        frequencies=paths.frequencies,
     log:
-        out.log(out.frequencies),
+        paths.log(paths.frequencies),
     localrule: True
     conda:
         "../envs/text.yaml"
@@ -127,15 +124,15 @@ rule count_target_words:
 rule weigh_target_words:
     """TVS and q (Eq. 12, 13)."""
     input:
-        pairs=out.pairs,
-        degraded=out.degraded,
-        frequencies=out.frequencies,
-        source_vectors=out.source_vectors,
-        target_vectors=out.target_vectors,
+        pairs=paths.pairs,
+        degraded=paths.degraded,
+        frequencies=paths.frequencies,
+        source_vectors=paths.source_vectors,
+        target_vectors=paths.target_vectors,
     output:
-        weights=out.word_weights,
+        weights=paths.word_weights,
     log:
-        out.log(out.word_weights),
+        paths.log(paths.word_weights),
     conda:
         "../envs/text.yaml"
     resources:

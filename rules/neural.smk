@@ -1,13 +1,15 @@
 rule train:
     """Train one neural system with one seed."""
     input:
-        unpack(plan.training_inputs),
+        unpack(lambda w: plan.source_inputs(w, corpus.train, corpus.val)),
+        unpack(plan.system_inputs),
+        lexicon=plan.lexicon_of_model,
     output:
-        model=directory(out.model),
-        curve=out.curve,
-        plot=out.curve_plot,
+        model=directory(paths.model),
+        curve=paths.curve,
+        plot=paths.curve_plot,
     log:
-        out.log(out.model),
+        paths.log(paths.model),
     wildcard_constraints:
         system=plan.systems_of_kind("ovc"),
     conda:
@@ -17,7 +19,7 @@ rule train:
         **needs("training", network=True),
     params:
         **stage(
-            "neural.stage:train_network",
+            "neural.training.stage:train_network",
             revision=2,
             checkpoint=plan.checkpoint,
             val=corpus.val,
@@ -35,11 +37,11 @@ rule join:
     """Tune the weights with which a neural system rescores a phrase-based one."""
     input:
         unpack(lambda w: plan.source_inputs(w, corpus.val)),
-        unpack(plan.parts),
+        unpack(plan.system_inputs),
     output:
-        model=directory(out.model),
+        model=directory(paths.model),
     log:
-        out.log(out.model),
+        paths.log(paths.model),
     wildcard_constraints:
         system=plan.systems_of_kind("joined"),
     conda:
@@ -48,7 +50,7 @@ rule join:
         **needs("decoding", network=True),
     params:
         **stage(
-            "systems.joined:join_systems",
+            "systems.rescoring:join_systems",
             revision=1,
             val=corpus.val,
             settings=lambda w: plan.system(w).rescoring,

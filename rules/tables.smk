@@ -1,17 +1,20 @@
+from groundmt.planning.report_plan import report_contents
+
+
 rule plot_windows:
     """Plot the share of training inversions that each swapping window allows."""
     input:
-        meetings=plan.extracted(out.meetings, "btg", "untagged"),
+        examples=plan.extracted(paths.reordering_examples, btg="btg", boundaries="untagged"),
     output:
-        **out.window_plot,
+        **paths.window_plot,
     log:
-        out.log(out.window_plot["parquet"]),
+        paths.log(paths.window_plot["parquet"]),
     localrule: True
     conda:
         "../envs/text.yaml"
     params:
         **stage(
-            "experiments.windows:plot_windows",
+            "reporting.windows:plot_windows",
             revision=1,
             title=lambda w: f"{plan.name}, {corpus.source}-{w.target}",
         ),
@@ -24,16 +27,14 @@ rule tabulate:
     input:
         unpack(tables.inputs),
     output:
-        **out.tables,
+        **paths.tables,
     log:
-        out.log(out.tables["parquet"]),
+        paths.log(paths.tables["parquet"]),
     localrule: True
     conda:
         "../envs/text.yaml"
     params:
-        **stage(
-            "experiments.tables:write_table", revision=2, layout=lambda w: tables.layout(w.table)
-        ),
+        **stage("reporting.tables:write_table", revision=3, layout=lambda w: tables.layout(w.table)),
     shell:
         RUN
 
@@ -42,18 +43,18 @@ rule attend:
     """Record which objects each source word of the report's examples attends to."""
     input:
         unpack(plan.source_inputs),
-        model=out.model,
+        model=paths.model,
     output:
-        attention=out.attention,
+        attention=paths.attention,
     log:
-        out.log(out.attention),
+        paths.log(paths.attention),
     conda:
         torch_env
     resources:
         **needs("decoding", network=True),
     params:
         **stage(
-            "experiments.report.attention:record_attention",
+            "evaluation.attention:record_attention",
             revision=1,
             split=lambda w: w.split,
             examples=corpus.report.examples,
@@ -65,25 +66,27 @@ rule attend:
 rule write_report:
     """Put the tables, curves and examples in one HTML file."""
     input:
-        watched=lambda w: tables.report().files(),
+        watched=lambda w: report_contents(tables).files(),
     output:
-        page=out.report,
+        page=paths.report,
     log:
-        out.log(out.report),
+        paths.log(paths.report),
     conda:
         "../envs/text.yaml"
     resources:
         **needs("decoding"),
     params:
         **stage(
-            "experiments.report.page:write_report", revision=1, contents=lambda w: tables.report()
+            "reporting.report.page:write_report",
+            revision=2,
+            contents=lambda w: report_contents(tables),
         ),
     shell:
         RUN
 
 
 # A table of a user's own may be called "report".
-for name, files in {"report": out.report, **{t: tables.files(t) for t in corpus.tables}}.items():
+for name, files in {"report": paths.report, **{t: tables.files(t) for t in corpus.tables}}.items():
 
     rule:
         name:

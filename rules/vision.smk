@@ -1,21 +1,24 @@
-objects = plan.objects
-detectron2_env = conda_environment("detectron2", plan.device)
+objects, extractor = plan.objects, corpus.vision.extractor
 
 
 rule fetch_detector:
     """Stop at once if detectron2 or its weights are not to be had."""
     input:
-        watched=objects.detector_files,
+        watched=corpus.vision.detectron2.own_files,
     output:
-        weights=out.detector_weights,
+        weights=paths.detector_weights,
     log:
-        out.log(out.detector_weights),
+        paths.log(paths.detector_weights),
     priority: 3
     localrule: True
     conda:
-        detectron2_env
+        conda_environment("detectron2", plan.device)
     params:
-        **stage("vision.faster_rcnn:fetch_weights", revision=1, settings=corpus.vision.detectron2),
+        **stage(
+            "vision.networks.faster_rcnn:fetch_weights",
+            revision=1,
+            settings=corpus.vision.detectron2,
+        ),
     shell:
         RUN
 
@@ -23,12 +26,12 @@ rule fetch_detector:
 rule count_nouns:
     """Choose the names that `owl` looks for."""
     input:
-        sentences=out.source_sentences,
-        mentions=out.mentions if objects.nouns_are_from_entities else [],
+        sentences=paths.source_sentences,
+        mentions=paths.mentions if corpus.entities and not corpus.vision.owl.words else [],
     output:
-        nouns=out.nouns,
+        nouns=paths.nouns,
     log:
-        out.log(out.nouns),
+        paths.log(paths.nouns),
     conda:
         "../envs/text.yaml"
     resources:
@@ -48,14 +51,14 @@ rule detect:
     """Find the objects, or the whole-image vector, of one shard of one set's pictures."""
     input:
         unpack(objects.detection_inputs),
-        manifest=out.manifest,
-        watched=ancient(lambda w: plan.fetched(objects.extractor(w.extractor).model)),
+        manifest=paths.manifest,
+        watched=ancient(lambda w: plan.fetched(extractor(w.extractor).model)),
     output:
-        objects=out.objects,
+        objects=paths.objects,
     log:
-        out.log(out.objects),
+        paths.log(paths.objects),
     conda:
-        lambda w: detectron2_env if w.extractor == "detectron2" else torch_env
+        lambda w: conda_environment(objects.detector(w.extractor).environment, plan.device)
     resources:
         **needs("detection", network=True),
     params:
@@ -63,7 +66,7 @@ rule detect:
             "vision.detection:detect_shard",
             revision=1,
             unwatched={"folders": plan.pictures.folders},
-            extractor=lambda w: objects.extractor(w.extractor),
+            extractor=lambda w: extractor(w.extractor),
             shard=lambda w: int(w.shard),
             shards=lambda w: objects.shard_count(w.extractor, w.split),
         ),
@@ -78,17 +81,17 @@ for source, (importer, arguments) in objects.importers.items():
         name:
             f"import_{source}"
         input:
-            unpack(lambda w, source=source: objects.stored_features(source, w.split)),
-            image_list=lambda w: plan.sources.image_list(w.split),
+            unpack(lambda w, source=source: objects.importer(source).files(plan.locations, w.split)),
+            image_list=lambda w: plan.locations.image_list(w.split),
         output:
-            objects=out.imported(source),
+            objects=paths.imported(source),
         log:
-            out.log(out.imported(source)),
+            paths.log(paths.imported(source)),
         conda:
             "../envs/text.yaml"
         resources:
             **needs("merging"),
         params:
-            **stage(importer, revision=1, extractor=objects.extractor(source), **arguments),
+            **stage(importer, revision=1, extractor=extractor(source), **arguments),
         shell:
             RUN

@@ -10,9 +10,10 @@ from random import Random
 
 import warm
 
-from groundmt.artifacts import NGRAMS, PAIRS, Pair
-from groundmt.btg.kneser_ney import estimate
+from groundmt.btg.lm.kneser_ney import estimate
 from groundmt.corpus.encoding import Vocabulary
+from groundmt.storage.schemas.phrase_based import NGRAMS
+from groundmt.storage.schemas.text import PAIRS, Pair
 
 PROJECT = Path(__file__).parents[1]
 GROUNDMT = Path(sys.executable).with_name("groundmt")

@@ -11,7 +11,7 @@ rule detect_listed:
     log:
         ".snakemake/detect.log",
     conda:
-        conda_environment("detectron2", config["device"])
+        conda_environment(config["environment"], config["device"])
     resources:
         gpu_shares=1,
     params:

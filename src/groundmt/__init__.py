@@ -4,7 +4,7 @@ from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal
 
-from groundmt.errors import InputError
+from groundmt.runtime.errors import InputError
 
 if TYPE_CHECKING:
     from groundmt.systems.translator import Translator
@@ -21,8 +21,10 @@ def load(
     trust_code: bool = False,
 ) -> "Translator":
     """Open a model folder of any kind. `trust_code` lets it run a fusion layer that it holds."""
-    from groundmt.systems.system import open_system
+    from groundmt.systems import open_system
+    from groundmt.systems.base import RunOptions
     from groundmt.systems.translator import Translator
 
     search: dict[str, object] = {} if beam is None else {"beam": beam}
-    return Translator(open_system(Path(folder), search, threads, device, trust_code), trust_code)
+    options = RunOptions(search, threads, device, trust_code)
+    return Translator(open_system(Path(folder), options), trust_code)

@@ -8,11 +8,11 @@ import numpy as np
 from btg import plain
 from helpers import write_ngrams
 
-from groundmt.artifacts import PHRASES, REORDERING, PhrasePair, ReorderingWeight
-from groundmt.btg.arpa import export_arpa
-from groundmt.btg.chart import FEATURES
+from groundmt.btg.features import FEATURES
+from groundmt.btg.lm.arpa import export_arpa
 from groundmt.btg.model import BtgCard, BtgModel
 from groundmt.btg.storage import write_tables
+from groundmt.storage.schemas.phrase_based import PHRASES, REORDERING, PhrasePair, ReorderingWeight
 
 WEIGHTS = np.array([0.3, 0.2, 0.15, 0.1, -0.2, 0.4, -0.6, 0.5, 0.7])
 BIAS, FLAT_BIAS = -0.4, -1.1

@@ -7,8 +7,8 @@ import pytest
 from helpers import write
 
 from groundmt.corpus import multi30k
-from groundmt.errors import InputError
-from groundmt.hub import fetch_model
+from groundmt.runtime.errors import InputError
+from groundmt.storage.hub import fetch_model
 
 NAME = "data/task1/image_splits/val.txt"
 

@@ -97,6 +97,6 @@ def full_loss(network, example, masked, settings):
     objects = len(example.source.features)
     passes = [token_losses(network, example, settings.label_smoothing, m[:objects]) for m in masked]
     l_o, l_r, l_ir = (losses.mean() for losses in passes)
-    l_v = sum(q * loss for q, loss in zip(example.q, passes[0], strict=False))
+    l_v = sum(q * loss for q, loss in zip(example.labels["l_v"], passes[0], strict=False))
     l_m = l_o - l_r + (l_ir - l_o) ** 2
     return (l_o + l_r + l_ir) / 3 + settings.alpha * l_m + settings.beta * l_v

@@ -6,13 +6,14 @@ from fake_cuda import fake_cuda
 from neural import tiny
 from torch.nn.utils import parameters_to_vector
 
-from groundmt.checkpoints import Checkpoint
-from groundmt.neural.batches import Examples, Shape, _ReadFeatures, _ResidentFeatures
+from groundmt.neural.batches import ExampleBatcher, Shape, _ReadFeatures, _ResidentFeatures
 from groundmt.neural.layers import Attention
-from groundmt.neural.losses import batch_loss
+from groundmt.neural.objectives import ObjectiveSettings
+from groundmt.neural.objectives.losses import batch_loss
 from groundmt.neural.search import search
-from groundmt.neural.training import Trainer
-from groundmt.settings.stages import ObjectiveSettings, SearchSettings, TrainingSettings
+from groundmt.neural.settings import SearchSettings, TrainingSettings
+from groundmt.neural.training.loop import Trainer
+from groundmt.storage.checkpoints import Checkpoint
 
 STEADY = {"embedding_dropout": 0, "state_dropout": 0}
 
@@ -23,7 +24,7 @@ class KilledError(Exception):
 
 def trained(variant, device, checkpoint, dies_after=None):
     """With at most one object of each kind, L_m has no random choice to make."""
-    examples = [example for example in tiny.examples(24) if len(example.relevant) < 3]
+    examples = [example for example in tiny.examples(24) if len(example.labels["l_m"]) < 3]
     network = tiny.network(size=16, **STEADY, **variant).to(device)
     objective = ObjectiveSettings(masking_loss="hinge", hinge_start=7, vision_weighted=True)
     settings = TrainingSettings(epochs=4, batch_tokens=12, learning_rate=0.003, precision="float32")
@@ -59,7 +60,7 @@ def test_the_table_that_a_gpu_holds_gives_the_features_that_a_cpu_reads():
 def test_further_padding_changes_no_loss(variant, device):
     network, examples = tiny.network(**variant).to(device), tiny.examples(4)
     tight = tiny.batch(examples, network)
-    loose = Examples(examples, tiny.WIDTH, network.device).batch(
+    loose = ExampleBatcher(examples, tiny.WIDTH, network.device).batch(
         range(4),
         torch.arange(4, device=device),
         Shape(source=9, objects=5, target=tight.target.shape[1]),
@@ -112,7 +113,7 @@ def test_features_stay_on_the_card_only_if_they_fit():
     batches = {}
     for free in (4 * size, 4 * size - 1):
         with fake_cuda(free=free):
-            held = Examples(examples, tiny.WIDTH, torch.device("cuda"))
+            held = ExampleBatcher(examples, tiny.WIDTH, torch.device("cuda"))
             (batch,) = held.batches([[5, 0, 3]])
             assert batch.source.features.is_cuda
             batches[type(held._sources._features)] = batch.source.features.cpu()
@@ -130,9 +131,7 @@ def test_features_stay_on_the_card_only_if_they_fit():
 def test_the_fake_card_catches_a_planted_fault_that_a_cpu_lets_pass(fault, error, monkeypatch):
     def loss(device):
         network = tiny.network().to(device)
-        return batch_loss(
-            network, tiny.batch(tiny.examples(4), network), ObjectiveSettings(), False
-        )
+        return batch_loss(network, tiny.batch(tiny.examples(4), network), ObjectiveSettings(), 0)
 
     sound = Attention.forward
     monkeypatch.setattr(Attention, "forward", lambda self, q, memory: sound(self, fault(q), memory))

@@ -8,13 +8,13 @@ from neural import plain, tiny
 from torch.nn import functional
 from torch.nn.utils import parameters_to_vector
 
-from groundmt.devices import compute_type
-from groundmt.neural import losses
 from groundmt.neural.layers import SharedDropout
-from groundmt.neural.optimizer import Optimizer
+from groundmt.neural.objectives import ObjectiveSettings, losses
 from groundmt.neural.output_layer import cross_entropy
 from groundmt.neural.search import best_continuations
-from groundmt.settings.stages import ObjectiveSettings, TrainingSettings
+from groundmt.neural.settings import TrainingSettings
+from groundmt.neural.training.optimizer import Optimizer
+from groundmt.runtime.devices import compute_type
 
 FULL = ObjectiveSettings(masking_loss="paper", vision_weighted=True)
 
@@ -25,7 +25,7 @@ def test_losses_and_gradients_equal_the_plain_ones(variant, precision, tolerance
     network, examples = tiny.network(size=32, **variant), tiny.examples(8)
     fast = deepcopy(network).to(device).in_precision(precision)
     batch = tiny.batch(examples, fast)
-    masked = losses.choose_masks(batch.relevant, batch.source.present)
+    masked = losses.choose_masks(batch.labels["l_m"].bool(), batch.source.present)
     token_losses = fast(batch.source, batch.target, masked, FULL.label_smoothing)
     found = losses.sentence_losses(token_losses.expand(3, -1, -1), batch, masked, FULL)
     expected = torch.stack(
@@ -108,7 +108,7 @@ def test_a_step_reads_no_value_back_from_the_device(variant):
     optimizer = Optimizer(tiny.network(**variant).to("meta").train(), settings)
     optimizer.adam = torch.optim.SGD([optimizer.weights])  # Fused Adam needs a real device.
     batch = tiny.batch(tiny.examples(4), optimizer.working)
-    loss = losses.batch_loss(optimizer.working, batch, FULL, masking=True)
+    loss = losses.batch_loss(optimizer.working, batch, FULL, updates=0)
     optimizer.step(loss, 0.1)
     with pytest.raises(RuntimeError, match="meta"):
         loss.item()
@@ -121,7 +121,7 @@ def test_a_step_never_waits_for_the_gpu(variant):
     batch, before = tiny.batch(tiny.examples(4), optimizer.working), optimizer.weights.clone()
     torch.cuda.set_sync_debug_mode("error")
     try:
-        optimizer.step(losses.batch_loss(optimizer.working, batch, FULL, masking=True), 0.1)
+        optimizer.step(losses.batch_loss(optimizer.working, batch, FULL, updates=0), 0.1)
     finally:
         torch.cuda.set_sync_debug_mode("default")
     assert not torch.equal(optimizer.weights, before)

@@ -4,12 +4,12 @@ import pytest
 import torch
 from neural import tiny
 
-from groundmt.corpus.tokens import TAGS, tokenize
+from groundmt.corpus.text.tokens import MASKS, tokenize
 from groundmt.neural.batches import Example, share_among_subwords
 from groundmt.neural.network import Network
 from groundmt.neural.search import forced_scores, search
+from groundmt.neural.settings import NetworkSettings, SearchSettings
 from groundmt.neural.subwords import END, NEVER_OUTPUT, Subwords
-from groundmt.settings.stages import NetworkSettings, SearchSettings
 
 NETWORKS = [
     {},
@@ -95,7 +95,7 @@ def test_the_tiny_transformer_has_the_published_size():
 
 def test_subwords_keep_every_word_and_never_split_a_tag():
     lines = ["<s> </s> <unk> <people> ||| | @@ ▁ a▁b NA null", "ﬁ ½ क्\u200dष می\u200cخواهم"]  # noqa: RUF001
-    sentences = [*tokenize(lines, "pretokenized", "en", "test"), list(TAGS.values())]
+    sentences = [*tokenize(lines, "pretokenized", "en", "test"), list(MASKS.values())]
     subwords = Subwords.learn(sentences, 60)
     assert [subwords.decode(subwords.encode(words)) for words in sentences] == sentences
     assert subwords.of_words(sentences[-1]) == [[id] for id in NEVER_OUTPUT[3:]]

@@ -4,10 +4,10 @@ import numpy as np
 import pytest
 import torch
 
-from groundmt.neural.batches import Example, Examples, Source
+from groundmt.neural.batches import Example, ExampleBatcher, Source
 from groundmt.neural.network import Network
+from groundmt.neural.settings import NetworkSettings
 from groundmt.neural.subwords import END, NEVER_OUTPUT
-from groundmt.settings.stages import NetworkSettings
 
 NEEDS_GPU = pytest.mark.skipif(not torch.cuda.is_available(), reason="PyTorch finds no GPU")
 TRANSFORMER = {
@@ -39,10 +39,10 @@ def examples(count, words=8):
         target = sentence()
         relevant = [index == 0 for index in range(len(features))]
         q = random.dirichlet(np.ones(len(target) - 1)).tolist()
-        made.append(Example(Source(sentence(), features), target, relevant, q))
+        made.append(Example(Source(sentence(), features), target, {"l_m": relevant, "l_v": q}))
     return made
 
 
 def batch(examples, network):
-    resident = Examples(examples, network.feature_width, network.device)
+    resident = ExampleBatcher(examples, network.feature_width, network.device)
     return next(resident.batches([range(len(examples))]))

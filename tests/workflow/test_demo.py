@@ -12,11 +12,11 @@ from helpers import GROUNDMT, PROJECT, assert_refused, build, planned, snakemake
 from PIL import Image
 from workflow.browser import opened
 
-from groundmt.artifacts import ATTENTION, CURVE, DEGRADED, RELEVANCE, SCORES
-from groundmt.experiments.scoring import Cell
-from groundmt.experiments.tag_share import score_tag_share
-from groundmt.files import read_lines
-from groundmt.settings.stages import PruningSettings
+from groundmt.evaluation.scoring import Cell, score_system
+from groundmt.storage.files import read_lines
+from groundmt.storage.schemas.grounding import RELEVANCE
+from groundmt.storage.schemas.results import ATTENTION, CURVE, SCORES
+from groundmt.storage.schemas.text import DEGRADED
 
 EVALUATION = {"translate", "score", "tabulate"}
 QUICK = "tuning={iterations: 1, nbest: 20}"
@@ -195,7 +195,7 @@ def test_the_report_in_a_browser(demo):
         assert page.locator(".weighted").count() > 0
 
         attended = ATTENTION.read(results / f"en-fr/outputs/{system}/seed1/test.attention.parquet")
-        tag = page.locator(".tag").first
+        tag = page.locator(".mask").first
         weights = attended[line].weights[int(tag.get_attribute("data-place"))]
         assert (page.locator(".lit").count(), sum(weights)) == (0, pytest.approx(1, abs=1e-3))
         tag.hover()
@@ -221,7 +221,7 @@ def test_the_source_can_be_degraded_by_the_tagger_or_by_hand(demo):
     assert groundmt("translate", model, "--tags", stdin=typed).stdout.splitlines() == expected
     assert groundmt("translate", model, "--degrade", stdin=plain).stdout.splitlines() == expected
     undegraded = results / "en-fr/models/btg/seed1"
-    assert_refused(groundmt("translate", undegraded, "--degrade", stdin=plain), "no tagger")
+    assert_refused(groundmt("translate", undegraded, "--degrade", stdin=plain), "no masker")
 
 
 def test_the_tag_share_is_that_of_the_traces(demo, tmp_path):
@@ -232,7 +232,7 @@ def test_the_tag_share_is_that_of_the_traces(demo, tmp_path):
     write(model / "model.json", json.dumps(card))
     cell = Cell(target="fr", system="btg", split="test", metric="tag_share", seed=1)
     scores = tmp_path / "scores.parquet"
-    score_tag_share(model, results / "en-fr/pairs.parquet", scores, cell, PruningSettings())
+    score_system(scores, cell, {}, {}, model=model, pairs=results / "en-fr/pairs.parquet")
 
     source = (results / "generated/test.en").read_text("utf-8")
     traces = groundmt("translate", model, "--trace", stdin=source).stdout

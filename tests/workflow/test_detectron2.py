@@ -11,7 +11,7 @@ import pytest
 import yaml
 from helpers import assert_refused, build, groundmt, snakemake, write
 
-from groundmt.artifacts import OBJECTS
+from groundmt.storage.schemas.pictures import OBJECTS
 
 WEIGHTS = "results/mine/objects/detectron2.safetensors"
 SHARD, VAL = (f"results/mine/objects/detectron2/{name}/shard0.parquet" for name in ("train", "val"))

@@ -8,7 +8,8 @@ import pytest
 import yaml
 from helpers import build, save_tiny_siglip, write
 
-from groundmt.artifacts import DEGRADED, OUTPUTS, PAIRS
+from groundmt.storage.schemas.results import OUTPUTS
+from groundmt.storage.schemas.text import DEGRADED, PAIRS
 
 TABLES = {"table1": 2, "table2": 5, "table3": 2, "baselines": 4, "grounding": 2}
 VARIANTS = ["ovc_t", "ovc", "ovc_lm", "ovc_lv", "ovc_lm_lv"]

@@ -10,7 +10,7 @@ from helpers import build, planned, snakemake, write
 from PIL import Image
 from workflow.browser import opened
 
-from groundmt.artifacts import SCORES
+from groundmt.storage.schemas.results import SCORES
 
 CONFIG = """
 corpus: mine

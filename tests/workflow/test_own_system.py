@@ -9,7 +9,7 @@ from helpers import PROJECT, assert_refused, build, groundmt, write
 from PIL import Image
 
 import groundmt as api
-from groundmt.artifacts import OBJECTS
+from groundmt.storage.schemas.pictures import OBJECTS
 
 CONFIG = """
 corpus: hvg

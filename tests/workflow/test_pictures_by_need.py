@@ -10,12 +10,14 @@ from helpers import build, groundmt, planned, snakemake, write
 from PIL import Image
 
 from groundmt import load
-from groundmt.artifacts import NOUNS, OBJECTS, PICTURES, RELEVANCE
-from groundmt.checkpoints import Checkpoint
-from groundmt.experiments.report.attention import record_attention
-from groundmt.experiments.runs import translate_split
-from groundmt.neural.stage import train_network
-from groundmt.settings.stages import NetworkSettings, ObjectiveSettings, TrainingSettings
+from groundmt.evaluation.attention import record_attention
+from groundmt.evaluation.runs import translate_split
+from groundmt.neural.objectives import ObjectiveSettings
+from groundmt.neural.settings import NetworkSettings, TrainingSettings
+from groundmt.neural.training.stage import train_network
+from groundmt.storage.checkpoints import Checkpoint
+from groundmt.storage.schemas.grounding import RELEVANCE
+from groundmt.storage.schemas.pictures import NOUNS, OBJECTS, PICTURES
 
 FLICKR30K = {"train": 12, "val": 3, "test_2016_flickr": 2}
 NEWER = {"test_2017_flickr": 2, "test_2017_mscoco": 2}
@@ -144,7 +146,7 @@ def test_the_stages_that_run_a_network_keep_to_the_card(folder, tmp_path):
         return result, card.calls
 
     checkpoint = Checkpoint(tmp_path / "checkpoint", "x")
-    tables = {"visibility": [d], "relevance": d}
+    tables = {"visibility": [d], "l_m": d}
     on_card(
         train_network,
         **given,

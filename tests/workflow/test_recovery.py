@@ -12,7 +12,7 @@ from random import Random
 import pytest
 from helpers import build, snakemake, started, wait_for, write, write_cipher
 
-from groundmt.artifacts import OUTPUTS
+from groundmt.storage.schemas.results import OUTPUTS
 
 CONFIG = """
 corpus: mine
@@ -85,7 +85,7 @@ def python(folder, code, **options):
 def test_a_job_of_an_earlier_run_replaces_no_file(tmp_path):
     write(tmp_path / ".snakemake/groundmt.run", "second")
     file = write(tmp_path / "file", "kept\n")
-    code = "from groundmt.files import *; write_lines(Path('file'), ['new'])"
+    code = "from groundmt.storage.files import *; write_lines(Path('file'), ['new'])"
     for token, content in (("first", "kept\n"), ("second", "new\n")):
         python(tmp_path, code, env={**os.environ, "GROUNDMT_RUN": token})
         assert file.read_text() == content
@@ -113,7 +113,8 @@ def test_a_full_disk_leaves_nothing_that_passes_for_whole(tmp_path, small_disk):
 
 
 def test_jobs_take_the_lowest_free_place_among_the_cards(tmp_path):
-    code = "from groundmt.ownership import *; print(take_free_place(Path()), flush=True); input()"
+    code = "from groundmt.runtime.folder_lock import *\n"
+    code += "print(take_free_place(Path()), flush=True); input()"
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "cwd": tmp_path}
     with subprocess.Popen([sys.executable, "-c", code], **pipes) as first:
         assert first.stdout.readline() == b"0\n"

@@ -8,7 +8,7 @@ import subprocess
 import pytest
 from helpers import PROJECT, build, started, wait_for, write, write_cipher
 
-from groundmt.artifacts import CURVE
+from groundmt.storage.schemas.results import CURVE
 
 PROFILE = "--workflow-profile", PROJECT / "workflow/profiles/slurm"
 POLLING = "--slurm-status-command=squeue", "--slurm-init-seconds-before-status-checks=1"

@@ -11,12 +11,12 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from groundmt.alignment.hmm import hmm_posteriors, ibm1_posteriors
+from groundmt.alignment.settings import AlignmentSettings
 from groundmt.alignment.symmetrize import Link, symmetrize
 from groundmt.alignment.word_pairs import WordPairs, place_of
 from groundmt.corpus.encoding import Ragged, Vocabulary
-from groundmt.kernels import Array, helper, kernel
-from groundmt.progress import tracked
-from groundmt.settings.stages import AlignmentSettings
+from groundmt.runtime.kernels import Array, helper, kernel
+from groundmt.runtime.progress import tracked
 
 _FLOOR = 1e-12
 _UNIFORM_JUMP_SHARE = 0.02
@@ -24,7 +24,7 @@ _UNIFORM_JUMP_SHARE = 0.02
 _EMPTY_WORD_HANDICAP = 0.1
 
 
-class Counts(NamedTuple):
+class ExpectedCounts(NamedTuple):
     """What a round of EM counts on one side, beside the word pairs."""
 
     linked: Array
@@ -34,7 +34,7 @@ class Counts(NamedTuple):
     """Over the other side's positions."""
 
 
-class Side(NamedTuple):
+class SideModel(NamedTuple):
     """One side's text, and the model that emits it from the other."""
 
     text: Ragged
@@ -43,14 +43,14 @@ class Side(NamedTuple):
     empty: Array
     """By word: its probability given the empty word."""
     jumps: Array
-    counts: Counts
+    counts: ExpectedCounts
     partners: Array
     """By position: its likeliest position in the other sentence, or -1."""
 
     @classmethod
     def uniform(cls, text: Ragged, longest_other: int) -> Self:
         by_word, jumps = np.ones(text.values.max(initial=0) + 1), np.ones(2 * longest_other + 3)
-        counts = Counts(*map(np.zeros_like, (by_word, by_word, jumps)))
+        counts = ExpectedCounts(*map(np.zeros_like, (by_word, by_word, jumps)))
         return cls(text, by_word, by_word, jumps, counts, np.full(len(text.values), -1, np.int32))
 
     def maximized(self) -> Self:
@@ -59,7 +59,7 @@ class Side(NamedTuple):
             scales=1 / np.maximum(linked, _FLOOR),
             empty=_EMPTY_WORD_HANDICAP * unlinked / max(unlinked.sum(), _FLOOR) + _FLOOR,
             jumps=jumps / max(jumps.sum(), _FLOOR) + _UNIFORM_JUMP_SHARE / len(jumps),
-            counts=Counts(*map(np.zeros_like, self.counts)),
+            counts=ExpectedCounts(*map(np.zeros_like, self.counts)),
         )
 
 
@@ -67,7 +67,7 @@ def align(source: Ragged, target: Ragged, settings: AlignmentSettings) -> tuple[
     """The source and the target position of each pair's links. An empty side gets none."""
     pairs = WordPairs.of(source, target)
     longest = max(int(text.lengths().max(initial=0)) for text in (source, target))
-    sides = [Side.uniform(text, longest) for text in (source, target)]
+    sides = [SideModel.uniform(text, longest) for text in (source, target)]
     schedule = [False] * settings.ibm1_iterations + [True] * settings.hmm_iterations
     for hmm in tracked(schedule, "Aligning"):
         _expect(pairs, sides[0], sides[1], hmm)
@@ -86,7 +86,7 @@ def align_words(
 
 
 @kernel
-def _expect(pairs: WordPairs, source: Side, target: Side, hmm: bool) -> None:
+def _expect(pairs: WordPairs, source: SideModel, target: SideModel, hmm: bool) -> None:
     """Add to the counts, and note each word's likeliest partner."""
     for n in range(len(source.text.offsets) - 1):
         rows, columns = _words(source, n), _words(target, n)
@@ -111,12 +111,12 @@ def _expect(pairs: WordPairs, source: Side, target: Side, hmm: bool) -> None:
 
 
 @kernel
-def _words(side: Side, n: int) -> Array:
+def _words(side: SideModel, n: int) -> Array:
     return side.text.values[side.text.offsets[n] : side.text.offsets[n + 1]]
 
 
 @kernel
-def _to_posteriors(links: Array, emitted: Side, n: int, hmm: bool) -> None:
+def _to_posteriors(links: Array, emitted: SideModel, n: int, hmm: bool) -> None:
     """`links` comes as the probability of each emitted word given each other word."""
     words, unlinked = _words(emitted, n), np.empty(len(links))
     for j, word in enumerate(words):

@@ -6,7 +6,7 @@ take `emission[j, i]` and `empty[j]`, and overwrite both with their posterior pr
 
 import numpy as np
 
-from groundmt.kernels import Array, helper, kernel
+from groundmt.runtime.kernels import Array, helper, kernel
 
 EMPTY_PROBABILITY = 0.2
 

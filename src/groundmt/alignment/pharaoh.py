@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 
 from groundmt.alignment.symmetrize import Link
-from groundmt.errors import InputError
+from groundmt.runtime.errors import InputError
 
 _LINK = re.compile(r"([0-9]{1,9})-([0-9]{1,9})")
 

@@ -4,12 +4,12 @@ from pathlib import Path
 
 from groundmt.alignment.aligner import align
 from groundmt.alignment.pharaoh import format_links, parse_links
-from groundmt.artifacts import LINKS, Links
+from groundmt.alignment.settings import AlignmentSettings
 from groundmt.corpus.encoding import Vocabulary
-from groundmt.corpus.text import line_of, pair_table, read_pairs
-from groundmt.files import read_lines, require_equal_lengths, write_lines
-from groundmt.progress import log
-from groundmt.settings.stages import AlignmentSettings
+from groundmt.corpus.pairs import line_of, pair_table, read_pairs
+from groundmt.runtime.progress import log
+from groundmt.storage.files import read_lines, require_equal_lengths, write_lines
+from groundmt.storage.schemas.phrase_based import LINKS, Links
 
 
 def align_corpus(pairs: Path, links: Path, settings: AlignmentSettings) -> None:

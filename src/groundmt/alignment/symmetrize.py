@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from groundmt.corpus.encoding import Ragged
-from groundmt.kernels import Array, helper, kernel
+from groundmt.runtime.kernels import Array, helper, kernel
 
 Link = tuple[int, int]
 """A source position and a target position, from 0."""

@@ -9,7 +9,7 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from groundmt.corpus.encoding import Ragged, offsets_of
-from groundmt.kernels import Array, helper, kernel
+from groundmt.runtime.kernels import Array, helper, kernel
 
 _PAIR = np.dtype([("target", np.int32), ("count", np.float32), ("next_count", np.float32)])
 _FREE = 0  # No word of a text has this id.

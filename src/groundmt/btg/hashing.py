@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from groundmt.kernels import Array, Record, helper, kernel
+from groundmt.runtime.kernels import Array, Record, helper, kernel
 
 SLOT = np.dtype([("key", np.int64), ("value", np.float32), ("link", np.int32)])
 """Key 0 marks a free slot, whose value and link are 0 too."""

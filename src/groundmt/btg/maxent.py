@@ -11,10 +11,10 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 import pyarrow.compute as pc
 
-from groundmt.artifacts import REORDERING
 from groundmt.btg.hashing import empty_table, fill_values, slot_of
 from groundmt.corpus.encoding import Vocabulary
-from groundmt.kernels import Array, helper
+from groundmt.runtime.kernels import Array, helper
+from groundmt.storage.schemas.phrase_based import REORDERING
 
 TEMPLATES = (
     ("left_source", None),
@@ -43,7 +43,7 @@ def feature_key(template: Any, first: Any, second: Any) -> Any:
 _compiled_key = helper(feature_key)
 
 
-class Reordering(NamedTuple):
+class ReorderingModel(NamedTuple):
     weights: Array
     bias: float
     flat_bias: float
@@ -67,7 +67,7 @@ class Reordering(NamedTuple):
 
 
 @helper
-def pair_odds(model: Reordering, template: int, first: Ends, second: Ends) -> float:
+def pair_odds(model: ReorderingModel, template: int, first: Ends, second: Ends) -> float:
     """The weights of one template, for the first words and for the last."""
     at_start = slot_of(model.weights, _compiled_key(template, first[0], second[0]))
     at_end = slot_of(model.weights, _compiled_key(_LAST + template, first[1], second[1]))
@@ -75,7 +75,7 @@ def pair_odds(model: Reordering, template: int, first: Ends, second: Ends) -> fl
 
 
 @helper
-def block_odds(model: Reordering, role: int, source: Ends, target: Ends) -> float:
+def block_odds(model: ReorderingModel, role: int, source: Ends, target: Ends) -> float:
     """What a block adds by itself, as the LEFT or the RIGHT one."""
     return (
         pair_odds(model, role, source, (0, 0))

@@ -9,17 +9,18 @@ from typing import Literal, NamedTuple, Self
 
 import numpy as np
 
-from groundmt import model_folder
-from groundmt.btg.chart import FEATURES, Chart, Limits, Sentence, Tables
-from groundmt.btg.cky import parse
-from groundmt.btg.kbest import KBest, best_translations
+from groundmt.btg.decoding.chart import Chart, ChartInput, DecoderTables, SearchLimits
+from groundmt.btg.decoding.cky import parse
+from groundmt.btg.decoding.kbest import KBest, best_translations
+from groundmt.btg.decoding.trace import Leaf, best_derivation
+from groundmt.btg.features import FEATURES
+from groundmt.btg.settings import GrammarSettings, PruningSettings
 from groundmt.btg.storage import open_tables, share_tables
-from groundmt.btg.trace import Leaf, best_derivation
 from groundmt.corpus.encoding import BEGIN, END, RESERVED, UNKNOWN, Vocabulary, offsets_of
-from groundmt.corpus.tokens import is_punctuation
+from groundmt.corpus.text.tokens import is_punctuation
 from groundmt.corpus.translation import Translation
-from groundmt.kernels import Array
-from groundmt.settings.stages import GrammarSettings, PruningSettings
+from groundmt.runtime.kernels import Array
+from groundmt.storage import model_folder
 
 _UNLIMITED = 2**30
 
@@ -30,12 +31,12 @@ class BtgCard(model_folder.ModelCard):
     weights: dict[str, float]
 
 
-class Prepared(NamedTuple):
+class PreparedSentence(NamedTuple):
     """A sentence ready for the decoder."""
 
     tokens: Sequence[str]
-    """With the tags, if the grammar has them."""
-    sentence: Sentence
+    """With the boundaries, if the grammar has them."""
+    sentence: ChartInput
     new_words: dict[str, int]
     """The target ids lent to source words that the target vocabulary lacks."""
 
@@ -44,7 +45,7 @@ class Prepared(NamedTuple):
 class BtgModel:
     card: BtgCard
     folder: Path
-    tables: Tables
+    tables: DecoderTables
     source_words: Vocabulary
     target_words: Vocabulary
 
@@ -57,7 +58,7 @@ class BtgModel:
         """With a `card` of its own, the system takes only the tables from the folder."""
         card = card or BtgCard.read(folder)
         with model_folder.reading(folder):
-            if card.weights.keys() != set(FEATURES):
+            if card.weights.keys() - FEATURES.keys():
                 raise ValueError("its weights are not those of the decoder's features")
             return cls(card, folder, *open_tables(folder))
 
@@ -67,24 +68,26 @@ class BtgModel:
 
     @cached_property
     def weights(self) -> Array:
-        return np.array([self.card.weights[name] for name in FEATURES])
+        return np.array([self.card.weights.get(name, 0.0) for name in FEATURES])
 
-    def prepare(self, tokens: Sequence[str]) -> Prepared:
+    def prepare(self, tokens: Sequence[str]) -> PreparedSentence:
         grammar, known = self.card.grammar, self.target_words.ids
         unseen = dict.fromkeys(token for token in tokens if token not in known)
         new_words = {token: id for id, token in enumerate(unseen, len(known))}
         if grammar.boundary_tags:
             tokens = [RESERVED[BEGIN], *tokens, RESERVED[END]]
         fixed = [t in RESERVED or (grammar.punctuation_rule and is_punctuation(t)) for t in tokens]
-        sentence = Sentence(
+        sentence = ChartInput(
             np.array([self.source_words.ids.get(token, UNKNOWN) for token in tokens], np.int32),
             np.array([new_words.get(token) or known[token] for token in tokens], np.int32),
             offsets_of(fixed),
             grammar.boundary_tags,
         )
-        return Prepared(tokens, sentence, new_words)
+        return PreparedSentence(tokens, sentence, new_words)
 
-    def decode(self, prepared: Prepared, weights: Array, pruning: PruningSettings, k: int) -> KBest:
+    def decode(
+        self, prepared: PreparedSentence, weights: Array, pruning: PruningSettings, k: int
+    ) -> KBest:
         """The sentence may not be empty."""
         chart = self._parse(prepared, weights, pruning)
         return best_translations(chart, self.tables.phrases, k)
@@ -104,13 +107,13 @@ class BtgModel:
         chart = self._parse(prepared, self.weights, pruning)
         return list(best_derivation(chart, self.tables.phrases, prepared.tokens, self._spellings))
 
-    def _parse(self, prepared: Prepared, weights: Array, pruning: PruningSettings) -> Chart:
+    def _parse(self, prepared: PreparedSentence, weights: Array, pruning: PruningSettings) -> Chart:
         grammar = self.card.grammar
         window, linear = grammar.window or _UNLIMITED, grammar.chart == "linear"
-        limits = Limits(window, linear, pruning.beam, pruning.pop_limit, pruning.threshold)
+        limits = SearchLimits(window, linear, pruning.beam, pruning.pop_limit, pruning.threshold)
         return parse(self.tables, weights, prepared.sentence, limits)
 
-    def _translations(self, prepared: Prepared, found: KBest) -> list[Translation]:
+    def _translations(self, prepared: PreparedSentence, found: KBest) -> list[Translation]:
         known, new = self._spellings, list(prepared.new_words)
         words = [
             known[id] if id < len(known) else new[id - len(known)]

@@ -5,10 +5,12 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from groundmt.artifacts import PHRASES
 from groundmt.btg.hashing import empty_table, extend_key, slot_of
 from groundmt.corpus.encoding import Ragged, Vocabulary
-from groundmt.kernels import Array, helper, kernel
+from groundmt.runtime.kernels import Array, helper, kernel
+from groundmt.storage.schemas.phrase_based import PHRASES
+
+PHRASE_SCORES = 4
 
 
 class PhraseTable(NamedTuple):
@@ -26,7 +28,7 @@ class PhraseTable(NamedTuple):
     @classmethod
     def read(cls, path: Path, source: Vocabulary, target: Vocabulary) -> Self:
         size = PHRASES.size(path)
-        keys, scores = np.empty(size, np.int64), np.empty((size, 4), np.float32)
+        keys, scores = np.empty(size, np.int64), np.empty((size, PHRASE_SCORES), np.float32)
         offsets, words = np.zeros(size + 1, np.int64), []
         end = longest_source = 0
         for batch in PHRASES.batches(path):
@@ -36,7 +38,7 @@ class PhraseTable(NamedTuple):
             _hash_rows(sources, keys[start:end])
             offsets[start : end + 1] = offsets[start] + targets.offsets
             words.append(targets.values)
-            scores[start:end] = batch[2].flatten().to_numpy().reshape(-1, 4)
+            scores[start:end] = batch[2].flatten().to_numpy().reshape(-1, PHRASE_SCORES)
         all_words, longest_target = np.concatenate(words), int(np.diff(offsets).max())
         words.clear()
         table = empty_table(int(np.count_nonzero(keys[1:] != keys[:-1])) + 1)
@@ -75,3 +77,9 @@ def options_of(table: PhraseTable, phrase: Array) -> tuple[int, int]:
         return 0, 0
     slot = slot_of(table.sources, _key_of(phrase))
     return int(slot.link), slot.link + int(slot.value)
+
+
+@helper
+def words_of(table: PhraseTable, option: int) -> slice:
+    """Where an option's target words lie in `table.words`."""
+    return slice(table.offsets[option], table.offsets[option + 1])

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from groundmt.kernels import Array
-from groundmt.progress import log
+from groundmt.runtime.kernels import Array
+from groundmt.runtime.progress import log
 
 _FIXED_DISCOUNTS = (0.5, 1.0, 1.5)
 _GRID = 2.0**-20

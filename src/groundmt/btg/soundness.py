@@ -6,17 +6,17 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from groundmt.btg.chart import PHRASE_SCORES, Tables
-from groundmt.btg.language_model import NO_CONTEXT, LanguageModel
-from groundmt.btg.phrase_table import PhraseTable
+from groundmt.btg.decoding.chart import DecoderTables
+from groundmt.btg.lm.automaton import NO_CONTEXT, LanguageModel
+from groundmt.btg.phrase_table import PHRASE_SCORES, PhraseTable
+from groundmt.btg.settings import MAX_ORDER
 from groundmt.corpus.encoding import UNKNOWN
-from groundmt.kernels import Array
-from groundmt.settings.stages import MAX_ORDER
+from groundmt.runtime.kernels import Array
 
 _LONGEST_PHRASE = 100
 
 
-def require_sound(tables: Tables, target_words: int) -> None:
+def require_sound(tables: DecoderTables, target_words: int) -> None:
     if not (
         all(_phrase_checks(tables.phrases, target_words))
         and all(_ngram_checks(tables.language_model, target_words))

@@ -7,21 +7,21 @@ from typing import Any
 import numpy as np
 from safetensors.numpy import save_file
 
-from groundmt.btg.chart import Tables
+from groundmt.btg.decoding.chart import DecoderTables
 from groundmt.btg.hashing import SLOT
-from groundmt.btg.language_model import CONTEXT, LanguageModel
-from groundmt.btg.maxent import Reordering
+from groundmt.btg.lm.automaton import CONTEXT, LanguageModel
+from groundmt.btg.maxent import ReorderingModel
 from groundmt.btg.phrase_table import PhraseTable
 from groundmt.btg.soundness import require_sound
 from groundmt.corpus.encoding import Vocabulary
-from groundmt.kernels import Array
-from groundmt.model_folder import share
+from groundmt.runtime.kernels import Array
+from groundmt.storage.model_folder import share
 
 _WORDS = "words.json"
 _FILES = {
     PhraseTable: "phrases.safetensors",
     LanguageModel: "ngrams.safetensors",
-    Reordering: "reordering.safetensors",
+    ReorderingModel: "reordering.safetensors",
 }
 _TYPES = {"I32": np.int32, "I64": np.int64, "F32": np.float32, "F64": np.float64}
 # safetensors has no structured types, so these fields are stored as plain integers.
@@ -33,18 +33,18 @@ def write_tables(phrases: Path, reordering: Path, ngrams: Path, folder: Path) ->
     source, target = Vocabulary(), Vocabulary()
     _save(LanguageModel.read(ngrams, target), folder)
     _save(PhraseTable.read(phrases, source, target), folder)
-    _save(Reordering.read(reordering, source, target), folder)
+    _save(ReorderingModel.read(reordering, source, target), folder)
     words = {"source": list(source.ids), "target": list(target.ids)}
     (folder / _WORDS).write_text(json.dumps(words), encoding="ascii")
 
 
-def open_tables(folder: Path) -> tuple[Tables, Vocabulary, Vocabulary]:
+def open_tables(folder: Path) -> tuple[DecoderTables, Vocabulary, Vocabulary]:
     """The tables, the source words and the target words."""
     words = json.loads((folder / _WORDS).read_bytes())
     tables: list[Any] = [table(**_mapped(folder / name)) for table, name in _FILES.items()]
     source, target = Vocabulary(words["source"]), Vocabulary(words["target"])
-    require_sound(Tables(*tables), len(target))
-    return Tables(*tables), source, target
+    require_sound(DecoderTables(*tables), len(target))
+    return DecoderTables(*tables), source, target
 
 
 def share_tables(origin: Path, folder: Path) -> None:
@@ -53,7 +53,7 @@ def share_tables(origin: Path, folder: Path) -> None:
         share(origin / name, folder / name)
 
 
-def _save(table: PhraseTable | LanguageModel | Reordering, folder: Path) -> None:
+def _save(table: PhraseTable | LanguageModel | ReorderingModel, folder: Path) -> None:
     arrays = {
         name: value.view(np.int32) if name in _RECORDS else np.asarray(value)
         for name, value in table._asdict().items()

@@ -10,8 +10,8 @@ import typer
 from typer import Argument, Option
 
 import groundmt
-from groundmt.errors import InputError
-from groundmt.files import normalized, print_lines, read_lines, require_equal_lengths
+from groundmt.runtime.errors import InputError
+from groundmt.storage.files import normalized, print_lines, read_lines, require_equal_lengths
 
 app = typer.Typer(
     help="Train translation systems on a corpus, and translate, score and align text.",
@@ -23,6 +23,7 @@ app = typer.Typer(
 
 Model = Annotated[Path, Argument(help="A model folder.")]
 Device = Annotated[Literal["auto", "cpu", "cuda"], Option(help="Where a network runs.")]
+_NAMES = {"bleu": "BLEU", "chrf": "chrF", "ter": "TER", "meteor": "Meteor"}
 _IMAGES = "A file that names each line's picture, relative to itself."
 _PASSED_ON = {"allow_extra_args": True, "ignore_unknown_options": True}
 
@@ -137,27 +138,31 @@ def score(
     as_json: Annotated[bool, Option("--json", help="Print one JSON object.")] = False,
 ) -> None:
     """Print BLEU, chrF, TER and Meteor from 0 to 100, each with its signature."""
-    from groundmt.metrics.meteor import meteor
-    from groundmt.metrics.scores import METRICS, NAMES, Result, corpus_score, tokenizer_of
-    from groundmt.settings.stages import MeteorSettings
+    from groundmt.scoring.meteor import meteor_of_text
+    from groundmt.scoring.scores import SignedScore, corpus_score, tokenizer_of
+    from groundmt.scoring.settings import MeteorSettings
 
     texts = {path: [normalized(line) for line in read_lines(path)] for path in (hyp, *ref)}
     require_equal_lengths(texts)
     if not texts[hyp]:
         raise InputError(f"{hyp} is empty, so there is nothing to score.")
     references = list(zip(*(texts[path] for path in ref), strict=True))
-    results = {name: corpus_score(name, texts[hyp], references, tokenize, lang) for name in METRICS}
-    split, its_name = tokenizer_of(tokenize, lang)
-    tokenized = list(map(split, texts[hyp])), [list(map(split, own)) for own in references]
+    results = {
+        name: corpus_score(name, texts[hyp], references, tokenize, lang)
+        for name in ("bleu", "chrf", "ter")
+    }
     data, jar = (str(path) if path else None for path in (meteor_data, meteor_jar))
-    value, signature, _ = meteor(*tokenized, lang, MeteorSettings(data=data, jar=jar))
-    results["meteor"] = Result(value, f"tok:{its_name}|{signature}")
+    settings = MeteorSettings(data=data, jar=jar)
+    value, signature, _ = meteor_of_text(texts[hyp], references, tokenize, lang, settings)
+    results["meteor"] = SignedScore(value, f"tok:{tokenizer_of(tokenize, lang)[1]}|{signature}")
     if as_json:
         values = {name: result.value for name, result in results.items()}
         signatures = {name: result.signature for name, result in results.items()}
         print_lines([json.dumps({**values, "signatures": signatures})])
     else:
-        print_lines(f"{NAMES[key]:7}{value:6.2f}  {sign}" for key, (value, sign) in results.items())
+        print_lines(
+            f"{_NAMES[key]:7}{value:6.2f}  {sign}" for key, (value, sign) in results.items()
+        )
 
 
 @app.command()
@@ -168,8 +173,8 @@ def align(
     """Print each pair's word links as source-target, counting from 0."""
     from groundmt.alignment.aligner import align_words
     from groundmt.alignment.pharaoh import format_links
-    from groundmt.corpus.tokens import tokenize
-    from groundmt.settings.stages import AlignmentSettings
+    from groundmt.alignment.settings import AlignmentSettings
+    from groundmt.corpus.text.tokens import tokenize
 
     sides = {
         path: tokenize(read_lines(path), "pretokenized", "", path) for path in (source, target)

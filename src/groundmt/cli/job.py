@@ -10,16 +10,17 @@ import pkgutil
 import resource
 import sys
 import time
+from collections import defaultdict
 from pathlib import Path
 from typing import Any
 
 from pydantic import TypeAdapter
 
-from groundmt.checkpoints import Checkpoint, fingerprint
-from groundmt.errors import InputError
-from groundmt.files import remove_leftovers
-from groundmt.ownership import keep_watch, run_lives
-from groundmt.progress import log
+from groundmt.runtime.errors import InputError
+from groundmt.runtime.folder_lock import keep_watch, run_lives
+from groundmt.runtime.progress import log
+from groundmt.storage.checkpoints import Checkpoint, fingerprint
+from groundmt.storage.files import remove_leftovers
 
 _BYTES_PER_UNIT = 1 if sys.platform == "darwin" else 1024
 
@@ -45,10 +46,10 @@ def _run(context: dict[str, Any], settings: str) -> None:
     call = json.loads(settings)
     given = {**context["input"], **context["output"], **context["unwatched"], **call["arguments"]}
     if "device" in context:
-        from groundmt.devices import take_device
+        from groundmt.runtime.devices import take_device
 
         given["device"] = take_device(context["device"])
-    stage = pkgutil.resolve_name(f"groundmt.{call['stage']}")
+    stage = pkgutil.resolve_name(f"groundmt.{context['stage']}")
     # Searching the libraries for cycles, as they load and at exit, costs half a second a job.
     gc.freeze()
     gc.enable()
@@ -63,12 +64,9 @@ def _run(context: dict[str, Any], settings: str) -> None:
         inputs = _paths(context["input"])
         checkpoint = Checkpoint(Path(given["checkpoint"]), fingerprint(inputs, settings))
         given["checkpoint"] = checkpoint
-    stage(
-        **{
-            name: TypeAdapter(parameters[name].annotation).validate_python(value)
-            for name, value in given.items()
-        }
-    )
+    # An input that the stage does not name goes to its `**` parameter, which is for files.
+    types = defaultdict(lambda: Path, {name: p.annotation for name, p in parameters.items()})
+    stage(**{name: TypeAdapter(types[name]).validate_python(given[name]) for name in given})
     # With no run left to record this job as done, the next run will want its progress.
     if checkpoint and run_lives():
         checkpoint.discard()

@@ -6,7 +6,7 @@ from argparse import ArgumentParser
 from pathlib import Path
 from typing import NoReturn
 
-from groundmt.errors import InputError
+from groundmt.runtime.errors import InputError
 from groundmt.settings.base import unknown
 
 _PACKAGE = Path(__file__).resolve().parents[1]

@@ -5,22 +5,22 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from groundmt.corpus.pictures import read_image_list
-from groundmt.files import arriving_lines, decode_lines, read_lines, require_equal_lengths
+from groundmt.corpus.pictures.files import read_image_list
+from groundmt.storage.files import arriving_lines, decode_lines, read_lines, require_equal_lengths
 from groundmt.systems.translator import Translator
 from groundmt.vision.store import Scene
 
 _INPUT = "standard input"
 
 
-class Batch(NamedTuple):
+class InputBatch(NamedTuple):
     sentences: list[list[str]]
     scenes: list[Scene] | None
 
 
 def batches(
     translator: Translator, images: Path | None, features: Path | None, degrade: bool, tags: bool
-) -> Iterator[Batch]:
+) -> Iterator[InputBatch]:
     names, folder = (read_image_list(images), images.parent) if images else (None, Path())
     scenes, start = translator.scenes(names, folder, features), 0
     for batch, is_last in arriving_lines(sys.stdin.fileno()):
@@ -30,11 +30,13 @@ def batches(
         if batch:
             lines = decode_lines(batch, _INPUT, start + 1)
             sentences = translator.read(lines, _INPUT, start + 1, degrade=degrade, tags=tags)
-            yield Batch(sentences, scenes[start:end] if scenes else None)
+            yield InputBatch(sentences, scenes[start:end] if scenes else None)
         start = end
 
 
-def translated(translator: Translator, given: Iterable[Batch], nbest: int | None) -> Iterator[str]:
+def translated(
+    translator: Translator, given: Iterable[InputBatch], nbest: int | None
+) -> Iterator[str]:
     lists = (found for batch in given for found in translator.system.translate(*batch, nbest or 1))
     for number, found in enumerate(lists):
         if nbest:
@@ -43,7 +45,7 @@ def translated(translator: Translator, given: Iterable[Batch], nbest: int | None
             yield translator.target.write(found[0].tokens)
 
 
-def forced(translator: Translator, given: Iterable[Batch], file: Path) -> Iterator[str]:
+def forced(translator: Translator, given: Iterable[InputBatch], file: Path) -> Iterator[str]:
     """All is read first, so that files of unequal length give no output."""
     whole, lines = list(given), read_lines(file)
     sentences = [tokens for batch in whole for tokens in batch.sentences]

@@ -17,10 +17,10 @@ from typing import Any
 from pydantic_core import to_jsonable_python
 
 from groundmt.cli.gpus import limit_gpu_jobs
-from groundmt.errors import InputError
-from groundmt.experiments.plan import Plan
-from groundmt.ownership import claim_folder, stop_if_superseded
-from groundmt.settings.config import Config
+from groundmt.planning.config import Config
+from groundmt.planning.plan import Plan
+from groundmt.runtime.errors import InputError
+from groundmt.runtime.folder_lock import claim_folder, stop_if_superseded
 
 RUN = "{params.command} {params.settings:q} {log:q}"
 """The shell command of every rule."""
@@ -106,14 +106,14 @@ def _params(
 
     # Snakemake notices a changed param only if it is plain data, made from the wildcards alone.
     def settings(wildcards: Any) -> str:
-        call = {"stage": stage, "revision": revision, "watched": value(watched, wildcards)}
+        call = {"revision": revision, "watched": value(watched, wildcards)}
         call["arguments"] = values(arguments, wildcards)
         return json.dumps(call, sort_keys=True)
 
-    # For the same reason, a new interpreter, device or thread count reruns nothing.
+    # For the same reason, moved code or a new interpreter, device or thread count reruns nothing.
     def command(wildcards: Any, input: Any, output: Any, threads: int, resources: Any) -> str:
         context = {"input": _named(input), "output": _named(output), "threads": threads}
-        context["unwatched"] = values(unwatched or {}, wildcards)
+        context["stage"], context["unwatched"] = stage, values(unwatched or {}, wildcards)
         if resources.get("gpu_shares"):
             context["device"] = device
         variables = map("=".join, JOB_ENVIRONMENT.items())

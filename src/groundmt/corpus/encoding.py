@@ -7,13 +7,13 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from groundmt.kernels import Array
+from groundmt.runtime.kernels import Array
 
 RESERVED = ("<s>", "</s>", "<unk>")
 """No token can equal these, since the tokeniser escapes "<"."""
 BEGIN, END, UNKNOWN = range(3)
 
-Column: TypeAlias = pa.Array | pa.ChunkedArray
+ArrowColumn: TypeAlias = pa.Array | pa.ChunkedArray
 
 
 class Ragged(NamedTuple):
@@ -28,7 +28,7 @@ class Ragged(NamedTuple):
         return cls(values, offsets_of([len(row) for row in rows]))
 
     @classmethod
-    def of_column(cls, column: Column) -> Self:
+    def of_column(cls, column: ArrowColumn) -> Self:
         values, lengths = pc.list_flatten(column), pc.list_value_length(column)
         return cls(np.array(values), offsets_of(lengths.to_numpy()))
 
@@ -42,11 +42,11 @@ class Ragged(NamedTuple):
         values = self.values if spellings is None else spellings.take(self.values)
         return pa.ListArray.from_arrays(pa.array(self.offsets, pa.int32()), values)
 
-    def tagged(self) -> "Ragged":
+    def with_boundaries(self) -> "Ragged":
         """With <s> before each row and </s> after it."""
         places = np.repeat(self.offsets, 2)[1:-1]
-        tags = np.tile([BEGIN, END], len(self.offsets) - 1)
-        return Ragged(np.insert(self.values, places, tags), offsets_of(self.lengths() + 2))
+        boundaries = np.tile([BEGIN, END], len(self.offsets) - 1)
+        return Ragged(np.insert(self.values, places, boundaries), offsets_of(self.lengths() + 2))
 
     def lengths(self) -> Array:
         return np.diff(self.offsets)
@@ -80,13 +80,13 @@ class Vocabulary:
     def encode(self, sentences: Iterable[Sequence[str]]) -> Ragged:
         return Ragged.of([list(map(self.add, words)) for words in sentences])
 
-    def encode_words(self, column: Column) -> Array:
+    def encode_words(self, column: ArrowColumn) -> Array:
         """The ids of an Arrow column of words, without a Python object for each."""
         words = pa.table([column], ["words"])["words"].dictionary_encode().combine_chunks()
         ids = np.array([self.add(word) for word in words.dictionary.to_pylist()], np.int32)
         return np.asarray(ids[words.indices.to_numpy()])
 
-    def encode_column(self, column: Column) -> Ragged:
+    def encode_column(self, column: ArrowColumn) -> Ragged:
         """The same for a column of word lists."""
         lengths = pc.list_value_length(column).to_numpy()
         return Ragged(self.encode_words(pc.list_flatten(column)), offsets_of(lengths))

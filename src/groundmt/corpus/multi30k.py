@@ -5,8 +5,8 @@ from pathlib import Path
 
 import pooch
 
-from groundmt.errors import InputError
-from groundmt.files import written_atomically
+from groundmt.runtime.errors import InputError
+from groundmt.storage.files import written_atomically
 
 UPSTREAM = (
     "https://raw.githubusercontent.com/multi30k/dataset/a3d2e0d26b56f3846f66a952536ffed4e401d05a"

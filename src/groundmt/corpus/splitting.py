@@ -6,17 +6,17 @@ import numpy as np
 from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
 
-from groundmt.corpus.delimited import Example, Layout, read_delimited
-from groundmt.corpus.pictures import read_image_list, split_crop
-from groundmt.corpus.tokens import require_sentence
-from groundmt.errors import InputError
-from groundmt.files import normalized, read_lines, require_equal_lengths, write_lines
-from groundmt.progress import log
+from groundmt.corpus.formats.columns import CorpusRow, FileLayout, read_corpus_file
+from groundmt.corpus.pictures.files import read_image_list, split_crop
+from groundmt.corpus.settings import SplittingSettings
+from groundmt.corpus.text.tokens import require_sentence
+from groundmt.runtime.errors import InputError
+from groundmt.runtime.progress import log
 from groundmt.settings.base import Settings
-from groundmt.settings.stages import SplittingSettings
+from groundmt.storage.files import normalized, read_lines, require_equal_lengths, write_lines
 
 
-class Files(Settings):
+class ParallelFiles(Settings):
     """The parallel files of one split, with the source first."""
 
     texts: list[Path]
@@ -24,15 +24,15 @@ class Files(Settings):
 
 
 def split_corpus(
-    given: dict[str, Files | Path],
-    laid_out: dict[str, Files],
-    layout: Layout,
+    given: dict[str, ParallelFiles | Path],
+    laid_out: dict[str, ParallelFiles],
+    layout: FileLayout,
     train: str,
     settings: SplittingSettings,
 ) -> None:
     """Each split that is not `given` is taken out of `train`."""
     splits = {
-        split: read_delimited(files, layout) if isinstance(files, Path) else _read_parallel(files)
+        split: read_corpus_file(files, layout) if isinstance(files, Path) else _read_parallel(files)
         for split, files in given.items()
     }
     if wanted := [split for split in laid_out if split not in given]:
@@ -46,7 +46,7 @@ def split_corpus(
             write_lines(files.image_list, (example.image for example in splits[split]))
 
 
-def _read_parallel(files: Files) -> list[Example]:
+def _read_parallel(files: ParallelFiles) -> list[CorpusRow]:
     texts = {path: read_lines(path) for path in files.texts}
     listed = {files.image_list: read_image_list(files.image_list)} if files.image_list else {}
     require_equal_lengths(texts | listed)
@@ -55,12 +55,12 @@ def _read_parallel(files: Files) -> list[Example]:
             require_sentence(line, line.split(), path, number)
     rows = list(zip(*(texts[path] for path in files.texts), strict=True))
     images = next(iter(listed.values()), [""] * len(rows))
-    return [Example(list(row), image) for row, image in zip(rows, images, strict=True)]
+    return [CorpusRow(list(row), image) for row, image in zip(rows, images, strict=True)]
 
 
 def hold_out(
-    examples: list[Example], parts: int, settings: SplittingSettings
-) -> list[list[Example]]:
+    examples: list[CorpusRow], parts: int, settings: SplittingSettings
+) -> list[list[CorpusRow]]:
     """What is left, and then each part. Equal sources stay together, and so do equal pictures."""
     size = settings.size_for(len(examples))
     groups = _groups(examples)
@@ -81,13 +81,13 @@ def hold_out(
         for group in fitting[: len(free) - 1 - (parts - part)] or [min(free, key=sizes.item)]:
             if sizes[group] <= room or room == size:
                 part_of[group], room = part, room - sizes[group]
-    found: list[list[Example]] = [[] for _ in range(parts + 1)]
+    found: list[list[CorpusRow]] = [[] for _ in range(parts + 1)]
     for example, part in zip(examples, part_of[groups].tolist(), strict=True):
         found[part].append(example)
     return found
 
 
-def _groups(examples: list[Example]) -> np.ndarray:
+def _groups(examples: list[CorpusRow]) -> np.ndarray:
     """A number for each example, shared by those that a chain of sources and pictures connects."""
     first: dict[tuple[str, str], int] = {}
     edges = [

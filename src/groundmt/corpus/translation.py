@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import NamedTuple
 
-from groundmt.corpus.tokens import to_text
+from groundmt.corpus.text.tokens import to_text
 
 
 class Translation(NamedTuple):

@@ -7,12 +7,12 @@ from pathlib import Path
 import numpy as np
 import torch
 
-from groundmt.artifacts import SENTENCES
-from groundmt.corpus.tokens import TAGS, plain_word
-from groundmt.errors import InputError
+from groundmt.corpus.text.tokens import MASKS, plain_word
 from groundmt.grounding.vectors import WordVectors
-from groundmt.pretrained import load_pretrained, revision_of
-from groundmt.progress import log, tracked
+from groundmt.runtime.errors import InputError
+from groundmt.runtime.pretrained import load_pretrained, revision_of
+from groundmt.runtime.progress import log, tracked
+from groundmt.storage.schemas.text import SENTENCES
 from groundmt.vision.store import read_column
 
 _BATCH_WORDS = 256
@@ -55,10 +55,10 @@ def _batches_of_equal_length(pieces: list[list[int]]) -> list[list[int]]:
 
 
 def embed_words(sentences: Path, vectors: Path, model: str, device: str = "cpu") -> None:
-    """Vectors for every word of one language, and for the tags that may replace them."""
+    """Vectors for every word of one language, and for the masks that may replace them."""
     words = {token for sentence in SENTENCES.read(sentences) for token in sentence.tokens}
     log.info("%d distinct words", len(words))
-    Embedder(model, device).embed(words.union(TAGS.values())).write(vectors)
+    Embedder(model, device).embed(words.union(MASKS.values())).write(vectors)
 
 
 def embed_labels(objects: list[Path], vectors: Path, model: str, device: str = "cpu") -> None:

@@ -5,8 +5,9 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from groundmt.artifacts import DEGRADED, SENTENCES, SIMILARITY, Similarity
 from groundmt.grounding.vectors import WordVectors
+from groundmt.storage.schemas.grounding import SIMILARITY, Similarity
+from groundmt.storage.schemas.text import DEGRADED, SENTENCES
 from groundmt.vision.store import read_column
 
 

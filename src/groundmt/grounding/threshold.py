@@ -11,10 +11,12 @@ import numpy as np
 from numpy.typing import NDArray
 from sklearn.metrics import f1_score, roc_auc_score, roc_curve
 
-from groundmt.artifacts import MENTIONS, RELEVANCE, SIMILARITY, Box, Relevance, Similarity
-from groundmt.errors import InputError
 from groundmt.grounding.relevance import is_relevant
-from groundmt.progress import log
+from groundmt.runtime.errors import InputError
+from groundmt.runtime.progress import log
+from groundmt.storage.artifact import Box
+from groundmt.storage.schemas.grounding import RELEVANCE, SIMILARITY, Relevance, Similarity
+from groundmt.storage.schemas.text import MENTIONS
 from groundmt.vision.store import read_column
 
 _MIN_OVERLAP = 0.5

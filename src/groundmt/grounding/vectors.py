@@ -9,7 +9,7 @@ import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
-from groundmt.artifacts import WORD_VECTORS
+from groundmt.storage.schemas.grounding import WORD_VECTORS
 
 
 @dataclass(frozen=True)

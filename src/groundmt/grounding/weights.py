@@ -7,11 +7,12 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from groundmt.artifacts import DEGRADED, FREQUENCIES, WORD_WEIGHTS, Frequency, WordWeights
-from groundmt.corpus.text import read_pairs
+from groundmt.corpus.pairs import read_pairs
 from groundmt.grounding.relevance import best_similarity
 from groundmt.grounding.vectors import WordVectors
-from groundmt.progress import log
+from groundmt.runtime.progress import log
+from groundmt.storage.schemas.grounding import FREQUENCIES, WORD_WEIGHTS, Frequency, WordWeights
+from groundmt.storage.schemas.text import DEGRADED
 
 
 def target_vision_similarity(

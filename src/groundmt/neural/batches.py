@@ -1,7 +1,8 @@
 """Sentences as subword ids with their pictures, kept on the device, and batches of them."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import accumulate, chain
+from types import MappingProxyType
 from typing import NamedTuple
 
 import numpy as np
@@ -10,6 +11,7 @@ from torch import Tensor
 from torch.nn import functional
 from torch.nn.utils.rnn import pad_sequence
 
+from groundmt.neural.objectives import LOSS_TERMS
 from groundmt.neural.subwords import Subwords
 from groundmt.vision.store import Features
 
@@ -34,8 +36,8 @@ class Example(NamedTuple):
 
     source: Source
     target: list[int]
-    relevant: Sequence[bool] = ()
-    q: Sequence[float] = ()
+    labels: Mapping[str, Sequence[float]] = MappingProxyType({})
+    """By loss term: a number for each object, such as d, or for each target subword, such as q."""
 
 
 class SourceBatch(NamedTuple):
@@ -51,10 +53,8 @@ class Batch(NamedTuple):
     source: SourceBatch
     target: Tensor
     """[sentences, target]"""
-    relevant: Tensor
-    """[sentences, objects]"""
-    q: Tensor
-    """[sentences, target]"""
+    labels: dict[str, Tensor]
+    """By loss term: [sentences, objects] or [sentences, target]."""
 
 
 class Shape(NamedTuple):
@@ -154,7 +154,7 @@ def _read(features: Features) -> Tensor:
     return torch.from_numpy(np.asarray(features))
 
 
-class Sources:
+class SourceBatcher:
     def __init__(self, sources: Sequence[Source], width: int, device: torch.device) -> None:
         self._device = device
         # A picture with no objects gets one masked object, since attention needs one to weigh.
@@ -183,14 +183,16 @@ class Sources:
         return SourceBatch(ids, features, self._present.padded(rows, shape.objects))
 
 
-class Examples:
+class ExampleBatcher:
     def __init__(self, examples: Sequence[Example], width: int, device: torch.device) -> None:
         self.lengths = [(len(example.target), len(example.source.ids)) for example in examples]
         self._device = device
-        self._sources = Sources([example.source for example in examples], width, device)
+        self._sources = SourceBatcher([example.source for example in examples], width, device)
         self._targets = _Rows([example.target for example in examples], torch.long, device)
-        self._relevant = _Rows([example.relevant for example in examples], torch.bool, device)
-        self._q = _Rows([example.q for example in examples], torch.float, device)
+        self._labels = {
+            name: _Rows([example.labels[name] for example in examples], torch.float, device)
+            for name in (examples[0].labels if examples else ())
+        }
 
     def batches(self, groups: Groups) -> Iterator[Batch]:
         for group, rows in _on_device(groups, self._device):
@@ -198,6 +200,9 @@ class Examples:
             yield self.batch(group, rows, shape)
 
     def batch(self, group: Sequence[int], rows: Tensor, shape: Shape) -> Batch:
-        target, q = self._targets.padded(rows, shape.target), self._q.padded(rows, shape.target)
-        relevant = self._relevant.padded(rows, shape.objects)
-        return Batch(self._sources.batch(group, rows, shape), target, relevant, q)
+        labels = {
+            name: values.padded(rows, getattr(shape, LOSS_TERMS[name].per))
+            for name, values in self._labels.items()
+        }
+        source = self._sources.batch(group, rows, shape)
+        return Batch(source, self._targets.padded(rows, shape.target), labels)

@@ -8,9 +8,9 @@ from types import ModuleType
 import torch
 from torch import Tensor, nn
 
-from groundmt.errors import InputError
 from groundmt.neural.layers import RECURRENT_TEMPERATURE, Attention, average, padding_bias
-from groundmt.settings.stages import NetworkSettings
+from groundmt.neural.settings import NetworkSettings
+from groundmt.runtime.errors import InputError
 
 
 class Fusion(nn.Module, ABC):

@@ -11,7 +11,7 @@ from torch.nn import functional
 from torch.nn.attention import SDPBackend, sdpa_kernel
 
 from groundmt.neural.affine import Affine, Layer
-from groundmt.settings.stages import NetworkSettings
+from groundmt.neural.settings import NetworkSettings
 from groundmt.vision.store import Features
 
 RECURRENT_TEMPERATURE = 2
@@ -21,7 +21,7 @@ _MIN_VARIANCE = 1e-5
 _FUSED_KERNELS = [SDPBackend.EFFICIENT_ATTENTION, SDPBackend.MATH]
 
 
-class Memory(NamedTuple):
+class AttentionMemory(NamedTuple):
     """What attention looks at, projected once for all queries."""
 
     keys: Tensor
@@ -31,8 +31,8 @@ class Memory(NamedTuple):
     bias: Tensor
     """[rows, 1, 1, items]; minus infinity for padding."""
 
-    def select(self, rows: Tensor) -> "Memory":
-        return Memory(*(tensor.index_select(0, rows) for tensor in self))
+    def select(self, rows: Tensor) -> "AttentionMemory":
+        return AttentionMemory(*(tensor.index_select(0, rows) for tensor in self))
 
     def maps(self) -> tuple[Affine, Affine]:
         """From queries to the items' scores, and from the items' weights to their mix."""
@@ -40,7 +40,7 @@ class Memory(NamedTuple):
 
 
 def padding_bias(present: Tensor, like: Tensor) -> Tensor:
-    """[rows, items] to the bias of a `Memory`."""
+    """[rows, items] to the bias of a `AttentionMemory`."""
     return like.new_zeros(present.shape).masked_fill(~present, -torch.inf)[:, None, None]
 
 
@@ -57,7 +57,7 @@ def attend(queries: Tensor, heads: int, score: Layer, mix: Layer) -> Tensor:
     return mix(weights).transpose(1, 2).flatten(2)
 
 
-def attend_fused(queries: Tensor, memory: Memory) -> Tensor:
+def attend_fused(queries: Tensor, memory: AttentionMemory) -> Tensor:
     """The same as one kernel. A GPU takes longer to start such small ones than to run them."""
     by_head = queries.unflatten(-1, (memory.keys.shape[1], -1)).transpose(1, 2)
     bias = memory.bias if memory.bias.dim() else None
@@ -78,19 +78,19 @@ class Attention(nn.Module):
         self.query = nn.Linear(width, width, bias=False)
         self.key_value = nn.Linear(item_width, 2 * width, bias=False)
 
-    def remember(self, items: Tensor, bias: Tensor) -> Memory:
+    def remember(self, items: Tensor, bias: Tensor) -> AttentionMemory:
         """items is [rows, items, item width]."""
         keys, values = self.key_value(items).unflatten(-1, (2, self.heads, -1)).unbind(2)
         keys, values = keys.transpose(1, 2).contiguous(), values.transpose(1, 2).contiguous()
-        return Memory(keys * self.scale, values, bias)
+        return AttentionMemory(keys * self.scale, values, bias)
 
-    def forward(self, queries: Tensor, memory: Memory) -> Tensor:
+    def forward(self, queries: Tensor, memory: AttentionMemory) -> Tensor:
         """[rows, queries, width] in and out."""
         if queries.is_cuda:
             return attend_fused(self.query(queries), memory)
         return attend(self.query(queries), self.heads, *memory.maps())
 
-    def weights(self, queries: Tensor, memory: Memory) -> Tensor:
+    def weights(self, queries: Tensor, memory: AttentionMemory) -> Tensor:
         """[rows, queries, items]: the mean over the heads."""
         by_head = self.query(queries).unflatten(-1, (self.heads, -1)).transpose(1, 2)
         return memory.maps()[0](by_head).softmax(-1).mean(1)

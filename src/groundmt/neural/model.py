@@ -9,9 +9,7 @@ from typing import Literal, Self
 import torch
 from safetensors.torch import load_file, save
 
-from groundmt import model_folder
 from groundmt.corpus.translation import Translation
-from groundmt.errors import InputError
 from groundmt.grounding.embedding import Embedder
 from groundmt.grounding.relevance import best_similarity, is_relevant
 from groundmt.neural.batches import Example, Source
@@ -19,12 +17,14 @@ from groundmt.neural.layers import Attention
 from groundmt.neural.network import Network
 from groundmt.neural.rescoring import log_probabilities, one_by_one
 from groundmt.neural.search import forced_scores, search
+from groundmt.neural.settings import NetworkSettings, SearchSettings
 from groundmt.neural.subwords import Subwords
-from groundmt.pretrained import warn_of_other_revision
+from groundmt.runtime.errors import InputError
+from groundmt.runtime.pretrained import warn_of_other_revision
 from groundmt.settings.base import Settings
-from groundmt.settings.stages import NetworkSettings, SearchSettings
+from groundmt.storage import model_folder
 from groundmt.vision.extractor import Extractor
-from groundmt.vision.store import Scene
+from groundmt.vision.store import BLANK, Scene
 
 _WEIGHTS, _SUBWORDS = "weights.safetensors", "subwords.model"
 
@@ -60,7 +60,7 @@ class NeuralModel:
 
     @classmethod
     def load(cls, folder: Path, trust_code: bool = False, device: str = "cpu") -> Self:
-        card, code = NeuralCard.read(folder), folder / model_folder.FUSION_LAYER
+        card, code = NeuralCard.read(folder), folder / model_folder.FUSION_FILE
         if card.network.own_fusion and not trust_code:
             raise model_folder.untrusted(f"the fusion layer in {code}")
         # The first weights are random, and must not use up the caller's random numbers.
@@ -131,6 +131,7 @@ class NeuralModel:
         ]
 
     def _sources(self, sentences: Sequence[list[str]], scenes: Sequence[Scene]) -> list[Source]:
+        scenes = scenes or [BLANK] * len(sentences)
         for scene in scenes:
             if scene.labels and self.card.feature_width not in (0, scene.features.shape[1]):
                 raise InputError(

@@ -8,16 +8,15 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from groundmt.devices import compute_type
-from groundmt.neural.backbone import Decoder, Encoded, TextEncoder
+from groundmt.neural.backbones import BACKBONES
+from groundmt.neural.backbones.base import Encoded
 from groundmt.neural.batches import SourceBatch
 from groundmt.neural.fusion import fusion_layer
-from groundmt.neural.gru import GruDecoder, GruEncoder
 from groundmt.neural.layers import SharedDropout, Standardizer, WordEmbedding, average
 from groundmt.neural.output_layer import cross_entropy
+from groundmt.neural.settings import NetworkSettings, Precision
 from groundmt.neural.subwords import PAD, START
-from groundmt.neural.transformer import TransformerDecoder, TransformerEncoder
-from groundmt.settings.stages import NetworkSettings, Precision
+from groundmt.runtime.devices import compute_type
 
 
 class Network(nn.Module):
@@ -37,9 +36,8 @@ class Network(nn.Module):
             None if settings.shared_embeddings else WordEmbedding(vocabulary, settings)
         )
         self.output_bias = nn.Parameter(torch.zeros(vocabulary))
-        is_gru = settings.backbone == "gru"
-        self.encoder: TextEncoder = GruEncoder(settings) if is_gru else TransformerEncoder(settings)
-        self.decoder: Decoder = GruDecoder(settings) if is_gru else TransformerDecoder(settings)
+        encoder, decoder = BACKBONES[settings.backbone]
+        self.encoder, self.decoder = encoder(settings), decoder(settings)
         self.fusion: nn.Module | None = None
         if feature_width:
             # With no bias, zeroing a projected object is the same as zeroing its features,

@@ -8,12 +8,19 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
-from groundmt.neural.backbone import Progress
-from groundmt.neural.batches import Example, Examples, Source, SourceBatch, Sources, group_by_length
+from groundmt.neural.backbones.base import DecoderState
+from groundmt.neural.batches import (
+    Example,
+    ExampleBatcher,
+    Source,
+    SourceBatch,
+    SourceBatcher,
+    group_by_length,
+)
 from groundmt.neural.network import Network
 from groundmt.neural.output_layer import with_bias, with_constant
+from groundmt.neural.settings import SearchSettings
 from groundmt.neural.subwords import END, NEVER_OUTPUT, START
-from groundmt.settings.stages import SearchSettings
 
 _BATCH_TOKENS = 6000
 """Subwords times the beam."""
@@ -33,8 +40,8 @@ def search(
     """Up to `beam` translations of each source, the best first."""
     lengths = [(len(source.ids),) for source in sources]
     groups = group_by_length(lengths, range(len(sources)), _BATCH_TOKENS // settings.beam)
-    resident = Sources(sources, network.feature_width, network.device)
-    beams = _Search(network.eval(), settings)
+    resident = SourceBatcher(sources, network.feature_width, network.device)
+    beams = _BeamSearch(network.eval(), settings)
     results: dict[int, list[Hypothesis]] = {}
     for group, batch in zip(groups, resident.batches(groups), strict=True):
         results.update(zip(group, beams.run(batch), strict=True))
@@ -46,7 +53,7 @@ def forced_scores(
     network: Network, examples: Sequence[Example], settings: SearchSettings
 ) -> list[float]:
     """The score of each example's target."""
-    resident = Examples(examples, network.feature_width, network.device)
+    resident = ExampleBatcher(examples, network.feature_width, network.device)
     groups = group_by_length(resident.lengths, range(len(examples)), _BATCH_TOKENS // 4)
     losses: dict[int, float] = {}
     for group, batch in zip(groups, resident.batches(groups), strict=True):
@@ -77,7 +84,7 @@ def best_continuations(scores: Tensor, log_probs: Tensor, k: int) -> tuple[Tenso
     return totals, parents.gather(1, choices), rows * _COLUMNS + columns.gather(1, choices)
 
 
-class _Search:
+class _BeamSearch:
     def __init__(self, network: Network, settings: SearchSettings) -> None:
         self._network, self._settings = network, settings
         missing = -len(network.output_bias) % _COLUMNS
@@ -89,7 +96,7 @@ class _Search:
     def run(self, batch: SourceBatch) -> list[list[Hypothesis]]:
         network, beam, device = self._network, self._settings.beam, self._network.device
         encoded = network.encode(batch)
-        progress, limits = network.decoder.start(encoded), 2 * encoded.present.sum(1) + 10
+        decoding, limits = network.decoder.start(encoded), 2 * encoded.present.sum(1) + 10
         if self._settings.max_length:
             limits.fill_(self._settings.max_length)
         finished: list[list[Hypothesis]] = [[] for _ in range(len(limits))]
@@ -99,7 +106,7 @@ class _Search:
         prefixes = torch.full((len(live), 1, 1), START, device=device)
         scores = torch.zeros(len(live), 1, device=device)
         while live:
-            log_probs, progress = self._predict(prefixes, progress, limits)
+            log_probs, decoding = self._predict(prefixes, decoding, limits)
             # Each hypothesis can end in one way only, so at least half of these go on.
             scores, parents, words = best_continuations(scores, log_probs, 2 * beam)
             words.masked_fill_(scores == -math.inf, END)  # They may be from past the vocabulary.
@@ -113,25 +120,25 @@ class _Search:
             parents, words = parents.gather(1, ranks)[rows], words.gather(1, ranks)[rows]
             places = (rows[:, None] * prefixes.shape[1] + parents).flatten()
             prefixes = torch.cat([prefixes[rows[:, None], parents], words[..., None]], -1)
-            past, source = [past.index_select(0, places) for past in progress.past], progress.source
+            past, source = [past.index_select(0, places) for past in decoding.past], decoding.source
             if len(kept) < len(live):
                 live, scores, limits = [live[row] for row in kept], scores[rows], limits[rows]
                 source = [memory.select(rows) for memory in source]
-            progress = Progress(past, source)
+            decoding = DecoderState(past, source)
         return [sorted(found, key=lambda each: -each.score)[:beam] for found in finished]
 
     def _predict(
-        self, prefixes: Tensor, progress: Progress, limits: Tensor
-    ) -> tuple[Tensor, Progress]:
-        """[rows, hypotheses, vocabulary], such that no translation is empty, endless or tagged."""
+        self, prefixes: Tensor, decoding: DecoderState, limits: Tensor
+    ) -> tuple[Tensor, DecoderState]:
+        """[rows, hypotheses, vocabulary], such that no translation is empty, endless or masked."""
         word = self._network.target_embedding(prefixes[..., -1].flatten())
-        states, progress = self._network.decoder.step(word, progress)
+        states, decoding = self._network.decoder.step(word, decoding)
         logits = with_constant(states) @ self._output.T
         log_probs = logits.log_softmax(-1).unflatten(0, prefixes.shape[:2])
         length = prefixes.shape[-1]
         log_probs[..., NEVER_OUTPUT + [END] * (length == 1)] = -math.inf
         log_probs[(length >= limits).nonzero()[:, 0], :, END + 1 :] = -math.inf
-        return log_probs, progress
+        return log_probs, decoding
 
     def _collect(
         self,

@@ -1,4 +1,4 @@
-"""A joint BPE vocabulary. It normalises nothing, and never splits a tag."""
+"""A joint BPE vocabulary. It normalises nothing, and never splits a mask."""
 
 import io
 from collections.abc import Iterable, Sequence
@@ -6,11 +6,11 @@ from typing import Self
 
 from sentencepiece import SentencePieceProcessor, SentencePieceTrainer
 
-from groundmt.corpus.tokens import TAGS
-from groundmt.errors import InputError
+from groundmt.corpus.text.tokens import MASKS
+from groundmt.runtime.errors import InputError
 
 PAD, UNKNOWN, START, END = range(4)
-NEVER_OUTPUT = [PAD, UNKNOWN, START, *range(END + 1, END + 1 + len(TAGS))]
+NEVER_OUTPUT = [PAD, UNKNOWN, START, *range(END + 1, END + 1 + len(MASKS))]
 
 
 class Subwords:
@@ -31,7 +31,7 @@ class Subwords:
                 character_coverage=1.0,
                 normalization_rule_name="identity",
                 split_by_unicode_script=False,
-                user_defined_symbols=[f"▁{tag}" for tag in TAGS.values()],
+                user_defined_symbols=[f"▁{mask}" for mask in MASKS.values()],
                 pad_id=PAD,
                 unk_id=UNKNOWN,
                 bos_id=START,

@@ -9,12 +9,15 @@ from pydantic import (
     BeforeValidator,
     ConfigDict,
     Field,
+    GetPydanticSchema,
     StringConstraints,
     ValidationError,
+    create_model,
     model_validator,
 )
+from pydantic_core import core_schema
 
-from groundmt.errors import InputError
+from groundmt.runtime.errors import InputError
 
 Count = Annotated[int, Field(ge=1)]
 Share = Annotated[float, Field(ge=0, lt=1)]
@@ -47,6 +50,11 @@ class Settings(BaseModel):
         return given
 
     @classmethod
+    def among(cls, values: Iterable[tuple[str, Any]], origin: object = "the config") -> Self:
+        """Pick this class's own fields out of wider settings, or out of a dict's items."""
+        return cls.parse({key: value for key, value in values if key in cls.model_fields}, origin)
+
+    @classmethod
     def parse(cls, given: Any, origin: object = "the config") -> Self:
         try:
             return cls.model_validate(given)
@@ -57,3 +65,24 @@ class Settings(BaseModel):
                 for problem in error.errors()
             ]
             raise InputError(f"Please correct {origin}:{''.join(problems)}") from None
+
+
+def with_keys_of(*sorts: type[Settings], only_groups: bool = False) -> Any:
+    """A base class with the fields of all these sorts, such as all detectors.
+
+    Each sort declares the config keys that it reads, and takes them back with `Settings.among`.
+    `only_groups` leaves out the keys that hold a single value.
+    """
+    fields: dict[str, Any] = {
+        key: (field.annotation, field)
+        for sort in sorts
+        for key, field in sort.model_fields.items()
+        if isinstance(field.default, Settings) or not only_groups
+    }
+    return create_model("Keys", __base__=Settings, **fields)
+
+
+def one_of(names: Iterable[str]) -> GetPydanticSchema:
+    """For `Annotated[str, ...]`: the same check as `Literal`, for names that come from a list."""
+    schema = core_schema.literal_schema(list(names))
+    return GetPydanticSchema(lambda *_: schema.copy())

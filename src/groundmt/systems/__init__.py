@@ -1,1 +1,30 @@
-"""Trained systems of any kind behind one interface."""
+"""The kinds of system, each described in its own file. Start with `base.py`.
+
+`translator.py` wraps an opened system of any kind for users, who give it text and not tokens.
+"""
+
+from pathlib import Path
+
+from groundmt.runtime.errors import InputError
+from groundmt.systems.base import RunOptions, SystemSettings, TranslationSystem
+from groundmt.systems.external import ExternalSystem
+from groundmt.systems.joined import JoinedSystem
+from groundmt.systems.neural import NeuralSystem
+from groundmt.systems.phrase_based import PhraseBasedSystem
+
+KINDS: dict[str, type[SystemSettings]] = {
+    "ovc": NeuralSystem,
+    "btg": PhraseBasedSystem,
+    "joined": JoinedSystem,
+    "external": ExternalSystem,
+}
+
+
+def open_system(folder: Path, options: RunOptions) -> TranslationSystem:
+    """Open a model folder of any kind."""
+    from groundmt.storage.model_folder import read_card
+
+    kind = str(read_card(folder).get("kind"))
+    if not (opened_as := KINDS.get(kind, SystemSettings).opened_as):
+        raise InputError(f"{folder} holds a model of the unknown kind '{kind}'. Upgrade groundmt.")
+    return opened_as(folder, options)

@@ -5,25 +5,25 @@ from functools import cached_property
 from os import PathLike, fspath
 from pathlib import Path
 
-from groundmt import model_folder
-from groundmt.artifacts import TAG_LEXICON
-from groundmt.corpus.convention import Convention
-from groundmt.corpus.degradation import degrade as degrade_tokens
-from groundmt.corpus.tagger import Tagger
-from groundmt.corpus.tokens import with_typed_tags
-from groundmt.errors import InputError
-from groundmt.files import require_equal_lengths
-from groundmt.systems.scenes import DetectedScenes, Scenes, stored_scenes
-from groundmt.systems.system import System
+from groundmt.corpus.degradation.masker import Masker
+from groundmt.corpus.degradation.masking import degrade as degrade_tokens
+from groundmt.corpus.text.processor import TextProcessor
+from groundmt.corpus.text.tokens import with_typed_masks
+from groundmt.runtime.errors import InputError
+from groundmt.storage import model_folder
+from groundmt.storage.files import require_equal_lengths
+from groundmt.storage.schemas.text import MASK_LEXICON
+from groundmt.systems.base import TranslationSystem
+from groundmt.vision.scenes import DetectedScenes, Scenes, stored_scenes
 
 File = str | PathLike[str]
 
 
 class Translator:
-    def __init__(self, system: System, trust_code: bool) -> None:
+    def __init__(self, system: TranslationSystem, trust_code: bool) -> None:
         self.system, self._trust_code = system, trust_code
-        self.source = Convention.of(system.card, "source")
-        self.target = Convention.of(system.card, "target")
+        self.source = TextProcessor.of(system.card, "source")
+        self.target = TextProcessor.of(system.card, "target")
 
     def translate(
         self,
@@ -55,16 +55,16 @@ class Translator:
     ) -> list[list[str]]:
         sentences = list(self.source.read(lines, name, first_line))
         if tags:
-            sentences = list(map(with_typed_tags, sentences))
+            sentences = list(map(with_typed_masks, sentences))
         if not degrade:
             return sentences
         if not (settings := self.system.card.degradation):
             raise InputError(
-                "This model holds no tagger, since it was not trained on a degraded source or is "
+                "This model holds no masker, since it was not trained on a degraded source or is "
                 "of format 1. Type the tags yourself, and pass --tags in place of --degrade."
             )
-        found = zip(sentences, self._tagger.tag(sentences), strict=True)
-        return [degrade_tokens(tokens, its_tags, settings) for tokens, its_tags in found]
+        found = zip(sentences, self._masker.guess(sentences), strict=True)
+        return [degrade_tokens(tokens, categories, settings) for tokens, categories in found]
 
     def scenes(
         self, images: Sequence[str] | None, folder: Path, features: Path | None
@@ -84,8 +84,8 @@ class Translator:
         return DetectedScenes(extractor, images, folder, self.system.device)
 
     @cached_property
-    def _tagger(self) -> Tagger:
-        lexicon = self.system.folder / model_folder.TAG_LEXICON
-        if (pipeline := TAG_LEXICON.about(lexicon).get("spacy_model")) and not self._trust_code:
+    def _masker(self) -> Masker:
+        lexicon = self.system.folder / model_folder.LEXICON_FILE
+        if (pipeline := MASK_LEXICON.about(lexicon).get("spacy_model")) and not self._trust_code:
             raise model_folder.untrusted(f"the spaCy pipeline '{pipeline}'")
-        return Tagger.read(lexicon)
+        return Masker.read(lexicon)

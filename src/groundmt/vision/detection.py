@@ -3,27 +3,19 @@
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from functools import lru_cache
 from pathlib import Path
+from pkgutil import resolve_name
+from typing import cast
 
-from groundmt.artifacts import GOLD_BOXES, NOUNS, OBJECTS, PICTURES, Objects
-from groundmt.corpus.picture_folders import PictureFolders
-from groundmt.corpus.pictures import open_picture, read_image_list, require_pictures
-from groundmt.errors import InputError
-from groundmt.pretrained import revision_of, warn_of_other_revision
-from groundmt.progress import log, tracked
-from groundmt.vision.detr import Detr
+from groundmt.corpus.pictures.files import open_picture, read_image_list, require_pictures
+from groundmt.corpus.pictures.folders import PictureFolders
+from groundmt.runtime.pretrained import revision_of, warn_of_other_revision
+from groundmt.runtime.progress import log, tracked
+from groundmt.storage.schemas.pictures import NOUNS, OBJECTS, PICTURES, Objects
+from groundmt.vision.detectors import detector_of
 from groundmt.vision.extractor import Extractor, shard_of
-from groundmt.vision.faster_rcnn import FasterRcnn
-from groundmt.vision.owl import Owl
-from groundmt.vision.regions import RegionSource, find_objects
-from groundmt.vision.resnet import KnownBoxes, WholeImage
-from groundmt.vision.siglip import Siglip
+from groundmt.vision.networks.regions import RegionSource, find_objects, only_stored
 from groundmt.vision.store import extractor_of, stream_objects
 
-_NEED_ONLY_THE_PICTURE: dict[str, Callable[[Extractor, str], RegionSource]] = {
-    "owl": Owl,
-    "detr": Detr,
-    "image": WholeImage,
-}
 _warn_once = lru_cache(warn_of_other_revision)  # A stream of sentences asks for each batch.
 
 
@@ -31,37 +23,32 @@ def detect(
     extractor: Extractor,
     files: Mapping[str, Path],
     device: str = "cpu",
-    gold_boxes: Path | None = None,
-    weights: Path | None = None,
     detected: Iterable[Objects] | None = None,
+    **inputs: Path,
 ) -> Iterator[Objects]:
-    """`detected` holds the objects of `extractor.boxes_from`, if they are already known."""
-    source: RegionSource
+    """The objects of each named picture. `inputs` are the artifacts that the detector asks for.
+
+    `detected` holds the objects of `extractor.boxes_from`, if they are already known.
+    """
     if extractor.boxes_from:
-        detected = detected or detect(extractor.boxes_from, files, device, weights=weights)
-        source = Siglip(extractor, device, detected)
+        detected = detected or detect(extractor.boxes_from, files, device, None, **inputs)
+        source: RegionSource = _network(extractor)(extractor, device, detected)
     else:
-        source = _detector(extractor, device, gold_boxes, weights)
+        source = _opened(extractor, device, **inputs)
     _warn_once(extractor.model, extractor.revision)
     pictures = ((image, open_picture(files[image])) for image in tracked([*files], "Detecting"))
     return find_objects(source, pictures)
 
 
 @lru_cache(maxsize=1)  # A stream of sentences asks again for each batch.
-def _detector(
-    extractor: Extractor, device: str, gold_boxes: Path | None, weights: Path | None
-) -> RegionSource:
-    if extractor.detectron2:
-        return FasterRcnn(extractor, device, weights)
-    if detector := _NEED_ONLY_THE_PICTURE.get(extractor.name):
-        return detector(extractor, device)
-    if gold_boxes is None:
-        given = "gold boxes" if extractor.name == "boxes" else "imported features"
-        raise InputError(
-            f"This model was trained on {given}, which new pictures do not have. "
-            "Pass stored objects with --features."
-        )
-    return KnownBoxes(extractor, device, {row.image: row for row in GOLD_BOXES.read(gold_boxes)})
+def _opened(extractor: Extractor, device: str, **inputs: Path) -> RegionSource:
+    return _network(extractor)(extractor, device, **inputs)
+
+
+def _network(extractor: Extractor) -> Callable[..., RegionSource]:
+    if not (network := detector_of(extractor).network):
+        raise only_stored("imported features")
+    return cast(Callable[..., RegionSource], resolve_name(network))
 
 
 def detect_shard(
@@ -72,10 +59,9 @@ def detect_shard(
     shard: int,
     shards: int,
     device: str = "cpu",
-    gold_boxes: Path | None = None,
-    weights: Path | None = None,
     nouns: Path | None = None,
     detected: Path | None = None,
+    **inputs: Path,
 ) -> None:
     """Store the objects of one shard of a set. A picture that cannot be read gets no row."""
     places = PictureFolders(folders)
@@ -91,7 +77,7 @@ def detect_shard(
         extractor = extractor.model_copy(update={"boxes_from": extractor_of(detected)})
         known = list(stream_objects(detected, files.keys()))
         files = {row.image: files[row.image] for row in known}
-    rows = list(detect(extractor, files, device, gold_boxes, weights, known)) if files else []
+    rows = list(detect(extractor, files, device, known, **inputs)) if files else []
     count = sum(len(row.labels) for row in rows)
     log.info("%d objects in %d pictures, on %s", count, len(rows), device)
     OBJECTS.write(objects, rows, extractor=_with_revision(extractor))
@@ -102,14 +88,14 @@ def detect_listed(
     objects: Path,
     extractor: Extractor,
     device: str = "cpu",
-    weights: Path | None = None,
     detected: Path | None = None,
+    **inputs: Path,
 ) -> None:
     """For a list of pictures from outside the workflow."""
     listed = read_image_list(images)
     known = stream_objects(detected) if detected else None
     files = require_pictures(listed, images.parent)
-    rows = detect(extractor, files, device, None, weights, known)
+    rows = detect(extractor, files, device, known, **inputs)
     with OBJECTS.writing(objects, extractor=_with_revision(extractor), listed=listed) as append:
         for row in rows:
             append({column: [value] for column, value in row._asdict().items()})

@@ -1,20 +1,18 @@
 """Names a source of objects with all that its output depends on."""
 
 import zlib
-from typing import Any, Literal
+from typing import Any
 
 from pydantic import field_validator
 
 from groundmt.settings.base import Settings
-from groundmt.settings.stages import Detectron2Settings, VisionSettings
-
-SourceName = Literal["detectron2", "owl", "detr", "boxes", "image", "siglip", "bottom_up", "pool5"]
+from groundmt.vision.networks.rcnn_settings import Detectron2Settings
 
 
 class Extractor(Settings):
     """Stored with features and with the models trained on them, so that the two always agree."""
 
-    name: SourceName
+    name: str
     model: str = ""
     revision: str = ""
     """The hub's commit of `model`, once it has run."""
@@ -25,6 +23,8 @@ class Extractor(Settings):
     """What `owl` is asked for, each with its count in the training captions."""
     detectron2: Detectron2Settings | None = None
     boxes_from: "Extractor | None" = None
+    options: tuple[tuple[str, str | float], ...] = ()
+    """By name, any other settings that change a detector's objects."""
 
     @field_validator("detectron2", mode="before")
     @classmethod
@@ -32,32 +32,10 @@ class Extractor(Settings):
         """Those that name no limit were made with none."""
         return {"proposals": None, **stored} if isinstance(stored, dict) else stored
 
-    @classmethod
-    def named(cls, name: SourceName, settings: VisionSettings) -> "Extractor":
-        model, size = {
-            "owl": (settings.owl.model, settings.owl.size),
-            "detr": (settings.detr_model, settings.detr_size),
-            "boxes": (settings.resnet_model, settings.resnet_size),
-            "image": (settings.resnet_model, settings.resnet_size),
-        }.get(name, ("", 0))
-        if name in ("image", "pool5"):
-            return cls(name=name, model=model, size=size, objects=1)
-        return cls(
-            name=name,
-            model=model,
-            size=size,
-            objects=settings.objects,
-            one_per_name=name == "owl" if settings.one_per_name is None else settings.one_per_name,
-            detectron2=settings.detectron2 if name == "detectron2" else None,
-        )
-
     @property
     def detector(self) -> "Extractor":
         """The one that finds the boxes."""
         return self.boxes_from or self
-
-    def through_siglip(self, settings: VisionSettings) -> "Extractor":
-        return Extractor(name="siglip", boxes_from=self, **settings.siglip.model_dump())
 
     def differences(self, other: "Extractor") -> list[str]:
         """The fields in which they differ. A revision counts only where both have one."""

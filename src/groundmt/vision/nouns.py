@@ -4,11 +4,12 @@ from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
 
-from groundmt.artifacts import MENTIONS, NOUNS, SENTENCES, NounCount
-from groundmt.corpus.tokens import plain_word
-from groundmt.errors import InputError
-from groundmt.files import read_lines
-from groundmt.progress import examples, log
+from groundmt.corpus.text.tokens import plain_word
+from groundmt.runtime.errors import InputError
+from groundmt.runtime.progress import first_few, log
+from groundmt.storage.files import read_lines
+from groundmt.storage.schemas.pictures import NOUNS, NounCount
+from groundmt.storage.schemas.text import MENTIONS, SENTENCES
 
 _OUR_NOUNS = Path(__file__).with_name("nouns.txt")
 # These end phrases of Entities too, as in "a man in black", but name no thing.
@@ -38,7 +39,7 @@ def count_nouns(
         counts = _count_listed(list(captions.values()), words or _our_nouns())
     chosen = [NounCount(*entry) for entry in counts.most_common(most)]
     seen = [row.noun for row in chosen if row.occurrences]
-    log.info("%d nouns, %d of them in the captions: %s", len(chosen), len(seen), examples(seen))
+    log.info("%d nouns, %d of them in the captions: %s", len(chosen), len(seen), first_few(seen))
     NOUNS.write(nouns, chosen, source="Entities" if mentions else "a list")
 
 

@@ -10,8 +10,8 @@ from typing import IO, Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from groundmt.artifacts import OBJECTS, Objects
-from groundmt.errors import InputError
+from groundmt.runtime.errors import InputError
+from groundmt.storage.schemas.pictures import OBJECTS, Objects
 from groundmt.vision.extractor import Extractor
 
 _PICTURES_READ_AT_ONCE = 64

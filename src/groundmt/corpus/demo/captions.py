@@ -24,13 +24,13 @@ _FRAMES = (
 _COLOR_CHANCE = 0.8
 
 
-class Caption(NamedTuple):
+class DemoCaption(NamedTuple):
     english: str
     annotated: str
     french: str
 
 
-def random_caption(scene: list[Thing], random: Random) -> Caption:
+def random_caption(scene: list[Thing], random: Random) -> DemoCaption:
     english, french = random.choice(_FRAMES)
     phrases = [
         _noun_phrase(entity, thing, random)
@@ -40,10 +40,10 @@ def random_caption(scene: list[Thing], random: Random) -> Caption:
     def fill(frame: str, form: int) -> str:
         return re.sub(r"\d", lambda slot: phrases[int(slot[0])][form], frame)
 
-    return Caption(fill(english, 0), fill(english, 1), fill(french, 2))
+    return DemoCaption(fill(english, 0), fill(english, 1), fill(french, 2))
 
 
-def _noun_phrase(entity: int, thing: Thing, random: Random) -> Caption:
+def _noun_phrase(entity: int, thing: Thing, random: Random) -> DemoCaption:
     kind, color = thing.kind, thing.color
     article, masculine, feminine = random.choice([("a", "un", "une"), ("the", "le", "la")])
     english = [article, kind.english]
@@ -52,4 +52,4 @@ def _noun_phrase(entity: int, thing: Thing, random: Random) -> Caption:
         english.insert(1, color.english)
         french.append(color.feminine if kind.feminine else color.masculine)
     words = " ".join(english)
-    return Caption(words, f"[/EN#{entity}/{kind.category} {words}]", " ".join(french))
+    return DemoCaption(words, f"[/EN#{entity}/{kind.category} {words}]", " ".join(french))

@@ -5,8 +5,8 @@ from random import Random
 
 from groundmt.corpus.demo.captions import random_caption
 from groundmt.corpus.demo.scenes import SIZE, Thing, draw, random_scene
-from groundmt.files import write_lines
-from groundmt.settings.stages import DemoSettings
+from groundmt.corpus.settings import DemoSettings
+from groundmt.storage.files import write_lines
 
 _CAPTIONS = 5
 

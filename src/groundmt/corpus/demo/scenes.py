@@ -11,7 +11,7 @@ _CORNERS = [(left, top) for left in (4, 84) for top in (4, 84)]
 _MAX_SHIFT = 8
 
 
-class Kind(NamedTuple):
+class ThingKind(NamedTuple):
     english: str
     french: str
     feminine: bool
@@ -27,22 +27,22 @@ class Color(NamedTuple):
     rgb: tuple[int, int, int]
 
 
-KINDS = (
-    Kind("cat", "chat", False, "animals", "E 1 3 9 10; P 1 6 1 0 5 4; P 9 6 9 0 5 4"),
-    Kind("fish", "poisson", False, "animals", "E 0 3 8 7; P 6 5 10 2 10 8"),
-    Kind("turtle", "tortue", True, "animals", "E 0 2 8 8; E 7 4 10 6; R 1 7 2 10; R 6 7 7 10"),
-    Kind("car", "voiture", True, "vehicles", "R 0 4 10 8; R 2 1 7 4; E 1 7 4 10; E 6 7 9 10"),
-    Kind("boat", "bateau", False, "vehicles", "P 0 7 10 7 8 10 2 10; P 5 0 5 6 0 6"),
-    Kind("rocket", "fusée", True, "vehicles", "P 5 0 7 3 7 7 9 10 1 10 3 7 3 3"),
-    Kind(
+THING_KINDS = (
+    ThingKind("cat", "chat", False, "animals", "E 1 3 9 10; P 1 6 1 0 5 4; P 9 6 9 0 5 4"),
+    ThingKind("fish", "poisson", False, "animals", "E 0 3 8 7; P 6 5 10 2 10 8"),
+    ThingKind("turtle", "tortue", True, "animals", "E 0 2 8 8; E 7 4 10 6; R 1 7 2 10; R 6 7 7 10"),
+    ThingKind("car", "voiture", True, "vehicles", "R 0 4 10 8; R 2 1 7 4; E 1 7 4 10; E 6 7 9 10"),
+    ThingKind("boat", "bateau", False, "vehicles", "P 0 7 10 7 8 10 2 10; P 5 0 5 6 0 6"),
+    ThingKind("rocket", "fusée", True, "vehicles", "P 5 0 7 3 7 7 9 10 1 10 3 7 3 3"),
+    ThingKind(
         "drum",
         "tambour",
         False,
         "instruments",
         "R 0 4 10 10; P 0 0 1 0 5 4 4 4; P 10 0 9 0 5 4 6 4",
     ),
-    Kind("guitar", "guitare", True, "instruments", "E 2 5 8 10; R 4 0 6 6"),
-    Kind(
+    ThingKind("guitar", "guitare", True, "instruments", "E 2 5 8 10; R 4 0 6 6"),
+    ThingKind(
         "trumpet",
         "trompette",
         True,
@@ -60,7 +60,7 @@ COLORS = (
 
 
 class Thing(NamedTuple):
-    kind: Kind
+    kind: ThingKind
     color: Color
     left: int
     top: int
@@ -71,11 +71,11 @@ class Thing(NamedTuple):
 
 
 def random_scene(random: Random) -> list[Thing]:
-    """Each category appears once, so a tag in a caption points at exactly one thing."""
-    categories = list(dict.fromkeys(kind.category for kind in KINDS))
+    """Each category appears once, so a mask in a caption points at exactly one thing."""
+    categories = list(dict.fromkeys(kind.category for kind in THING_KINDS))
     return [
         Thing(
-            random.choice([kind for kind in KINDS if kind.category == category]),
+            random.choice([kind for kind in THING_KINDS if kind.category == category]),
             random.choice(COLORS),
             left + random.randrange(_MAX_SHIFT),
             top + random.randrange(_MAX_SHIFT),

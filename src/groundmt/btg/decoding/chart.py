@@ -1,0 +1,83 @@
+"""The chart, as data. `btg.decoding.cky` fills it, and `btg.decoding.kbest` reads it.
+
+An item is one application of a rule. Items of a span that would score alike in every later merge
+are recombined: the best stands for them all, and the others hang from it as alternatives.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from groundmt.btg.lm.automaton import LanguageModel
+from groundmt.btg.maxent import ReorderingModel
+from groundmt.btg.phrase_table import PhraseTable
+from groundmt.btg.settings import MAX_ORDER
+from groundmt.runtime.kernels import Array
+
+# The rules. PHRASE and COPY are lexical, and GOAL closes the sentence.
+PHRASE, COPY, STRAIGHT, INVERTED, GOAL = range(5)
+NONE = -1
+
+ITEM = np.dtype(
+    [
+        ("score", np.float64),
+        # What this rule adds to two of the features.
+        ("language_model", np.float64),
+        ("reordering", np.float64),
+        # What the item adds to the odds of an inversion, as the left block and as the right.
+        ("as_left", np.float64),
+        ("as_right", np.float64),
+        ("rule", np.int32),
+        # The children in source order, as places in `Chart.kept`. A lexical rule has only `left`:
+        # its option, or the word that it copies.
+        ("left", np.int32),
+        ("right", np.int32),
+        ("split", np.int32),
+        ("alternative", np.int32),
+        # The target words that a neighbour can see. The first few were scored without their full
+        # context, and are scored again when they get one.
+        ("state", np.int32),
+        ("last_word", np.int32),
+        ("opening", np.int32),
+        ("opening_words", np.int32, (MAX_ORDER - 1,)),
+        ("opening_scores", np.float32, (MAX_ORDER - 1,)),
+    ],
+    align=True,
+)
+RANGE = np.dtype([("first", np.int32), ("end", np.int32)])
+
+
+class DecoderTables(NamedTuple):
+    phrases: PhraseTable
+    language_model: LanguageModel
+    reordering: ReorderingModel
+
+
+class ChartInput(NamedTuple):
+    words: Array
+    """Source ids, boundaries included."""
+    copies: Array
+    """The target id that each word has if it is copied through."""
+    fixed_before: Array
+    """How many words before each position may not move: boundaries, and perhaps punctuation."""
+    boundaries: bool
+
+
+class SearchLimits(NamedTuple):
+    window: int
+    """Only spans narrower than this are inverted."""
+    linear: bool
+    """A span that cannot be inverted is merged only if it starts the sentence."""
+    beam: int
+    pop_limit: int
+    threshold: float
+
+
+class Chart(NamedTuple):
+    items: Array
+    kept: Array
+    """The items that survived pruning, span by span, with each span's best first."""
+    spans: Array
+    """[end - 1, width] to that span's range in `kept`. Width 0 stands for a prefix of any width."""
+    sizes: Array
+    """How much of `items` and of `kept` is in use."""

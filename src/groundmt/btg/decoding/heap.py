@@ -1,0 +1,39 @@
+"""A binary max-heap of numbers with scores, in preallocated arrays."""
+
+from typing import NamedTuple
+
+from groundmt.runtime.kernels import Array, helper
+
+
+class Heap(NamedTuple):
+    scores: Array
+    numbers: Array
+    size: Array
+    """One element, so that it can change inside a tuple."""
+
+
+@helper
+def push(heap: Heap, score: float, number: int) -> None:
+    hole = heap.size[0]
+    heap.size[0] += 1
+    while hole and heap.scores[(hole - 1) // 2] < score:
+        parent = (hole - 1) // 2
+        heap.scores[hole], heap.numbers[hole] = heap.scores[parent], heap.numbers[parent]
+        hole = parent
+    heap.scores[hole], heap.numbers[hole] = score, number
+
+
+@helper
+def pop(heap: Heap) -> int:
+    best: int = heap.numbers[0]
+    heap.size[0] -= 1
+    last, hole = heap.size[0], 0
+    while 2 * hole + 1 < last:
+        child = 2 * hole + 1
+        child += child + 1 < last and heap.scores[child + 1] > heap.scores[child]
+        if heap.scores[child] <= heap.scores[last]:
+            break
+        heap.scores[hole], heap.numbers[hole] = heap.scores[child], heap.numbers[child]
+        hole = child
+    heap.scores[hole], heap.numbers[hole] = heap.scores[last], heap.numbers[last]
+    return best

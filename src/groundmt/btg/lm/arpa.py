@@ -1,0 +1,90 @@
+"""Language models in the ARPA format."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from itertools import groupby
+from pathlib import Path
+
+from groundmt.btg.settings import MAX_ORDER
+from groundmt.corpus.encoding import RESERVED, UNKNOWN
+from groundmt.corpus.text.tokens import escape, to_text
+from groundmt.runtime.errors import InputError
+from groundmt.storage.files import split_words, stream_lines, write_lines
+from groundmt.storage.schemas.phrase_based import NGRAMS, Ngram
+
+_DECLARATION = re.compile(r"ngram\s+(\d+)\s*=\s*(\d+)")
+_SECTION = re.compile(r"\\(\d+)-grams:")
+_NEVER = -100.0
+
+
+def export_arpa(ngrams: Path, arpa: Path) -> None:
+    write_lines(arpa, _arpa_lines(NGRAMS.read(ngrams)))
+
+
+def import_arpa(arpa: Path, ngrams: Path) -> None:
+    NGRAMS.write(ngrams, read_arpa(arpa), given=arpa)
+
+
+def _arpa_lines(rows: Sequence[Ngram]) -> Iterator[str]:
+    sizes = Counter(len(row.words) for row in rows)
+    yield "\\data\\"
+    yield from (f"ngram {order}={size}" for order, size in sizes.items())
+    for order, section in groupby(rows, key=lambda row: len(row.words)):
+        yield f"\n\\{order}-grams:"
+        for words, probability, backoff in section:
+            entry = f"{probability:.9g}\t{' '.join(words)}"
+            yield f"{entry}\t{backoff:.9g}" if order < len(sizes) else entry
+    yield "\n\\end\\"
+
+
+def read_arpa(path: Path) -> list[Ngram]:
+    """The n-grams, the shorter first. A model with no <unk> gets one that is all but impossible."""
+    declared, order = Counter[int](), 0
+    rows: dict[tuple[str, ...], Ngram] = {}
+    for number, line in enumerate(stream_lines(path), 1):
+        if line == "\\end\\":
+            break
+        try:
+            if section := _SECTION.fullmatch(line):
+                order = _next_order(order, int(section[1]))
+            elif order and line:
+                _add_entry(rows, line, order)
+            elif declaration := _DECLARATION.fullmatch(line):
+                declared[int(declaration[1])] = int(declaration[2])
+        except ValueError as error:
+            raise InputError(f"{path}, line {number}: {error}. Export the model again.") from None
+
+    found = Counter(map(len, rows))
+    if not found or found != declared:
+        raise InputError(
+            f"{path} is not a whole ARPA file: its header gives the n-gram counts "
+            f"{list(declared.values())}, but it holds {list(found.values())}."
+        )
+    if any((boundary,) not in rows for boundary in RESERVED[:UNKNOWN]):
+        raise InputError(f"{path} lacks <s> or </s>. Train it with sentence boundaries.")
+    unknown = RESERVED[UNKNOWN]
+    return [Ngram([unknown], _NEVER, 0.0)] * ((unknown,) not in rows) + list(rows.values())
+
+
+def _next_order(order: int, announced: int) -> int:
+    if announced != order + 1 or announced > MAX_ORDER:
+        raise ValueError(f"sections must go up from 1-grams, to at most {MAX_ORDER}-grams")
+    return announced
+
+
+def _add_entry(rows: dict[tuple[str, ...], Ngram], line: str, order: int) -> None:
+    fields = split_words(line)
+    if len(fields) not in (order + 1, order + 2):
+        raise ValueError(f"expected a log probability, {order} words, and perhaps a backoff")
+    probability = max(float(fields[0]), _NEVER)
+    backoff = float(fields[-1]) if len(fields) > order + 1 else 0.0
+    if not (probability <= 0 and abs(backoff) <= -_NEVER):
+        raise ValueError("a log probability must be at most 0, and a backoff from -100 to 100")
+    # Our own exports are escaped already, and other tools' are not.
+    words = tuple(w if w in RESERVED else escape(to_text([w])) for w in fields[1 : order + 1])
+    if words in rows:
+        raise ValueError("this n-gram is listed twice")
+    if order > 1 and not (words[:-1] in rows and words[-1:] in rows):
+        raise ValueError("this n-gram's context, or its last word, is not listed")
+    rows[words] = Ngram(list(words), probability, backoff)

@@ -1,0 +1,82 @@
+"""The settings of the phrase-based system, from extraction to tuning."""
+
+from typing import Annotated, Literal
+
+from pydantic import Field, NonNegativeInt, PositiveFloat
+
+from groundmt.settings.base import Count, Settings
+
+MAX_ORDER = 6
+
+
+class ExtractionSettings(Settings):
+    """Extraction of phrase pairs and reordering examples."""
+
+    max_words: Annotated[int, Field(ge=1, le=20)] = 7
+    """The longest side of a phrase pair."""
+    shards: Count = 2
+    """Jobs among which the training pairs are divided. The result is the same for any number."""
+
+
+class PhraseSettings(Settings):
+    """The phrase table."""
+
+    options: Count = 20
+    """Translations kept for each source phrase."""
+    smoothing: Literal["none", "kneser_ney"] = "kneser_ney"
+    """How counts become the two phrase probabilities."""
+
+
+class ReorderingSettings(Settings):
+    """Training of the MaxEnt reordering model."""
+
+    min_count: Count = 2
+    """A feature seen less often is left out."""
+    prior_variance: PositiveFloat = 0.1
+    """Variance of the Gaussian prior on the weights."""
+
+
+class LanguageModelSettings(Settings):
+    """The n-gram model of the target language."""
+
+    order: Annotated[int, Field(ge=2, le=MAX_ORDER)] = 4
+    """The longest n-gram."""
+
+
+class GrammarSettings(Settings):
+    """Which derivations the BTG decoder may build, and how it scores their order."""
+
+    window: NonNegativeInt = 15
+    """Two blocks may swap only if they hold fewer words than this; 0 lifts the limit."""
+    punctuation_rule: bool = True
+    """Blocks that hold punctuation never swap."""
+    boundary_tags: bool = True
+    """Treat the sentence's two edges as words."""
+    reordering: Literal["maxent", "flat"] = "maxent"
+    """The reordering model."""
+    chart: Literal["linear", "full"] = "linear"
+    """`linear` merges a span in which no swap is allowed only at the start of the sentence."""
+
+
+class PruningSettings(Settings):
+    """How hard the BTG decoder searches."""
+
+    beam: Count = 20
+    """Hypotheses kept for each span."""
+    pop_limit: Count = 40
+    """Merges tried for each span."""
+    threshold: PositiveFloat = 5.0
+    """How far below a span's best score a hypothesis may be, in nats."""
+
+
+class TuningSettings(Settings):
+    """Minimum error rate training of the BTG weights."""
+
+    iterations: NonNegativeInt = 10
+    """The most rounds of decoding and optimising."""
+    nbest: Count = 100
+    """Translations of each sentence from each round."""
+    restarts: NonNegativeInt = 4
+    """Random starting points in each round, beside the current weights."""
+    pruning: PruningSettings = PruningSettings()
+    """The search while tuning, set apart so that a new beam size does not tune again."""

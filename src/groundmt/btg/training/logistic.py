@@ -1,0 +1,63 @@
+"""Logistic regression with a Gaussian prior, on features that are present or absent.
+
+It is fitted by dual coordinate ascent (Shalev-Shwartz and Zhang 2013), whose number of passes does
+not grow with the data. An example takes 4 bytes for each feature, where scikit-learn's take 28.
+"""
+
+import math
+
+import numpy as np
+
+from groundmt.runtime.kernels import Array, helper, kernel
+from groundmt.runtime.progress import log
+
+ABSENT = -1
+_TOLERANCE = 1e-4
+_MOST_PASSES = 500
+
+
+def fit(features: Array, truth: Array, examples: Array, size: int, variance: float) -> Array:
+    """The weights of `size` features, and then the bias.
+
+    `features` is [examples, any], and only the rows in `examples` are learned from.
+    """
+    weights, duals = np.zeros(size + 1), np.zeros(len(truth))
+    random = np.random.default_rng(0)
+    for _ in range(_MOST_PASSES):
+        order = random.permutation(examples)
+        if _improve(weights, duals, features, truth, order, variance) < _TOLERANCE:
+            return weights
+    log.warning("MaxEnt stopped before it converged. Lower `reordering.prior_variance`.")
+    return weights
+
+
+@kernel
+def _improve(
+    weights: Array, duals: Array, features: Array, truth: Array, order: Array, variance: float
+) -> float:
+    """At the optimum each dual is its example's error. Return how far off they were, on average."""
+    step = 1 / (1 + variance * (features.shape[1] + 1) / 4)
+    distance = 0.0
+    for example in order:
+        error = truth[example] - 1 / (1 + math.exp(-_odds(weights, features[example])))
+        distance += abs(error - duals[example])
+        change = step * (error - duals[example])
+        duals[example] += change
+        weights[-1] += variance * change
+        for feature in features[example]:
+            if feature != ABSENT:
+                weights[feature] += variance * change
+    return distance / len(order)
+
+
+@helper
+def _odds(weights: Array, features: Array) -> float:
+    odds: float = weights[-1]
+    for feature in features:
+        if feature != ABSENT:
+            odds += weights[feature]
+    return odds
+
+
+def predict(weights: Array, features: Array) -> Array:
+    return np.asarray(weights[features].sum(axis=1, where=features != ABSENT) + weights[-1] > 0)

@@ -1,0 +1,19 @@
+"""The stage that packs the trained tables into an untuned system, which all its variants share."""
+
+from pathlib import Path
+
+from groundmt.btg.features import FEATURES
+from groundmt.btg.model import BtgCard
+from groundmt.btg.settings import GrammarSettings
+from groundmt.btg.storage import write_tables
+from groundmt.corpus.pairs import languages_of
+
+
+def pack_tables(
+    pairs: Path, phrases: Path, reordering: Path, ngrams: Path, tables: Path, boundaries: bool
+) -> None:
+    grammar = GrammarSettings(boundary_tags=boundaries)
+    weights = {name: feature.first_weight for name, feature in FEATURES.items()}
+    card = BtgCard(**dict(languages_of(pairs)), grammar=grammar, weights=weights)
+    with card.writing(tables) as new:
+        write_tables(phrases, reordering, ngrams, new)

@@ -1,0 +1,89 @@
+"""The stage that merges the shards' phrase pairs and scores them (Koehn et al. 2003).
+
+DuckDB does the counting, and spills to disk whatever outgrows its share of memory.
+"""
+
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import duckdb
+import numpy as np
+import pyarrow as pa
+
+from groundmt.btg.settings import PhraseSettings
+from groundmt.btg.smoothing import discounts, exactly_summable
+from groundmt.runtime.errors import InputError
+from groundmt.runtime.progress import log
+from groundmt.storage.schemas.phrase_based import OCCURRENCES, PHRASES
+
+_ROWS_AT_ONCE = 200_000
+
+_COUNT = """
+CREATE TABLE pairs AS
+SELECT source, target, count(*)::INTEGER AS count,
+    max(source_given_target) AS lexical_source, max(target_given_source) AS lexical_target
+FROM occurrences GROUP BY source, target
+"""
+
+_COUNT_COUNTS = "SELECT least(count, 5), count(*) FROM pairs GROUP BY ALL"
+
+# What is discounted goes to phrases by their number of partners (Foster et al. 2006).
+_SCORE = """
+CREATE MACRO discount(count) AS CASE count WHEN 1 THEN getvariable('discounts')[1]
+    WHEN 2 THEN getvariable('discounts')[2] ELSE getvariable('discounts')[3] END;
+
+CREATE MACRO log_probability(count, phrase_partners, given_total, given_left_over) AS
+ln((count - discount(count) + given_left_over * phrase_partners / getvariable('pairs'))
+    / given_total)::FLOAT;
+
+CREATE MACRO totals(side) AS TABLE
+SELECT side AS phrase, count(*) AS partners, sum(count)::BIGINT AS total,
+    sum(discount(count)) AS left_over
+FROM pairs GROUP BY side;
+
+CREATE TABLE scored AS
+SELECT source, target, lexical_source, lexical_target,
+    log_probability(count, s.partners, t.total, t.left_over) AS p_source,
+    log_probability(count, t.partners, s.total, s.left_over) AS p_target
+FROM pairs JOIN totals(source) s ON s.phrase = source JOIN totals(target) t ON t.phrase = target;
+
+DROP TABLE pairs
+"""
+
+_KEEP_BEST = """
+SELECT string_split(source, ' ') AS source, string_split(target, ' ') AS target, scores FROM (
+    SELECT source, target, [p_source, p_target, lexical_source, lexical_target] AS scores
+    FROM scored
+    QUALIFY $options >= row_number() OVER (
+        PARTITION BY source
+        ORDER BY p_source + p_target + lexical_source + lexical_target DESC, target)
+    ORDER BY source, target)
+"""
+
+
+def build_phrase_table(
+    occurrences: list[Path], phrases: Path, settings: PhraseSettings, megabytes: int = 2000
+) -> None:
+    with TemporaryDirectory() as scratch:
+        limits = {"threads": "1", "memory_limit": f"{megabytes}MB", "temp_directory": scratch}
+        with duckdb.connect(config={**limits, "preserve_insertion_order": False}) as database:
+            batches = (batch for path in occurrences for batch in OCCURRENCES.batches(path))
+            stream = pa.RecordBatchReader.from_batches(OCCURRENCES.schema, batches)
+            database.register("occurrences", stream).execute(_COUNT)
+            _score(database, smoothed=settings.smoothing == "kneser_ney")
+            kept = database.sql(_KEEP_BEST, params={"options": settings.options})
+            with PHRASES.writing(phrases, settings=settings) as append:
+                for batch in kept.to_arrow_reader(_ROWS_AT_ONCE):
+                    append(dict(zip(batch.schema.names, batch.columns, strict=True)))
+
+
+def _score(database: duckdb.DuckDBPyConnection, smoothed: bool) -> None:
+    found = dict(database.execute(_COUNT_COUNTS).fetchall())
+    if not found:
+        raise InputError("The links allow no phrase pair. Check that the two sides are parallel.")
+    log.info("%d distinct phrase pairs", sum(found.values()))
+    seen = np.array([found.get(count, 0) for count in range(5)])
+    taken = exactly_summable(discounts(seen, "phrase pairs")) if smoothed else np.zeros(4)
+    database.execute("SET VARIABLE discounts = ?", [taken[1:].tolist()])
+    database.execute("SET VARIABLE pairs = ?", [sum(found.values())])
+    database.execute(_SCORE)

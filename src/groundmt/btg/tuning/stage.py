@@ -1,0 +1,163 @@
+"""The stage that tunes a phrase-based system: decode val, optimise the weights, and repeat."""
+
+from collections import ChainMap
+from dataclasses import dataclass, replace
+from functools import partial
+from pathlib import Path
+from typing import Self
+
+import numpy as np
+
+from groundmt.btg.decoding.kbest import KBest
+from groundmt.btg.features import FEATURES
+from groundmt.btg.model import BtgCard, BtgModel, PreparedSentence
+from groundmt.btg.settings import GrammarSettings, TuningSettings
+from groundmt.btg.tuning.bleu import bleu_statistics
+from groundmt.btg.tuning.mert import CandidatePool, optimize, pool_bleu
+from groundmt.corpus.degradation.masking import degradation_of, read_given_pairs
+from groundmt.corpus.encoding import UNKNOWN, Ragged, offsets_of
+from groundmt.runtime.errors import InputError
+from groundmt.runtime.kernels import Array
+from groundmt.runtime.progress import log, tracked
+from groundmt.runtime.threads import in_order
+from groundmt.storage.checkpoints import Checkpoint
+from groundmt.storage.model_folder import LEXICON_FILE
+from groundmt.storage.schemas.text import Pair
+
+_REACH, _RELATIVE_REACH = 0.1, 0.5
+_WORTH_A_ROUND = 0.03
+
+
+@dataclass(frozen=True)
+class TuningRounds:
+    """All that tuning has learned so far."""
+
+    weights: Array
+    """A row for each round that was decoded, and one for the next."""
+    bleu: Array
+    # One row for each distinct translation of a sentence.
+    sentences: Array
+    hashes: Array
+    features: Array
+    statistics: Array
+
+    @classmethod
+    def start(cls, weights: Array) -> Self:
+        nothing = np.zeros(0, np.int64)
+        no_features, no_statistics = np.zeros((0, len(FEATURES))), np.zeros((0, 9), np.int32)
+        return cls(weights[None], np.zeros(0), nothing, nothing, no_features, no_statistics)
+
+    @property
+    def pool(self) -> CandidatePool:
+        return CandidatePool(
+            offsets_of(np.bincount(self.sentences)), self.features, self.statistics
+        )
+
+    @property
+    def converged(self) -> bool:
+        return len(self.weights) > 1 and np.allclose(self.weights[-1], self.weights[-2])
+
+    def merged(self, lists: list[KBest], references: list[Ragged]) -> Self:
+        """With one more round's k-best lists. A string with new features is a new translation."""
+        new = CandidatePool(
+            offsets_of([len(found.scores) for found in lists]),
+            np.concatenate([found.features for found in lists]),
+            np.concatenate(
+                [bleu_statistics(f.words, r) for f, r in zip(lists, references, strict=True)]
+            ),
+        )
+        new_sentences = np.repeat(np.arange(len(lists)), np.diff(new.offsets))
+        sentences = np.concatenate([self.sentences, new_sentences])
+        hashes = np.concatenate([self.hashes, *(found.hashes for found in lists)])
+        features = np.concatenate([self.features, new.features])
+        keys = np.stack([(features.sum(axis=1) * 1e4).round().astype(np.int64), hashes, sentences])
+        order = np.lexsort(keys)
+        kept = order[np.append(True, np.diff(keys[:, order]).any(axis=0))]
+        scores = np.concatenate([found.scores for found in lists])
+        return replace(
+            self,
+            bleu=np.append(self.bleu, pool_bleu(new, scores)),
+            sentences=sentences[kept],
+            hashes=hashes[kept],
+            features=features[kept],
+            statistics=np.concatenate([self.statistics, new.statistics])[kept],
+        )
+
+
+def tune(
+    model: BtgModel,
+    pairs: list[Pair],
+    settings: TuningSettings,
+    seed: int,
+    checkpoint: Checkpoint,
+    threads: int,
+) -> Array:
+    """The weights whose own decoding of the pairs had the best BLEU."""
+    sentences = [model.prepare(pair.source) for pair in pairs]
+    references = [_references(model, *both) for both in zip(pairs, sentences, strict=True)]
+    rounds = TuningRounds.start(_normalized(model.weights))
+    if file := checkpoint.saved():
+        rounds = TuningRounds(**np.load(file))
+    while (number := len(rounds.bleu)) <= settings.iterations and not rounds.converged:
+        weights = rounds.weights[-1]
+        decode = partial(model.decode, weights=weights, pruning=settings.pruning, k=settings.nbest)
+        lists = in_order(decode, sentences, threads)
+        rounds = rounds.merged(list(tracked(lists, "Decoding", len(sentences))), references)
+        log.info(
+            "Round %d: val BLEU %.2f, %d translations", number, rounds.bleu[-1], len(rounds.hashes)
+        )
+        if number < settings.iterations:
+            random = np.random.default_rng([seed, number])
+            weights = _next_weights(rounds, settings.restarts, random)
+        rounds = replace(rounds, weights=np.vstack([rounds.weights, weights]))
+        with checkpoint.saving() as new, new.open("wb") as stream:
+            np.savez(stream, **vars(rounds))
+    log.info("Keeping round %d", rounds.bleu.argmax())
+    return np.asarray(rounds.weights[rounds.bleu.argmax()])
+
+
+def _next_weights(rounds: TuningRounds, restarts: int, random: np.random.Generator) -> Array:
+    """Search near the best round. If that promises too little, repeat the last: the end."""
+    pool, best = rounds.pool, rounds.weights[rounds.bleu.argmax()]
+    found = optimize(pool, best, _REACH + _RELATIVE_REACH * np.abs(best), restarts, random)
+    gain = pool_bleu(pool, pool.features @ found) - pool_bleu(pool, pool.features @ best)
+    return _normalized(found) if gain > _WORTH_A_ROUND else rounds.weights[-1]
+
+
+def _normalized(weights: Array) -> Array:
+    """The weights on the fixed scale that the pruning threshold needs."""
+    steady = [feature.is_steady for feature in FEATURES.values()]
+    return np.asarray(weights / np.abs(weights[steady]).sum())
+
+
+def _references(model: BtgModel, pair: Pair, prepared: PreparedSentence) -> Ragged:
+    """In the ids of this sentence's translations, none of which holds <unk>."""
+    ids = ChainMap(prepared.new_words, model.target_words.ids)
+    return Ragged.of(
+        [[ids.get(word, UNKNOWN) for word in words] for words in (pair.target, *pair.alternatives)]
+    )
+
+
+def tune_system(
+    pairs: Path,
+    tables: Path,
+    model: Path,
+    checkpoint: Checkpoint,
+    val: str,
+    grammar: GrammarSettings,
+    settings: TuningSettings,
+    seed: int,
+    threads: int = 1,
+    degraded: Path | None = None,
+    lexicon: Path | None = None,
+) -> None:
+    val_pairs = [pair for pair in read_given_pairs(pairs, degraded, val) if pair.source]
+    if not val_pairs:
+        raise InputError(f"Every source line of '{val}' is empty, so there is nothing to tune on.")
+    card = BtgCard.read(tables).model_copy(update={"grammar": grammar})
+    system = BtgModel.load(tables, card)
+    tuned = tune(system, val_pairs, settings, seed, checkpoint, threads)
+    weights = dict(zip(FEATURES, tuned.tolist(), strict=True))
+    log.info("Weights: %s", ", ".join(f"{name} {value:.3f}" for name, value in weights.items()))
+    card = card.model_copy(update={"weights": weights, "degradation": degradation_of(degraded)})
+    replace(system, card=card).save(model, {LEXICON_FILE: lexicon})

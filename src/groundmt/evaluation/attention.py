@@ -1,0 +1,31 @@
+"""The stage that records which objects the source words attend to."""
+
+from pathlib import Path
+
+from groundmt.corpus.degradation.masking import read_given_pairs
+from groundmt.neural.model import NeuralModel
+from groundmt.storage.schemas.results import ATTENTION, AttentionRow
+from groundmt.vision.store import BLANK, read_column, read_scenes
+
+
+def record_attention(
+    model: Path,
+    pairs: Path,
+    objects: list[Path],
+    attention: Path,
+    split: str,
+    examples: int,
+    device: str = "cpu",
+    degraded: Path | None = None,
+) -> None:
+    given = read_given_pairs(pairs, degraded, split)[:examples]
+    images = [pair.image or "" for pair in given]
+    found, boxes = read_scenes(objects, set(images)), read_column(objects, "boxes")
+    scenes = [found.get(image, BLANK) for image in images]
+    system = NeuralModel.load(model, trust_code=True, device=device)
+    weights = system.attention([pair.source for pair in given], scenes)
+    rows = (
+        AttentionRow(pair.id, scene.labels, boxes.get(pair.image or "", []), its_weights)
+        for pair, scene, its_weights in zip(given, scenes, weights, strict=True)
+    )
+    ATTENTION.write(attention, rows)

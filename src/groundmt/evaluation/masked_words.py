@@ -1,0 +1,39 @@
+"""Recovery: how often the translation of a masked word is in the output all the same."""
+
+from collections import Counter, defaultdict
+from pathlib import Path
+
+from groundmt.alignment.aligner import align_words
+from groundmt.alignment.settings import AlignmentSettings
+from groundmt.corpus.text.tokens import to_text
+from groundmt.runtime.progress import log
+from groundmt.storage.schemas.text import DEGRADED, MASKED_WORDS, PAIRS, MaskedWords
+
+
+def find_masked_words(
+    pairs: Path, degraded: Path, masked_words: Path, settings: AlignmentSettings
+) -> None:
+    """Val and the tests are aligned together with the training pairs. No system sees the result.
+
+    Of a word's links, the one that is most frequent in the corpus counts.
+    """
+    rows, train = PAIRS.read(pairs), PAIRS.about(pairs)["train"]
+    masked = {row.id: row.masked for row in DEGRADED.read(degraded)}
+    links = list(align_words([row.source for row in rows], [row.target for row in rows], settings))
+    frequency = Counter(
+        (row.source[i], row.target[j])
+        for row, its_links in zip(rows, links, strict=True)
+        for i, j in its_links
+    )
+    found = []
+    for row, its_links in zip(rows, links, strict=True):
+        if row.split != train:
+            rivals = defaultdict(list)
+            for i, j in its_links:
+                if masked[row.id][i]:
+                    rivals[i].append((frequency[row.source[i], row.target[j]], j))
+            places = sorted({max(each)[1] for each in rivals.values()})
+            found.append(MaskedWords(row.id, [to_text([row.target[j]]) for j in places]))
+    counts = sum(len(row.words) for row in found), sum(sum(masked[row.id]) for row in found)
+    log.info("%d reference words for %d masked words", *counts)
+    MASKED_WORDS.write(masked_words, found, settings=settings)

@@ -1,0 +1,63 @@
+"""What a metric says of itself. The Snakefile reads this, so each imports its libraries late."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, ClassVar, NamedTuple
+
+from groundmt.settings.base import Settings
+from groundmt.storage.paths import Inputs, Paths, fill
+from groundmt.systems.base import SystemSettings
+
+if TYPE_CHECKING:
+    from groundmt.evaluation.scoring import ScoredSet
+
+
+class Measurement(NamedTuple):
+    """One system's score on one set."""
+
+    value: float
+    signature: str = ""
+    statistics: Sequence[list[int]] = ()
+    """Whole numbers for each sentence, which significance tests resample."""
+
+
+class Metric(Settings, ABC):
+    """A column of a table. Its fields are its keys at the top level of the config."""
+
+    headings: ClassVar[tuple[str, ...]]
+    """That of its column, and those of any `further_cells`."""
+    gain_headings: ClassVar[tuple[str, ...]] = ()
+    """For a metric that has a `total`: those of its gain over a baseline, the interval and p."""
+    note: ClassVar[str] = ""
+    digits: ClassVar[int] = 2
+    higher_is_better: ClassVar[bool] = True
+    needs_model: ClassVar[bool] = False
+    """Whether translations alone are not enough."""
+    needs_pictures: ClassVar[bool] = False
+    decodes: ClassVar[bool] = False
+    """Whether it runs the model, which is too much work for a cluster's login node."""
+
+    @abstractmethod
+    def measure(self, scored: "ScoredSet") -> Measurement:
+        """Score one system on one set."""
+
+    def inputs(self, paths: Paths, system: SystemSettings) -> Inputs:
+        """The artifacts that it reads beside the pairs. `ScoredSet.files` has them by name."""
+        return {"outputs": fill(paths.outputs, pictures="own")}
+
+    @classmethod
+    def why_not(cls, system: SystemSettings) -> str | None:
+        """What its cell says for a system to which it does not apply."""
+        if cls.needs_model and not system.opened_as:
+            return "not measured"
+        return "no picture" if cls.needs_pictures and not system.sees_pictures() else None
+
+    @classmethod
+    def total(cls, sums: list[int]) -> float:
+        """The score, from the sum of the sentences' statistics."""
+        raise NotImplementedError
+
+    @classmethod
+    def further_cells(cls, statistics: list[list[list[int]]]) -> list[str]:
+        """The cells after its own, from each seed's statistics."""
+        return []

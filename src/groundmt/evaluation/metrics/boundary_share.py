@@ -1,0 +1,38 @@
+"""The metric `tag_share`."""
+
+from typing import TYPE_CHECKING
+
+from groundmt.btg.settings import PruningSettings
+from groundmt.evaluation.metrics.base import Measurement, Metric
+from groundmt.runtime.progress import tracked
+from groundmt.storage.paths import Inputs, Paths
+from groundmt.systems.base import SystemSettings
+
+if TYPE_CHECKING:
+    from groundmt.evaluation.scoring import ScoredSet
+
+
+class BoundaryShare(Metric):
+    """How many of the phrase pairs that a system uses hold a sentence boundary."""
+
+    headings = ("Phrases with a tag (%)",)
+    needs_model = decodes = True
+
+    def inputs(self, paths: Paths, system: SystemSettings) -> Inputs:
+        """The model and its source, since the translations do not show their phrases."""
+        return {"model": paths.model, "degraded": paths.degraded if system.degraded else []}
+
+    def measure(self, scored: "ScoredSet") -> Measurement:
+        """Derive each sentence again, and count the leaves of the trees."""
+        from groundmt.btg.decoding.trace import boundary_share
+        from groundmt.btg.model import BtgModel
+
+        model, pruning = BtgModel.load(scored.files["model"]), PruningSettings.parse(scored.search)
+        trees = (model.derive(pair.source, pruning) for pair in tracked(scored.pairs, "Deriving"))
+        return Measurement(boundary_share(part for tree in trees for part in tree))
+
+    @classmethod
+    def why_not(cls, system: SystemSettings) -> str | None:
+        """It needs a grammar with boundaries."""
+        grammar = system.derivation_grammar()
+        return super().why_not(system) or (None if grammar and grammar.boundary_tags else "no tags")

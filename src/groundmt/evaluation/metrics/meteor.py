@@ -1,0 +1,68 @@
+"""Meteor, and the awareness that rests on it."""
+
+from statistics import fmean
+from typing import TYPE_CHECKING, ClassVar
+
+from groundmt.evaluation.metrics.base import Measurement, Metric
+from groundmt.evaluation.metrics.shuffled_bleu import SHUFFLES
+from groundmt.scoring.settings import PERMUTATIONS, MeteorSettings
+from groundmt.storage.paths import Inputs, Paths, fill
+from groundmt.systems.base import SystemSettings
+
+if TYPE_CHECKING:
+    from groundmt.evaluation.scoring import ScoredSet
+
+
+_UNIT = 1e-4
+"""Statistics are whole numbers, so a sentence's Meteor is stored in this unit."""
+
+
+class Meteor(Metric):
+    """Meteor 1.5's exact and stem matching, or the user's own jar."""
+
+    headings: ClassVar[tuple[str, ...]] = ("Meteor",)
+
+    meteor: MeteorSettings = MeteorSettings()
+
+    def measure(self, scored: "ScoredSet") -> Measurement:
+        """The corpus score, with each sentence's own."""
+        own = scored.meteor(scored.translations(), self.meteor)
+        return Measurement(own.value, own.signature, _in_units([own.sentences]))
+
+
+class Awareness(Meteor):
+    """How much Meteor falls when a system is shown the wrong pictures (Elliott 2018)."""
+
+    headings = "Awareness", "Awareness p", "Elliott's chi-squared (p)"
+    note = (
+        f"Awareness: mean sentence Meteor with the right picture, minus that with {SHUFFLES} wrong "
+        f"ones. Its p is one-sided, from {PERMUTATIONS} permutations. Elliott's (2018) test is "
+        "shown for comparison only, since its p is too often small."
+    )
+    needs_model = needs_pictures = True
+
+    def inputs(self, paths: Paths, system: SystemSettings) -> Inputs:
+        """The translations with the right pictures, and with shuffled ones."""
+        shuffled = fill(paths.outputs, pictures="shuffled")
+        return super().inputs(paths, system) | {"shuffled": shuffled}
+
+    def measure(self, scored: "ScoredSet") -> Measurement:
+        """The fall in the mean sentence score, with each sentence's score in each run."""
+        runs = scored.translations(), *scored.runs("shuffled")
+        own, *others = results = [scored.meteor(run, self.meteor) for run in runs]
+        fall = fmean(own.sentences) - fmean(score for run in others for score in run.sentences)
+        return Measurement(fall, own.signature, _in_units([run.sentences for run in results]))
+
+    @classmethod
+    def further_cells(cls, statistics: list[list[list[int]]]) -> list[str]:
+        """Both tests of the fall, on the mean of the seeds."""
+        import numpy as np
+
+        from groundmt.scoring.awareness import awareness
+
+        _, p, chi_squared, elliott_p = awareness(np.mean(statistics, axis=0) * _UNIT)
+        return [f"{p:.4f}", f"{chi_squared:.1f} ({elliott_p:.4f})"]
+
+
+def _in_units(runs: list[list[float]]) -> list[list[int]]:
+    return [[round(score / _UNIT) for score in scores] for scores in zip(*runs, strict=True)]

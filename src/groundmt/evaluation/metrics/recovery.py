@@ -1,0 +1,45 @@
+"""The metric `recovery`. `evaluation/masked_words.py` finds the words that it looks for."""
+
+from collections import Counter
+from typing import TYPE_CHECKING
+
+from groundmt.evaluation.metrics.base import Measurement, Metric
+from groundmt.storage.paths import Inputs, Paths
+from groundmt.systems.base import SystemSettings
+
+if TYPE_CHECKING:
+    from groundmt.evaluation.scoring import ScoredSet
+
+
+class Recovery(Metric):
+    """How often the translation of a masked word is in the output all the same."""
+
+    headings, gain_headings = ("Recovery (%)",), ("Recovery gain", "Its 95% interval", "Its p")
+    note = "Recovery: the share of reference words aligned to masked words that are output."
+
+    def inputs(self, paths: Paths, system: SystemSettings) -> Inputs:
+        """The translations, and the words that they should hold."""
+        return super().inputs(paths, system) | {"masked_words": paths.masked_words}
+
+    def measure(self, scored: "ScoredSet") -> Measurement:
+        """Count each sentence's words found and wanted. One masked twice must be output twice."""
+        from groundmt.storage.schemas.text import MASKED_WORDS
+
+        rows = MASKED_WORDS.read(scored.files["masked_words"])
+        wanted = {row.id: Counter(row.words) for row in rows}
+        statistics = [
+            [(wanted[pair.id] & Counter(words)).total(), wanted[pair.id].total()]
+            for pair, words in zip(scored.pairs, scored.translated_words(), strict=True)
+        ]
+        sums = [sum(column) for column in zip(*statistics, strict=True)]
+        return Measurement(self.total(sums), statistics=statistics)
+
+    @classmethod
+    def why_not(cls, system: SystemSettings) -> str | None:
+        """It needs a degraded source."""
+        return None if system.degraded else "nothing masked"
+
+    @classmethod
+    def total(cls, sums: list[int]) -> float:
+        """The percentage of the wanted words that were found."""
+        return 100 * sums[0] / max(1, sums[1])

@@ -1,0 +1,81 @@
+"""The stages that give a split its translations: from a trained system, or from another toolkit."""
+
+import time
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+
+from groundmt.corpus.degradation.masking import read_given_pairs
+from groundmt.corpus.pairs import languages_of, line_of, read_pairs
+from groundmt.corpus.text.processor import TextProcessor
+from groundmt.corpus.text.tokens import to_text, tokenize
+from groundmt.evaluation.metrics.shuffled_bleu import SHUFFLES
+from groundmt.runtime.errors import InputError
+from groundmt.runtime.progress import tracked
+from groundmt.storage.files import normalized, read_lines, require_equal_lengths, write_lines
+from groundmt.storage.schemas.results import OUTPUTS, Output
+from groundmt.systems import open_system
+from groundmt.systems.base import RunOptions
+from groundmt.vision.store import BLANK, read_scenes
+
+
+def shuffle_pictures(images: Sequence[str], seed: int) -> list[str]:
+    """Give every sentence a picture that is not its own, though it shares that with others."""
+    distinct = sorted(set(images))
+    if len(distinct) < 2:
+        raise InputError("Pictures cannot be shuffled in a split that has only one.")
+    cycle = [distinct[index] for index in np.random.default_rng(seed).permutation(len(distinct))]
+    following = dict(zip(cycle, [*cycle[1:], cycle[0]], strict=True))
+    return [following[image] for image in images]
+
+
+def translate_split(
+    model: Path,
+    pairs: Path,
+    outputs: Path,
+    text: Path,
+    split: str,
+    shuffled: bool,
+    search: dict[str, object],
+    degraded: Path | None = None,
+    objects: list[Path] | None = None,
+    threads: int = 1,
+    device: str = "cpu",
+) -> None:
+    """`text` gets the same translations as plain lines, one shuffle after another."""
+    system = open_system(model, RunOptions(search, threads, device, trust_code=True))
+    written = TextProcessor.of(system.card, "target").write
+    given = read_given_pairs(pairs, degraded, split)
+    if not given:
+        raise InputError(f"No sentence of {split} has a picture. `groundmt check` says more.")
+    images = [pair.image or "" for pair in given]
+    scenes = read_scenes(objects or [], set(images))
+    sources = [pair.source for pair in given]
+    next(system.translate([["."]]))  # So that compiling is not timed.
+    rows, started = [], time.process_time()
+    for shuffle in range(1, SHUFFLES + 1) if shuffled else [0]:
+        shown = shuffle_pictures(images, shuffle) if shuffle else images
+        results = system.translate(sources, [scenes.get(image, BLANK) for image in shown])
+        rows += [
+            Output(pair.id, shuffle, written(best.tokens), best.score)
+            for pair, (best,) in zip(tracked(given, "Translating"), results, strict=True)
+        ]
+    seconds = (time.process_time() - started) / len(rows)
+    OUTPUTS.write(outputs, rows, search=search, seconds_per_sentence=seconds)
+    write_lines(text, (row.text for row in rows))
+
+
+def import_outputs(
+    given: Path, source: Path, pairs: Path, outputs: Path, text: Path, split: str
+) -> None:
+    """`given` has a line for each line of `source`. It is tokenised if the references are."""
+    lines, languages = read_lines(given), languages_of(pairs)
+    require_equal_lengths({source: read_lines(source), given: lines})
+    if languages.tokenizer == "raw":
+        texts = [normalized(line) for line in lines]
+    else:
+        texts = list(map(to_text, tokenize(lines, languages.tokenizer, languages.target, given)))
+    rows = [Output(p.id, 0, texts[line_of(p.id) - 1], 0.0) for p in read_pairs(pairs, split)]
+    OUTPUTS.write(outputs, rows, given=given)
+    write_lines(text, (row.text for row in rows))

@@ -1,0 +1,91 @@
+"""The stage that takes one measure of one system on one set."""
+
+from pathlib import Path
+from statistics import fmean
+from typing import Any
+
+from groundmt.corpus.degradation.masking import read_given_pairs
+from groundmt.corpus.pairs import languages_of, line_of, references_of
+from groundmt.corpus.text.processor import TextProcessor
+from groundmt.corpus.text.raw import base_language
+from groundmt.corpus.text.tokens import to_text
+from groundmt.evaluation.metrics import METRICS
+from groundmt.evaluation.metrics.base import Measurement
+from groundmt.runtime.progress import log
+from groundmt.scoring.meteor import MeteorScores, meteor_of_text
+from groundmt.scoring.scores import corpus_score
+from groundmt.scoring.settings import MeteorSettings
+from groundmt.settings.base import Settings
+from groundmt.storage.files import normalized, read_lines
+from groundmt.storage.schemas.results import OUTPUTS, SCORES, Score
+
+_RAW_TOKENIZERS = {"zh": "zh", "yue": "zh", "ja": "char"}
+
+
+class Cell(Settings):
+    """Which score of a table a job computes."""
+
+    target: str
+    system: str
+    split: str
+    metric: str
+    seed: int
+
+
+class ScoredSet:
+    """What a metric is given: a set, its references, and the files that the metric asked for."""
+
+    def __init__(
+        self, cell: Cell, search: dict[str, Any], raw_references: list[Path], files: dict[str, Path]
+    ) -> None:
+        self.cell, self.search, self.files = cell, search, files
+        self.pairs = read_given_pairs(files["pairs"], files.get("degraded"), cell.split)
+        # Raw text is scored against its files as they stand, and other text against its tokens.
+        self.references, self.tokenize = references_of(self.pairs), "none"
+        if raw_references:
+            texts = [[normalized(line) for line in read_lines(file)] for file in raw_references]
+            self.references = [[text[line_of(p.id) - 1] for text in texts] for p in self.pairs]
+            self.tokenize = _RAW_TOKENIZERS.get(base_language(cell.target), "13a")
+
+    def runs(self, name: str = "outputs") -> list[list[str]]:
+        """The translations in one of the files: a list for each shuffle of the pictures."""
+        texts = {(row.shuffle, row.id): row.text for row in OUTPUTS.read(self.files[name])}
+        shuffles = sorted({shuffle for shuffle, _ in texts})
+        return [[texts[shuffle, pair.id] for pair in self.pairs] for shuffle in shuffles]
+
+    def translations(self) -> list[str]:
+        """The system's translation of each pair."""
+        return self.runs()[0]
+
+    def translated_words(self) -> list[list[str]]:
+        """The words of each translation, cut and cased as those of the pairs are."""
+        texts = self.translations()
+        processor = TextProcessor.of(languages_of(self.files["pairs"]), "target")
+        if processor.tokenizer == "raw":
+            texts = [to_text(tokens) for tokens in processor.read(texts, self.files["outputs"])]
+        return [text.split() for text in texts]
+
+    def sacrebleu(self, metric: str) -> Measurement:
+        """One of sacreBLEU's scores, as the mean over the runs."""
+        results = [corpus_score(metric, run, self.references, self.tokenize) for run in self.runs()]
+        return Measurement(fmean(result.value for result in results), results[0].signature)
+
+    def meteor(self, run: list[str], settings: MeteorSettings) -> MeteorScores:
+        """Meteor's scores of one run, on the words that BLEU sees."""
+        return meteor_of_text(run, self.references, self.tokenize, self.cell.target, settings)
+
+
+def score_system(
+    scores: Path,
+    cell: Cell,
+    settings: dict[str, Any],
+    search: dict[str, Any],
+    raw_references: list[Path] | None = None,
+    **files: Path,
+) -> None:
+    """Write one cell's score. `settings` are the metric's, and `search` the system's."""
+    scored = ScoredSet(cell, search, raw_references or [], files)
+    value, signature, statistics = METRICS[cell.metric].parse(settings).measure(scored)
+    log.info("%s %.4g", cell.metric, value)
+    place = cell.target, cell.system, cell.split, cell.metric, cell.seed
+    SCORES.write(scores, [Score(*place, value, signature, list(statistics))])

@@ -1,0 +1,48 @@
+"""What the network asks of a backbone. In shapes, rows are the passes of a batch, in turn."""
+
+from abc import ABC, abstractmethod
+from typing import NamedTuple
+
+from torch import Tensor, nn
+
+from groundmt.neural.layers import AttentionMemory
+
+
+class Encoded(NamedTuple):
+    states: Tensor
+    """[rows, source, hidden]: what the decoder attends to."""
+    present: Tensor
+    """[rows, source]"""
+    summary: Tensor
+    """[rows, hidden]: SSV."""
+
+
+class DecoderState(NamedTuple):
+    """What a decoder keeps between two steps of a search."""
+
+    past: list[Tensor]
+    """Each is [sentences × k, ...], with a sentence's k hypotheses together."""
+    source: list[AttentionMemory]
+    """With one row for each sentence, which its hypotheses share."""
+
+
+class TextEncoder(nn.Module, ABC):
+    @abstractmethod
+    def forward(self, words: Tensor, present: Tensor) -> Tensor:
+        """Eq. 1: [sentences, source, embedding] to [sentences, source, hidden]."""
+
+
+class Decoder(nn.Module, ABC):
+    """From the embedding of each word to the vector that predicts the next."""
+
+    @abstractmethod
+    def forward(self, words: Tensor, encoded: Encoded) -> Tensor:
+        """[sentences, target, embedding] to [rows, target, embedding]."""
+
+    @abstractmethod
+    def start(self, encoded: Encoded) -> DecoderState:
+        """With one hypothesis for each sentence."""
+
+    @abstractmethod
+    def step(self, word: Tensor, decoding: DecoderState) -> tuple[Tensor, DecoderState]:
+        """[sentences × k, embedding] in and out."""

@@ -1,0 +1,37 @@
+"""What training minimises. Start with `losses.py`, which has the paper's Eq. 9-17.
+
+Each term that can be added to the translation loss describes itself in its own file, as a
+`base.LossTerm`.
+"""
+
+from typing import Self
+
+from pydantic import model_validator
+
+from groundmt.neural.objectives.base import LossTerm
+from groundmt.neural.objectives.masking import MaskingLoss
+from groundmt.neural.objectives.vision_weighted import VisionWeightedLoss
+from groundmt.settings.base import Share, with_keys_of
+
+LOSS_TERMS: dict[str, type[LossTerm]] = {
+    "l_m": MaskingLoss,
+    "l_v": VisionWeightedLoss,
+}
+
+
+class ObjectiveSettings(with_keys_of(*LOSS_TERMS.values())):  # type: ignore[misc]
+    """The neural training loss (Eq. 9-17)."""
+
+    label_smoothing: Share = 0.1
+    """Probability spread over the whole vocabulary in every cross-entropy."""
+
+    def terms(self) -> dict[str, LossTerm]:
+        """The terms that are on, by name."""
+        terms = {name: term.among(self) for name, term in LOSS_TERMS.items()}
+        return {name: term for name, term in terms.items() if term.is_on()}
+
+    @model_validator(mode="after")
+    def _check_terms(self) -> Self:
+        for term in LOSS_TERMS.values():
+            term(**self.model_dump(include=set(term.model_fields)))
+        return self

@@ -1,0 +1,40 @@
+"""What a loss term says of itself. The Snakefile reads this, so it does not load PyTorch."""
+
+from abc import ABC, abstractmethod
+from typing import TYPE_CHECKING, Any, ClassVar, Literal
+
+from groundmt.settings.base import Settings
+from groundmt.storage.paths import Paths
+
+if TYPE_CHECKING:
+    from groundmt.neural.objectives.losses import Passes
+
+
+class LossTerm(Settings, ABC):
+    """Something added to the translation loss. Its fields are its keys under `objective`."""
+
+    per: ClassVar[Literal["objects", "target"]] = "target"
+    """Whether its labels have a number for each object, or for each target word."""
+
+    @abstractmethod
+    def is_on(self) -> bool:
+        """Whether its settings ask for it."""
+
+    @abstractmethod
+    def value(self, passes: "Passes", labels: Any) -> Any:
+        """The weighted term, as [sentences]. `labels` is [sentences, objects or target]."""
+
+    def labels(self, paths: Paths) -> str | None:
+        """The artifact with its labels, if it has any: each pair's id first, and its labels last.
+
+        A word's label is shared equally among its subwords.
+        """
+        return None
+
+    def masks_objects(self, updates: int) -> bool:
+        """Whether, after so many updates, it needs the passes of Eq. 9 and 10. Its labels are d."""
+        return False
+
+    def averages_passes(self) -> bool:
+        """Whether the translation loss is the mean of all passes, and not the first alone."""
+        return False

@@ -1,0 +1,60 @@
+"""L_m, the object-masking loss."""
+
+from typing import TYPE_CHECKING, Any, Literal, Self
+
+from pydantic import NonNegativeFloat, NonNegativeInt, model_validator
+
+from groundmt.neural.objectives.base import LossTerm
+from groundmt.storage.paths import Paths
+
+if TYPE_CHECKING:
+    from groundmt.neural.objectives.losses import Passes
+
+
+class MaskingLoss(LossTerm):
+    """Hiding a relevant object should hurt the translation, and hiding another should not."""
+
+    per = "objects"
+
+    masking_loss: Literal["none", "paper", "hinge"] = "none"
+    """L_m: absent, as in Eq. 11, or in the form of the authors' released code."""
+    alpha: NonNegativeFloat = 0.1
+    """Weight of L_m; below 1/3 for the paper's form."""
+    hinge_margin: NonNegativeFloat = 0.1
+    """Margin of both terms of the `hinge` form."""
+    hinge_start: NonNegativeInt = 4000
+    """Updates before the `hinge` form is added."""
+
+    def is_on(self) -> bool:
+        """Either form turns it on."""
+        return self.masking_loss != "none"
+
+    def value(self, passes: "Passes", labels: Any) -> Any:
+        """α times L_m."""
+        from groundmt.neural.objectives.losses import hinge_masking_loss, masking_loss
+
+        if passes.masked is None:
+            return 0
+        if self.masking_loss == "paper":
+            return self.alpha * masking_loss(*passes.means)
+        l_o, l_r, l_ir = passes.token_losses
+        hinge = hinge_masking_loss(l_o, l_r, l_ir, passes.masked, self.hinge_margin)
+        return self.alpha * hinge.where(passes.real, 0).sum(-1) / passes.real.sum(-1)
+
+    def labels(self, paths: Paths) -> str:
+        """d, from the original words also in degraded training."""
+        return paths.relevance_of(paths.train)
+
+    def masks_objects(self, updates: int) -> bool:
+        """The paper's form applies from the start, and the hinge form after `hinge_start`."""
+        return self.masking_loss == "paper" or updates >= self.hinge_start
+
+    def averages_passes(self) -> bool:
+        """Eq. 15 does, and the authors' code does not."""
+        return self.masking_loss == "paper"
+
+    @model_validator(mode="after")
+    def _check_bounded(self) -> Self:
+        if self.masking_loss == "paper" and self.alpha >= 1 / 3:
+            raise ValueError("alpha must be from 0 to below 1/3, or Eq. 15 has no minimum")
+        return self

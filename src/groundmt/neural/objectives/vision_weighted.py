@@ -1,0 +1,34 @@
+"""L_v, the vision-weighted loss."""
+
+from typing import TYPE_CHECKING, Any
+
+from pydantic import NonNegativeFloat
+
+from groundmt.neural.objectives.base import LossTerm
+from groundmt.storage.paths import Paths
+
+if TYPE_CHECKING:
+    from groundmt.neural.objectives.losses import Passes
+
+
+class VisionWeightedLoss(LossTerm):
+    """A mistake costs more on a target word that has to do with the picture."""
+
+    vision_weighted: bool = False
+    """Add L_v (Eq. 14)."""
+    beta: NonNegativeFloat = 0.1
+    """Weight of L_v."""
+
+    def is_on(self) -> bool:
+        """`vision_weighted` turns it on."""
+        return self.vision_weighted
+
+    def value(self, passes: "Passes", labels: Any) -> Any:
+        """β times L_v."""
+        from groundmt.neural.objectives.losses import vision_weighted_loss
+
+        return self.beta * vision_weighted_loss(passes.token_losses[0], labels)
+
+    def labels(self, paths: Paths) -> str:
+        """q (Eq. 13)."""
+        return paths.word_weights

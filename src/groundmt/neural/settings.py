@@ -1,0 +1,105 @@
+"""The settings of the neural system: its shape, its training and its search."""
+
+from typing import Annotated, Literal, Self
+
+from pydantic import Field, NonNegativeFloat, PositiveFloat, model_validator
+
+from groundmt.settings.base import Count, Settings, Share
+
+Precision = Literal["auto", "float32", "bfloat16"]
+_FUSION = r"^(object_attention|gated|selective|\w+(\.\w+)*:\w+)$"
+
+
+class NetworkSettings(Settings):
+    """The shape of the neural model (Eq. 1-6)."""
+
+    backbone: Literal["gru", "transformer"] = "gru"
+    """The paper's GRUs, or a Transformer. The system `transformer` has a shape to match."""
+    regions: Literal["none", "image", "objects", "siglip"] = "objects"
+    """What the encoder sees: nothing, the whole image, the objects, or those through SigLIP."""
+    fusion: Annotated[str, Field(pattern=_FUSION)] = "object_attention"
+    """`object_attention` (Eq. 2), `gated`, `selective`, or your own layer as `module:Class`."""
+    hard_masking: bool = False
+    """Replace irrelevant objects by zeros, in training and in translation (HM)."""
+    residual: bool = True
+    """The decoder attends to text plus objects. Off, it attends to objects alone, as in Eq. 5."""
+    subwords: Annotated[int, Field(ge=32)] = 10_000
+    """Size of the joint BPE vocabulary; a small corpus gets fewer."""
+    embedding: Count = 256
+    """Width of the word embeddings."""
+    hidden: Count = 512
+    """Width of the decoder, and of the encoder's two directions together."""
+    heads: Count = 4
+    """Heads of every attention layer."""
+    layers: Count = 4
+    """Layers of a Transformer's encoder, and of its decoder."""
+    feed_forward: Count = 256
+    """Inner width of a Transformer's feed-forward blocks."""
+    shared_embeddings: bool = False
+    """The source uses the target's embeddings, as the output layer always does."""
+    embedding_dropout: Share = 0.3
+    """Dropout on embeddings. All rates are rounded to 256ths."""
+    state_dropout: Share = 0.3
+    """Dropout on the GRU's source states and output, or on each Transformer block's output."""
+    feature_dropout: Share = 0.0
+    """Dropout on the picture's features."""
+    standardize_features: bool = False
+    """Give each feature a mean of 0 and a variance of 1 over the training pictures."""
+
+    @property
+    def own_fusion(self) -> bool:
+        return ":" in self.fusion and self.regions != "none"
+
+    @model_validator(mode="after")
+    def _check_combination(self) -> Self:
+        if self.hidden % 2 or self.hidden % self.heads:
+            raise ValueError("hidden must be even and a multiple of heads")
+        if self.backbone == "transformer" and self.embedding != self.hidden:
+            raise ValueError("a Transformer's embedding and hidden must be equal")
+        if self.hard_masking and self.regions != "objects":
+            raise ValueError("hard_masking needs regions: objects")
+        if not self.residual and self.fusion != "object_attention":
+            raise ValueError("only object_attention can do without the residual")
+        return self
+
+
+class TrainingSettings(Settings):
+    """Neural optimisation, with Adam."""
+
+    epochs: Count = 12
+    """The most passes over the training data."""
+    patience: Count = 10
+    """Stop after this many epochs with no better val score."""
+    batch_tokens: Count = 900
+    """Target subwords in a batch, padding included."""
+    batch_sentences: Count | None = None
+    """Sentences in a batch, in place of `batch_tokens`."""
+    learning_rate: PositiveFloat = 1e-3
+    """The peak rate."""
+    warmup: Share = 0.05
+    """The share of all updates over which the rate rises."""
+    schedule: Literal["linear", "plateau"] = "linear"
+    """The rate then falls evenly to zero, or to a fifth at each plateau."""
+    plateau: Count = 3
+    """This many epochs with no better val score are a plateau."""
+    average: Count = 1
+    """The model after an epoch is the mean of the weights after this many last epochs."""
+    weight_decay: NonNegativeFloat = 0.05
+    """Decoupled weight decay."""
+    clip: PositiveFloat = 1.0
+    """The largest gradient norm."""
+    precision: Precision = "auto"
+    """Of activations and gradients. `auto` is bfloat16 where the hardware has it."""
+
+
+class SearchSettings(Settings):
+    """Neural beam search."""
+
+    beam: Count = 8
+    """Hypotheses kept for each sentence."""
+    length_penalty: NonNegativeFloat = 1.0
+    """A finished hypothesis is ranked by its log probability over its length to this power."""
+    max_length: Annotated[int, Field(ge=2)] | None = None
+    """The most subwords of a translation, its end included; else twice the source's plus 10."""
+    precision: Precision = "auto"
+    """As in training. In float32, no translation depends on the rest of its batch."""

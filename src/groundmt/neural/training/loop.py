@@ -1,0 +1,148 @@
+"""The training loop. An epoch depends only on the seed, its number and the state before it,
+so a run that resumes from a checkpoint ends with the same weights as an unbroken one.
+"""
+
+import time
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+
+import numpy as np
+import torch
+from torch import Tensor
+from torch.nn.utils import vector_to_parameters
+
+from groundmt.neural.batches import Example, ExampleBatcher, Groups, group_by_length
+from groundmt.neural.network import Network
+from groundmt.neural.objectives import ObjectiveSettings
+from groundmt.neural.objectives.losses import batch_loss
+from groundmt.neural.settings import TrainingSettings
+from groundmt.neural.training.optimizer import Optimizer
+from groundmt.runtime.errors import InputError
+from groundmt.runtime.progress import log, tracked
+from groundmt.storage.checkpoints import Checkpoint
+from groundmt.storage.schemas.results import Epoch
+
+_PLATEAU_FACTOR = 0.2
+
+
+@dataclass
+class History:
+    curve: list[Epoch] = field(default_factory=list)
+    last_weights: list[Tensor] = field(default_factory=list)
+    """After each of the epochs that are averaged."""
+    best_weights: Tensor | None = None
+
+    @property
+    def waits(self) -> list[int]:
+        """For each epoch, how many have passed since the best until then.
+
+        A tie goes to the later epoch, since BLEU can stay at 0 while a model learns.
+        """
+        scores = [epoch.val_bleu for epoch in self.curve]
+        return [int(np.argmax(scores[last::-1])) for last in range(len(scores))]
+
+
+def learning_rate(done: float, waits: Sequence[int], settings: TrainingSettings) -> float:
+    """The rate when a share `done` of the training is over."""
+    if done < settings.warmup:
+        return settings.learning_rate * done / settings.warmup
+    if settings.schedule == "plateau":
+        plateaus = sum(wait > 0 and wait % settings.plateau == 0 for wait in waits)
+        return settings.learning_rate * _PLATEAU_FACTOR**plateaus
+    return settings.learning_rate * (1 - done) / (1 - settings.warmup)
+
+
+class Trainer:
+    def __init__(
+        self,
+        network: Network,
+        examples: Sequence[Example],
+        objective: ObjectiveSettings,
+        settings: TrainingSettings,
+        seed: int,
+    ) -> None:
+        self._network, self._objective, self._settings = network, objective, settings
+        self._seed, self._history, self._updates = seed, History(), 0
+        self._examples = ExampleBatcher(examples, network.feature_width, network.device)
+        self._optimizer = Optimizer(network, settings)
+
+    def run(
+        self,
+        validate: Callable[[Network], float],
+        checkpoint: Checkpoint,
+        report: Callable[[list[Epoch]], None] = lambda _: None,
+    ) -> None:
+        """Train, and leave the network with the weights for which `validate` was highest."""
+        self._resume(checkpoint)
+        history, settings = self._history, self._settings
+        report(history.curve)
+        while len(history.curve) < settings.epochs and settings.patience not in history.waits:
+            number, started = len(history.curve) + 1, time.process_time()
+            loss, rate = self.train_on(self.epoch_groups())
+            score, weights = self._validate_average(validate)
+            seconds = time.process_time() - started
+            history.curve.append(Epoch(number, self._updates, rate, loss, score, seconds))
+            if history.waits[-1] == 0:
+                history.best_weights = weights
+            self._save(checkpoint)
+            log.info("Epoch %d: loss %.3f, val BLEU %.2f, %.0f CPU s", number, loss, score, seconds)
+            report(history.curve)
+        log.info("Keeping epoch %d", len(history.curve) - history.waits[-1])
+        assert history.best_weights is not None
+        vector_to_parameters(history.best_weights, self._network.parameters())
+
+    def epoch_groups(self) -> Groups:
+        """The next epoch's batches. This seeds its dropout too."""
+        random = np.random.default_rng([self._seed, len(self._history.curve)])
+        torch.manual_seed(int(random.integers(2**62)))
+        lengths, size = self._examples.lengths, self._settings.batch_sentences
+        order = random.permutation(len(lengths)).tolist()
+        if size:
+            order.sort(key=lengths.__getitem__)
+            groups = [order[start : start + size] for start in range(0, len(order), size)]
+        else:
+            groups = group_by_length(lengths, order, self._settings.batch_tokens)
+        random.shuffle(groups)
+        return groups
+
+    def train_on(self, groups: Groups) -> tuple[float, float]:
+        """Make an update for each group. Returns the mean loss, and the last rate."""
+        network, settings = self._optimizer.working.train(), self._settings
+        epoch, waits = len(self._history.curve), self._history.waits
+        total, rate = torch.zeros((), device=network.device), 0.0
+        batches = tracked(self._examples.batches(groups), f"Epoch {epoch + 1}", len(groups))
+        for number, batch in enumerate(batches):
+            done = (epoch + (number + 0.5) / len(groups)) / settings.epochs
+            rate = learning_rate(done, waits, settings)
+            loss = batch_loss(network, batch, self._objective, self._updates)
+            self._optimizer.step(loss, rate)
+            self._updates += 1
+            total += loss.detach()
+        if not total.isfinite():
+            raise InputError("The loss is no longer finite. Lower `training.learning_rate`.")
+        return float(total) / len(groups), rate
+
+    def _validate_average(self, validate: Callable[[Network], float]) -> tuple[float, Tensor]:
+        last = self._history.last_weights
+        last[:] = [*last, self._optimizer.weights.clone()][-self._settings.average :]
+        average = sum(last[1:], last[0]) / len(last)
+        self._optimizer.set_weights(average)
+        score = validate(self._optimizer.working)
+        self._optimizer.set_weights(last[-1])
+        return score, average
+
+    def _save(self, checkpoint: Checkpoint) -> None:
+        history, adam = self._history, self._optimizer.adam.state_dict()
+        curve = [tuple(epoch) for epoch in history.curve]
+        with checkpoint.saving() as file:
+            torch.save((curve, history.last_weights, history.best_weights, adam), file)
+
+    def _resume(self, checkpoint: Checkpoint) -> None:
+        if file := checkpoint.saved():
+            # The run may have begun on another device.
+            curve, last, best, adam = torch.load(file, "cpu", weights_only=True)
+            best, *last = (weights.to(self._network.device) for weights in (best, *last))
+            self._history = History([Epoch(*epoch) for epoch in curve], last, best)
+            self._updates = self._history.curve[-1].updates
+            self._optimizer.set_weights(last[-1])
+            self._optimizer.adam.load_state_dict(adam)

@@ -1,0 +1,46 @@
+"""AdamW in mixed precision, over all weights as one vector."""
+
+import torch
+from torch import Tensor, nn
+from torch.nn.utils import parameters_to_vector, vector_to_parameters
+
+from groundmt.neural.network import Network
+from groundmt.neural.settings import TrainingSettings
+
+
+def as_one_vector(network: nn.Module) -> Tensor:
+    """The network's weights, which from now on are views of the vector."""
+    vector = parameters_to_vector(network.parameters()).detach()
+    vector_to_parameters(vector, network.parameters())
+    return vector
+
+
+class Optimizer:
+    """Gradients come from `working`, a copy of the network in the chosen precision. Updates go
+    to `weights`, in float32, since most are too small for bfloat16 to hold.
+    """
+
+    def __init__(self, network: Network, settings: TrainingSettings) -> None:
+        self.working = network.in_precision(settings.precision)
+        self._working_weights = as_one_vector(self.working)
+        self._parameters = list(self.working.parameters())
+        self.weights = self._working_weights.float()
+        self.weights.grad = self._gradient = torch.zeros_like(self.weights)
+        self._gradients = self._gradient.split([p.numel() for p in self._parameters])
+        self._clip = settings.clip
+        self.adam = torch.optim.AdamW(
+            [self.weights], betas=(0.9, 0.98), weight_decay=settings.weight_decay, fused=True
+        )
+
+    def step(self, loss: Tensor, rate: float) -> None:
+        gradients = torch.autograd.grad(loss, self._parameters, materialize_grads=True)
+        for place, gradient in zip(self._gradients, gradients, strict=True):
+            place.view_as(gradient).copy_(gradient)
+        norm = self._gradient.dot(self._gradient).sqrt()
+        self._gradient.mul_((self._clip / norm).clamp(max=1))
+        self.adam.param_groups[0]["lr"] = rate
+        self.adam.step()
+        self._working_weights.copy_(self.weights)
+
+    def set_weights(self, weights: Tensor) -> None:
+        self._working_weights.copy_(self.weights.copy_(weights))

@@ -1,0 +1,138 @@
+"""Systems, tables, and the settings that they share."""
+
+from collections.abc import Mapping
+from typing import Annotated, Any, Self
+
+from pydantic import Field, NonNegativeInt, model_validator
+
+from groundmt.alignment.settings import AlignmentSettings
+from groundmt.btg.settings import (
+    ExtractionSettings,
+    LanguageModelSettings,
+    PhraseSettings,
+    ReorderingSettings,
+)
+from groundmt.corpus.settings import (
+    CleaningSettings,
+    CorpusSettings,
+    DemoSettings,
+    SplittingSettings,
+)
+from groundmt.evaluation.metrics import METRICS, MetricName
+from groundmt.grounding.settings import GroundingSettings
+from groundmt.reporting.layout import PaperTable
+from groundmt.settings.base import Count, Language, Name, Settings, one_of, unknown, with_keys_of
+from groundmt.settings.shared import DegradationSettings, MissingPictures
+from groundmt.systems import KINDS
+from groundmt.vision.detectors import DetectorName, VisionSettings
+
+Targets = Annotated[tuple[Language, ...], Field(min_length=1)]
+Seeds = Annotated[tuple[NonNegativeInt, ...], Field(min_length=1)]
+
+
+class Table(Settings):
+    """A table of scores."""
+
+    systems: Annotated[tuple[Name, ...], Field(min_length=1)] = ("btg", "ovc_t", "joined_t")
+    """Its rows."""
+    sets: Annotated[tuple[Name, ...], Field(min_length=1)] | None = None
+    """The splits to score; the corpus's tests if not given."""
+    on_val: bool = False
+    """Without `sets`, score the corpus's val in place of its tests."""
+    targets: Targets | None = None
+    """Its target languages, unless the corpus or the top level sets `targets`."""
+    seeds: Seeds | None = None
+    """Its seeds, unless the corpus or the top level sets `seeds`."""
+    metrics: Annotated[tuple[MetricName, ...], Field(min_length=1)] = ("bleu", "chrf", "ter")
+    """Its columns; see [scores](scores.md)."""
+    repeated: tuple[Name, ...] = ()
+    """The rows that get the `repeat_seeds` as well as the `seeds`."""
+    baseline: Name | None = None
+    """The row against whose BLEU and recovery the others are tested, by paired bootstrap."""
+    published: dict[str, dict[MetricName, float]] = Field(default_factory=dict)
+    """Figures from elsewhere, by row and metric. They are shown in rows of their own."""
+    published_on: str = ""
+    """The test set of those figures."""
+    quotes: PaperTable | None = None
+    """A table of the OVC paper, whose rows are shown below ours."""
+    notes: tuple[str, ...] = ()
+    """Shown below the table."""
+    window_plot: bool = False
+    """Also plot the share of training inversions that each swapping window allows."""
+
+    @model_validator(mode="after")
+    def _check_baseline(self) -> Self:
+        if self.baseline and self.baseline not in self.systems:
+            raise ValueError(unknown("row", self.baseline, self.systems))
+        if self.baseline and "bleu" not in self.metrics:
+            raise ValueError("a baseline needs the metric bleu")
+        return self
+
+
+class ReportSettings(Settings):
+    """What the target `report` shows."""
+
+    tables: Annotated[tuple[Name, ...], Field(min_length=1)] = ("compare",)
+    """Its tables. The examples are those of the first one's systems, on its last set."""
+    examples: Annotated[Count, Field(le=2000)] = 500
+    """The most sentences in the example browser."""
+
+
+SystemRecipe = with_keys_of(*KINDS.values(), only_groups=True)
+"""The kinds' groups of settings, such as `network`, which the top level can give to all systems."""
+
+
+class Recipe(with_keys_of(SystemRecipe, *METRICS.values())):  # type: ignore[misc]
+    """The settings that a corpus, or the top level, gives to all systems."""
+
+    targets: Targets | None = None
+    """Target languages to build tables for, in place of the corpus's `target`."""
+    seeds: Seeds = (1,)
+    """Each system is trained or tuned once for each seed."""
+    repeat_seeds: Seeds = (1, 2, 3)
+    """The seeds of a table's `repeated` rows."""
+    detector: DetectorName = "detr"
+    """Where [objects](ovc.md#objects) come from."""
+    missing: MissingPictures = "error"
+    """A sentence whose picture is missing or damaged stops the run, is dropped, or sees nothing."""
+    tables: dict[Name, Table] = Field(default_factory=lambda: {"compare": Table()})
+    """Tables by name. Each name is a Snakemake target."""
+    report: ReportSettings = ReportSettings()
+    splitting: SplittingSettings = SplittingSettings()
+    demo: DemoSettings = DemoSettings()
+    cleaning: CleaningSettings = CleaningSettings()
+    degradation: DegradationSettings = DegradationSettings()
+    vision: VisionSettings = VisionSettings()
+    grounding: GroundingSettings = GroundingSettings()
+    alignment: AlignmentSettings = AlignmentSettings()
+    extraction: ExtractionSettings = ExtractionSettings()
+    phrases: PhraseSettings = PhraseSettings()
+    reordering: ReorderingSettings = ReorderingSettings()
+    language_model: LanguageModelSettings = LanguageModelSettings()
+
+
+class SystemEntry(with_keys_of(*KINDS.values())):  # type: ignore[misc]
+    """A named system."""
+
+    kind: Annotated[str, one_of(KINDS)] = "ovc"
+    """Neural, phrase-based, the one rescoring the other, or given by its `outputs`."""
+    extends: Name | tuple[Name, ...] = ()
+    """One system or more, from which this one takes all that it does not set. The last wins."""
+
+    @model_validator(mode="before")
+    @classmethod
+    def _infer_the_kind(cls, given: Any) -> Any:
+        for name, kind in KINDS.items():
+            if isinstance(given, Mapping) and kind.implied_by and given.get(kind.implied_by):
+                return {**given, "kind": name}
+        return given
+
+
+class Corpus(CorpusSettings, Recipe):
+    """Where a corpus's files are. Paths are relative to `data`."""
+
+    @model_validator(mode="after")
+    def _check_targets(self) -> Self:
+        if self.file and self.targets:
+            raise ValueError("a file has one target, so it takes no `targets`")
+        return self

@@ -1,0 +1,79 @@
+"""What a job asks a cluster for. A local run ignores all but `gpu_shares`, unless given totals."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from groundmt.planning.config import ClusterSettings
+from groundmt.settings.shared import Device
+from groundmt.storage.paths import Wildcards
+
+
+class Cost(NamedTuple):
+    """A base, and what each megabyte of input adds to it."""
+
+    megabytes: float
+    megabytes_per_mb: float
+    minutes: float
+    minutes_per_mb: float
+
+
+_COSTS = {
+    "text": Cost(1500, 60, 20, 1),
+    "counting": Cost(2500, 150, 30, 2),
+    "merging": Cost(3500, 5, 30, 0.2),
+    "decoding": Cost(3000, 4, 90, 0.2),
+    "embedding": Cost(4000, 40, 60, 0.5),
+    # The manifest takes about 40 bytes a picture, and a shard is 500 of them or a 32nd.
+    "detection": Cost(8000, 10, 180, 300),
+    "training": Cost(4000, 300, 240, 200),
+}
+# Object features are read from disk batch by batch.
+_UNCOUNTED = "objects", "detected", "weights"
+
+
+@dataclass(frozen=True)
+class JobResources:
+    cluster: ClusterSettings
+    device: Device = "auto"
+
+    def __call__(
+        self, work: str, network: bool | Callable[[Wildcards], bool] = False
+    ) -> dict[str, object]:
+        """`network` says whether the job runs one. Each retry doubles its memory and its time."""
+        cost, cluster = _COSTS[work], self.cluster
+        gpu_partition = None if self.device == "cpu" else cluster.gpu_partition
+
+        def either(with_network: object, without: object) -> Callable[[Wildcards], object]:
+            return lambda w: (
+                with_network if (network(w) if callable(network) else network) else without
+            )
+
+        resources: dict[str, object] = {
+            "mem_mb": self._scaled(cost.megabytes, cost.megabytes_per_mb),
+            "runtime": self._scaled(cost.minutes, cost.minutes_per_mb),
+            "gpu_shares": either(1, 0),
+        }
+        if cluster.account:
+            resources["slurm_account"] = cluster.account
+        if cluster.partition or gpu_partition:
+            partitions = gpu_partition or cluster.partition, cluster.partition
+            resources["slurm_partition"] = either(*partitions)
+        if gpu_partition:
+            resources["gpu"] = either(1, None)
+        return resources
+
+    def _scaled(self, base: float, per_mb: float) -> Callable[..., int]:
+        def amount(wildcards: Wildcards, input: Any, attempt: int) -> int:
+            return round(self.cluster.scale * (base + per_mb * _size(input))) << (attempt - 1)
+
+        return amount
+
+
+def _size(inputs: Any) -> float:
+    """In megabytes, folders included. A file that is yet to be made counts as empty."""
+    named = (paths for name, paths in inputs.items() if name not in _UNCOUNTED)
+    paths = [Path(p) for each in named for p in ([each] if isinstance(each, str) else each)]
+    files = (file for path in paths for file in (path, *path.rglob("*")) if file.is_file())
+    return sum(file.stat().st_size for file in files) / 1e6

@@ -1,0 +1,115 @@
+"""What each table, and the report, needs."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import product
+
+from groundmt.evaluation.metrics import METRICS
+from groundmt.planning.plan import Plan
+from groundmt.planning.recipes import Table
+from groundmt.reporting.layout import TableLayout, TableRow
+from groundmt.storage.paths import Inputs, Wildcards, files_in, in_path
+from groundmt.systems import KINDS
+from groundmt.systems.base import SystemSettings
+from groundmt.vision.detectors import DETECTORS
+
+_GENERATED = "The demo corpus is generated from a seed. Its scores say nothing about real text."
+
+
+@dataclass(frozen=True)
+class TablePlan:
+    """Answers the rules' questions about tables."""
+
+    plan: Plan
+
+    def layout(self, name: str) -> TableLayout:
+        """A table's rows, columns and notes."""
+        plan, corpus = self.plan, self.plan.corpus
+        table = corpus.tables[name]
+        planned = {
+            "title": f"{name} on {plan.name}",
+            "source": corpus.source,
+            "targets": corpus.targets or table.targets or plan.targets,
+            "rows": [self._row(system, table) for system in table.systems],
+            "sets": table.sets or ([corpus.val] if table.on_val else corpus.tests),
+            "notes": [*table.notes, *self._notes(name)],
+        }
+        return TableLayout.among([*table, *planned.items()])
+
+    def systems(self, name: str) -> dict[str, SystemSettings]:
+        """A table's systems and their parts, by name."""
+        rows = {row: self.plan.systems[row] for row in self.plan.corpus.tables[name].systems}
+        return rows | {key: part for row in rows.values() for key, part in row.parts().items()}
+
+    def built_from(self, name: str) -> list[str]:
+        """The patterns of what a table's systems say that they are built from, or are given."""
+        paths, systems = self.plan.paths, self.systems(name).values()
+        degraded = [paths.degraded for system in systems if system.degraded]
+        return files_in([degraded, *(system.inputs(paths) for system in systems)])
+
+    def relevance(self, name: str) -> list[str]:
+        """The files of d that a table's systems are trained with."""
+        paths = self.plan.paths
+        both = paths.relevance_of(paths.train), paths.relevance_of(paths.train, degraded=True)
+        return [file for file in self.built_from(name) if file in both]
+
+    def _row(self, name: str, table: Table) -> TableRow:
+        system, corpus = self.plan.systems[name], self.plan.corpus
+        is_set = "seeds" in corpus.model_fields_set
+        seeds = set(table.seeds if table.seeds and not is_set else corpus.seeds)
+        if name in table.repeated:
+            seeds.update(corpus.repeat_seeds)
+        skipped = {key: why for key in table.metrics if (why := METRICS[key].why_not(system))}
+        runs = tuple(sorted(seeds)) if system.has_seeds() else (min(seeds),)
+        return TableRow(system=name, seeds=runs, degraded=system.degraded, skipped=skipped)
+
+    def _notes(self, name: str) -> Iterator[str]:
+        """How the table's systems were made, as their kinds and their detectors say."""
+        corpus, objects, systems = self.plan.corpus, self.plan.objects, self.systems(name)
+        if corpus.origin == "demo":
+            yield _GENERATED
+        if corpus.missing == "drop":
+            yield "Only sentences whose picture is present are used."
+        if corpus.missing == "blank":
+            yield "A sentence whose picture is missing is given no objects."
+        for kind in KINDS.values():
+            if of_kind := {key: each for key, each in systems.items() if type(each) is kind}:
+                yield from kind.notes(of_kind)
+        sources = {key: objects.source_of(s) for key, s in systems.items() if s.sees_pictures()}
+        for detector in DETECTORS:
+            users = [key for key, source in sources.items() if detector in source.split(".")]
+            if users and (note := objects.detector(detector).note(corpus, users)):
+                yield note
+                if corpus.vision.extractor(detector).one_per_name:
+                    yield "A picture has at most one object of each name."
+        if self.relevance(name) or self.plan.paths.word_weights in self.built_from(name):
+            model, gamma = corpus.grounding.embedding_model, corpus.grounding.gamma
+            yield f"Word similarity is from {model}, with gamma: {gamma}."
+
+    def inputs(self, wildcards: Wildcards) -> Inputs:
+        """A table's scores, and the artifacts that its notes describe."""
+        plan, paths, layout = self.plan, self.plan.paths, self.layout(wildcards.table)
+        scores = [
+            paths.scores.format(
+                target=target, system=in_path(row.system), seed=seed, split=split, metric=metric
+            )
+            for target, row, split, metric in product(
+                layout.targets, layout.rows, layout.sets, layout.metrics
+            )
+            for seed in row.seeds
+            if split in plan.corpus.splits_in(target) and metric not in row.skipped
+        ]
+        return {
+            "scores": scores,
+            "pairs": [paths.pairs.format(target=target) for target in layout.targets],
+            "relevance": self.relevance(wildcards.table),
+            "degraded": paths.degraded if any(row.degraded for row in layout.rows) else [],
+        }
+
+    def files(self, name: str) -> list[str]:
+        """What the table's name stands for, as a target."""
+        paths = self.plan.paths
+        files = [paths.tables["md"].format(table=name)]
+        if self.plan.corpus.tables[name].window_plot:
+            files += [paths.window_plot["png"].format(target=each) for each in self.plan.targets]
+        return files

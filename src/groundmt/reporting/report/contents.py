@@ -1,0 +1,44 @@
+"""The artifacts that a report is made of."""
+
+from pathlib import Path
+
+from groundmt.btg.settings import GrammarSettings
+from groundmt.settings.base import Settings
+from groundmt.storage.paths import files_in
+
+
+class ShownSystem(Settings):
+    """A system in the example browser."""
+
+    name: str
+    degraded: bool
+    sees_pictures: bool
+    outputs: Path
+    attention: Path | None
+    btg: Path | None
+    """Its model folder, if it has derivations."""
+    search: dict[str, object]
+
+
+class ReportContents(Settings):
+    title: str
+    generated: bool
+    tables: list[Path]
+    curves: dict[str, list[Path]]
+    """A file for each seed."""
+    grammars: dict[str, GrammarSettings]
+    """Of the systems whose windows are plotted."""
+
+    split: str
+    examples: int
+    systems: list[ShownSystem]
+    pairs: Path
+    degraded: Path | None
+    manifest: Path | None
+    picture_folders: list[str]
+    relevance: Path | None
+    word_tables: list[Path]
+    """What q needs: the vectors of both languages, and the target's frequencies."""
+
+    def files(self) -> list[str]:
+        return files_in(self.model_dump(), Path)

@@ -1,0 +1,124 @@
+"""The example browser's data, as `examples.js` reads it."""
+
+import io
+from base64 import b64encode
+from itertools import compress
+from pathlib import Path
+from typing import Any
+
+from sacrebleu.metrics.chrf import CHRF
+
+from groundmt.btg.decoding.trace import Leaf
+from groundmt.btg.model import BtgModel
+from groundmt.btg.settings import PruningSettings
+from groundmt.corpus.degradation.masking import read_given_pairs
+from groundmt.corpus.pairs import languages_of, read_pairs
+from groundmt.corpus.pictures.files import open_picture
+from groundmt.corpus.pictures.folders import PictureFolders
+from groundmt.corpus.text.processor import TextProcessor
+from groundmt.corpus.text.tokens import plain_word
+from groundmt.grounding.vectors import WordVectors
+from groundmt.grounding.weights import target_vision_similarity, word_weights
+from groundmt.reporting.report.contents import ReportContents, ShownSystem
+from groundmt.runtime.progress import tracked
+from groundmt.storage.schemas.grounding import FREQUENCIES, RELEVANCE
+from groundmt.storage.schemas.pictures import PICTURES
+from groundmt.storage.schemas.results import ATTENTION, OUTPUTS
+from groundmt.storage.schemas.text import DEGRADED, Pair
+
+Json = dict[str, Any]
+
+_PHOTO_BYTES = 7_000_000
+"""For all photos together, which base64 makes a third larger."""
+_PHOTO_SIDES = 480, 400, 320, 256, 192, 128
+
+
+def browser_data(contents: ReportContents) -> Json:
+    pairs = read_pairs(contents.pairs, contents.split)[: contents.examples]
+    examples: list[Json] = [
+        {"id": p.id, "image": p.image, "source": _words(p.source), "target": _words(p.target)}
+        for p in pairs
+    ]
+    _add_grounding(examples, pairs, contents)
+    outputs = zip(*(_outputs(system, pairs, contents) for system in contents.systems), strict=True)
+    for example, its_outputs in zip(examples, outputs, strict=True):
+        example["outputs"] = its_outputs
+    return {
+        "systems": [
+            s.model_dump(include={"name", "degraded", "sees_pictures"}) for s in contents.systems
+        ],
+        "examples": examples,
+        "photos": _photos({pair.image for pair in pairs}, contents),
+    }
+
+
+def _words(tokens: list[str]) -> list[str]:
+    return [token if token.startswith("<") else plain_word(token) for token in tokens]
+
+
+def _add_grounding(examples: list[Json], pairs: list[Pair], contents: ReportContents) -> None:
+    degraded = (
+        {row.id: row for row in DEGRADED.read(contents.degraded)} if contents.degraded else {}
+    )
+    relevance = dict(RELEVANCE.read(contents.relevance)) if contents.relevance else {}
+    for example, pair in zip(examples, pairs, strict=True):
+        example["degraded"] = _words(degraded[pair.id].tokens) if degraded else None
+        example["relevant"] = relevance.get(pair.id)
+    if not contents.word_tables:
+        return
+    source, target = map(WordVectors.read, contents.word_tables[:2])
+    frequency = dict(FREQUENCIES.read(contents.word_tables[2]))
+    for example, pair in zip(examples, pairs, strict=True):
+        vision_words = list(compress(pair.source, degraded[pair.id].masked))
+        tvs = target_vision_similarity(target[pair.target], source[vision_words])
+        # In training, a word would count at least itself.
+        q = word_weights(tvs, [frequency.get(word, 1) for word in pair.target])
+        example["q"] = q.round(3).tolist()
+
+
+def _outputs(system: ShownSystem, pairs: list[Pair], contents: ReportContents) -> list[Json]:
+    texts = {row.id: row.text for row in OUTPUTS.read(system.outputs)}
+    write, chrf = TextProcessor.of(languages_of(contents.pairs), "target").write, CHRF()
+    outputs: list[Json] = []
+    for pair in pairs:
+        references = [write(tokens) for tokens in (pair.target, *pair.alternatives)]
+        score = chrf.sentence_score(texts[pair.id], references).score
+        outputs.append({"text": texts[pair.id], "chrf": round(score, 1)})
+    if system.attention:
+        attended = {row.id: row for row in ATTENTION.read(system.attention)}
+        for output, pair in zip(outputs, pairs, strict=True):
+            _, output["labels"], boxes, weights = attended[pair.id]
+            output["boxes"], output["attention"] = _percentages(boxes), _percentages(weights)
+    if system.btg:
+        model, degraded = BtgModel.load(system.btg), contents.degraded if system.degraded else None
+        given = read_given_pairs(contents.pairs, degraded, contents.split)
+        for output, pair in zip(tracked(outputs, "Deriving"), given, strict=False):
+            output["derivation"] = [
+                [_words([*part.source]), _words([*part.target])] if isinstance(part, Leaf) else part
+                for part in model.derive(pair.source, PruningSettings.parse(system.search))
+            ]
+    return outputs
+
+
+def _percentages(rows: list[list[float]]) -> list[list[int]]:
+    return [[round(100 * value) for value in row] for row in rows]
+
+
+def _photos(images: set[str | None], contents: ReportContents) -> dict[str, str]:
+    rows = PICTURES.read(contents.manifest) if contents.manifest else []
+    files = {row.image: row.file for row in rows if row.file and row.image in images}
+    folders = PictureFolders(contents.picture_folders)
+    return {
+        image: _data_address(folders.path_of(files[image]), _PHOTO_BYTES // len(files))
+        for image in tracked(list(files), "Reducing photos")
+    }
+
+
+def _data_address(file: Path, budget: int) -> str:
+    photo = open_picture(file)
+    for side in _PHOTO_SIDES:
+        photo.thumbnail((side, side))
+        photo.save(encoded := io.BytesIO(), "WEBP", quality=75)
+        if encoded.tell() <= budget:
+            break
+    return f"data:image/webp;base64,{b64encode(encoded.getvalue()).decode()}"

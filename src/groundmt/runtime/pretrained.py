@@ -1,0 +1,70 @@
+"""Pretrained networks from the Hugging Face hub or from a folder."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import Any
+
+import torch
+
+from groundmt.runtime.errors import InputError
+from groundmt.runtime.progress import log
+
+
+def load_pretrained(loader: str, name: str, device: str = "cpu") -> Any:
+    """`loader` names a class of transformers. A network comes on `device`, ready for inference."""
+    import transformers
+
+    is_cached = _cached(name, "config.json") and _cached(name, "model.safetensors")
+    try:
+        with _quietly(transformers.logging):
+            # The name may be from a stranger's model folder, so no code of the model's own may run.
+            # A node with no network would wait long for the hub, only to use the cache after all.
+            loaded = getattr(transformers, loader).from_pretrained(
+                name, trust_remote_code=False, local_files_only=bool(is_cached)
+            )
+    except (OSError, ValueError) as error:
+        raise InputError(
+            f"Could not load the model '{name}': {error}\nWithout access to the hub, copy "
+            f"https://huggingface.co/{name} into a folder, and name that folder in the config."
+        ) from error
+    return loaded.to(device).eval() if isinstance(loaded, torch.nn.Module) else loaded
+
+
+def revision_of(name: str) -> str:
+    """The hub's commit that a model is loaded from. A folder has none."""
+    config = _cached(name, "config.json")
+    return config.parent.name if config else ""
+
+
+def warn_of_other_revision(name: str, trained_with: str) -> None:
+    """Say so if the hub's model has changed since one of ours was trained on its output."""
+    if trained_with and (revision := revision_of(name)) not in ("", trained_with):
+        log.warning(
+            "The model was trained with %s at revision %s, but this machine has %s",
+            *(name, trained_with, revision),
+        )
+
+
+def _cached(name: str, file: str) -> Path | None:
+    from huggingface_hub import try_to_load_from_cache
+
+    if not Path(name).is_dir():
+        with suppress(ValueError):  # It is not a name that the hub allows.
+            found = try_to_load_from_cache(name, file)
+            return Path(found) if isinstance(found, str) else None
+    return None
+
+
+@contextmanager
+def _quietly(logging: Any) -> Iterator[None]:
+    """Silence transformers for a while. The program that calls us may use it too."""
+    verbosity, had_bars = logging.get_verbosity(), logging.is_progress_bar_enabled()
+    logging.set_verbosity_error()
+    logging.disable_progress_bar()
+    try:
+        yield
+    finally:
+        logging.set_verbosity(verbosity)
+        if had_bars:
+            logging.enable_progress_bar()

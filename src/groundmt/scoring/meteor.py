@@ -1,0 +1,144 @@
+"""Meteor 1.5's exact and stem matching (Denkowski and Lavie 2014), from 0 to 100.
+
+Published figures match paraphrases too, and so are higher. For those, name the original's jar.
+"""
+
+from collections.abc import Sequence
+from functools import cache
+from importlib.metadata import distribution
+from pathlib import Path
+from runpy import run_path
+from typing import NamedTuple
+
+import snowballstemmer
+
+from groundmt.scoring.meteor_alignment import Word, align
+from groundmt.scoring.meteor_jar import run_jar
+from groundmt.scoring.scores import tokenizer_of
+from groundmt.scoring.settings import MeteorSettings
+from groundmt.storage.files import read_lines
+
+
+class MeteorScores(NamedTuple):
+    value: float
+    signature: str
+    sentences: list[float]
+
+
+class _Language(NamedTuple):
+    name: str
+    alpha: float
+    """The weight of recall against precision."""
+    beta: float
+    gamma: float
+    """The exponent and the height of the penalty for chunks."""
+    delta: float
+    """The weight of a content word; a function word has the rest."""
+    stem_weight: float
+
+
+_LANGUAGES = {
+    "de": _Language("german", 0.95, 1.0, 0.55, 0.55, 0.8),
+    "fr": _Language("french", 0.90, 1.4, 0.60, 0.65, 0.2),
+    "en": _Language("english", 0.85, 0.2, 0.60, 0.75, 0.6),
+}
+_UNIVERSAL = _Language("universal", 0.70, 1.4, 0.30, 0.70, 0)
+
+
+class _Statistics(NamedTuple):
+    """A corpus's are the sums of its sentences'. The first four are weighted words."""
+
+    hypothesis_matched: float
+    hypothesis_length: float
+    reference_matched: float
+    reference_length: float
+    matches: int
+    chunks: int
+
+
+def meteor(
+    hypotheses: Sequence[str],
+    references: Sequence[Sequence[str]],
+    language: str,
+    settings: MeteorSettings,
+) -> MeteorScores:
+    """Of tokenised text. Each sentence is scored against the best of its references."""
+    if settings.jar:
+        value, sentences = run_jar(Path(settings.jar), hypotheses, references, language)
+        return MeteorScores(value, f"original jar|lang:{language}|norm", sentences)
+    scorer = _Scorer(language, settings.data)
+    best = [
+        max((scorer.statistics(hypothesis, each) for each in own), key=scorer.score)
+        for hypothesis, own in zip(hypotheses, references, strict=True)
+    ]
+    total = _Statistics._make(map(sum, zip(*best, strict=True)))
+    return MeteorScores(scorer.score(total), scorer.signature, list(map(scorer.score, best)))
+
+
+def meteor_of_text(
+    hypotheses: Sequence[str],
+    references: Sequence[Sequence[str]],
+    tokenize: str | None,
+    language: str,
+    settings: MeteorSettings,
+) -> MeteorScores:
+    """Meteor of text that BLEU's tokeniser `tokenize` has yet to cut."""
+    split, _ = tokenizer_of(tokenize, language)
+    cut_references = [list(map(split, own)) for own in references]
+    return meteor(list(map(split, hypotheses)), cut_references, language, settings)
+
+
+class _Scorer:
+    def __init__(self, code: str, data: str | None) -> None:
+        self._language = language = _LANGUAGES.get(code, _UNIVERSAL)
+        stemmed = bool(language.stem_weight)
+        self._stem = cache(snowballstemmer.stemmer(language.name).stemWord) if stemmed else str
+        origin, self._function_words = _function_words(code, data)
+        self.signature = (
+            f"params:{language.name}|match:exact{'+stem' * stemmed}|function:{origin}|case:lc"
+            "|no paraphrases, so not comparable with published Meteor 1.5"
+        )
+
+    def statistics(self, hypothesis: str, reference: str) -> _Statistics:
+        ours, theirs = self._words(hypothesis), self._words(reference)
+        alignment = align(ours, theirs)
+        pairs = [(ours[i], theirs[j]) for i, j in alignment.matches]
+        worth = [1 if one == other else self._language.stem_weight for one, other in pairs]
+        flawless = alignment.chunks == 1 and len(pairs) == len(ours) == len(theirs)
+        return _Statistics(
+            sum(w * self._weight(word) for w, (word, _) in zip(worth, pairs, strict=True)),
+            sum(map(self._weight, ours)),
+            sum(w * self._weight(word) for w, (_, word) in zip(worth, pairs, strict=True)),
+            sum(map(self._weight, theirs)),
+            len(pairs),
+            0 if flawless else alignment.chunks,
+        )
+
+    def score(self, counts: _Statistics) -> float:
+        if not counts.matches:
+            return 0.0
+        _, alpha, beta, gamma, *_ = self._language
+        precision = counts.hypothesis_matched / counts.hypothesis_length
+        recall = counts.reference_matched / counts.reference_length
+        f_mean = precision * recall / (alpha * precision + (1 - alpha) * recall)
+        return float(100 * f_mean * (1 - gamma * (counts.chunks / counts.matches) ** beta))
+
+    def _words(self, sentence: str) -> list[Word]:
+        return [Word(text, self._stem(text)) for text in sentence.lower().split()]
+
+    def _weight(self, word: Word) -> float:
+        delta = self._language.delta
+        return 1 - delta if word.text in self._function_words else delta
+
+
+def _function_words(code: str, data: str | None) -> tuple[str, set[str]]:
+    """A name for the signature, and the words."""
+    if data:
+        # Meteor 1.5 ships a list for each language, but reads the English one whatever `-l` says.
+        file = Path(data, "english.words") if Path(data).is_dir() else Path(data)
+        return file.name, {word for line in read_lines(file) for word in line.split()}
+    # Importing spaCy would take several times as long as the scoring.
+    file = Path(str(distribution("spacy").locate_file(f"spacy/lang/{code}/stop_words.py")))
+    if code.isalpha() and file.exists():
+        return "spacy", set(run_path(str(file))["STOP_WORDS"])
+    return "none", set()

@@ -1,0 +1,150 @@
+"""How a Parquet file passes between stages: an atomic write, and a checked read.
+
+Rows carry a sentence id ("val:12" is line 12 of the split "val") or an image name, and joins use
+these, never a row's position. Tokens are escaped as `corpus.text.tokens` describes.
+"""
+
+import json
+from collections.abc import Callable, Iterable, Iterator, Mapping, Set
+from contextlib import contextmanager
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import (
+    Annotated,
+    Any,
+    Generic,
+    TypeVar,
+    get_args,
+    get_origin,
+    get_type_hints,
+)
+
+import pyarrow as pa
+import pyarrow.parquet as pq
+from pydantic_core import to_json
+
+from groundmt.runtime.errors import InputError
+from groundmt.storage.files import written_atomically
+
+_Row = TypeVar("_Row", bound=tuple[Any, ...])
+ColumnData = Mapping[str, Any]
+Box = list[float]
+"""Left, top, right and bottom, as fractions of the picture."""
+
+_METADATA_KEY = b"groundmt"
+_ARROW_TYPES = {str: pa.string(), int: pa.int32(), float: pa.float32(), bool: pa.bool_()}
+
+
+@dataclass(frozen=True)
+class Artifact(Generic[_Row]):
+    """A kind of Parquet file, whose rows are those of one named tuple."""
+
+    kind: str
+    row: type[_Row]
+    format: int = 1
+    group_rows: int | None = None
+    """The size of a row group, the least that can be read alone."""
+
+    @cached_property
+    def schema(self) -> pa.Schema:
+        """A column for each field of the row."""
+        fields = get_type_hints(self.row, include_extras=True)
+        return pa.schema((name, _arrow_type(hint)) for name, hint in fields.items())
+
+    def write(self, path: Path, rows: Iterable[_Row], **about: object) -> None:
+        """`about` holds the settings that made the file, and any figures that describe it."""
+        columns = list(zip(*rows, strict=True)) or [()] * len(self.schema)
+        self.write_columns(path, dict(zip(self.schema.names, columns, strict=True)), **about)
+
+    def write_columns(self, path: Path, columns: ColumnData, **about: object) -> None:
+        with self.writing(path, **about) as append:
+            append(columns)
+
+    @contextmanager
+    def writing(self, path: Path, **about: object) -> Iterator[Callable[[ColumnData], None]]:
+        """Yield a function that appends rows, for a file too large to hold in memory."""
+        metadata = to_json({"kind": self.kind, "format": self.format, **about})
+        schema = self.schema.with_metadata({_METADATA_KEY: metadata})
+        with (
+            written_atomically(path) as new,
+            pq.ParquetWriter(new, schema, compression="zstd", write_page_checksum=True) as writer,
+        ):
+            yield lambda columns: writer.write_table(
+                pa.table(dict(columns), schema=schema), self.group_rows
+            )
+
+    def read(self, path: Path) -> list[_Row]:
+        return self.rows(self.table(path))
+
+    def rows(self, table: pa.Table) -> list[_Row]:
+        columns = [column.to_pylist() for column in table.columns]
+        return [self.row(*values) for values in zip(*columns, strict=True)]
+
+    def table(self, path: Path, columns: list[str] | None = None) -> pa.Table:
+        with self._checked(path) as file:
+            return file.read(columns, use_threads=False)
+
+    def batches(self, path: Path, rows: int = 100_000) -> Iterator[pa.RecordBatch]:
+        with self._checked(path) as file:
+            yield from file.iter_batches(rows, use_threads=False)
+
+    def batches_holding(self, path: Path, keys: Set[str], rows: int) -> Iterator[pa.RecordBatch]:
+        """Skip the row groups that have none of `keys` in their first column."""
+        with self._checked(path) as file:
+            for group in range(file.num_row_groups):
+                first = file.read_row_group(group, self.schema.names[:1], use_threads=False)
+                if not keys.isdisjoint(first[0].to_pylist()):
+                    yield from file.iter_batches(rows, [group], use_threads=False)
+
+    def size(self, path: Path) -> int:
+        with self._checked(path) as file:
+            return int(file.metadata.num_rows)
+
+    def about(self, path: Path) -> dict[str, Any]:
+        with self._checked(path) as file:
+            return _about(file)
+
+    @contextmanager
+    def _checked(self, path: Path) -> Iterator[pq.ParquetFile]:
+        with _opened(path) as file:
+            about = _about(file)
+            if about.get("kind") != self.kind:
+                raise InputError(f"{path} is not a groundmt '{self.kind}' file.")
+            if about["format"] > self.format:
+                raise InputError(f"{path} is of a newer format. Upgrade groundmt to read it.")
+            if not file.schema_arrow.equals(self.schema):
+                raise pa.ArrowInvalid("its columns have changed")
+            yield file
+
+
+def _about(file: pq.ParquetFile) -> dict[str, Any]:
+    return dict(json.loads((file.schema_arrow.metadata or {}).get(_METADATA_KEY, "{}")))
+
+
+def _arrow_type(hint: Any) -> pa.DataType:
+    """The Arrow type of a row's field. `Annotated` names one that is not the usual."""
+    if get_origin(hint) is Annotated:
+        return get_args(hint)[1]
+    if get_origin(hint) is list:
+        return pa.list_(_arrow_type(get_args(hint)[0]))
+    plain, *_ = get_args(hint) or [hint]  # Any column may hold None.
+    return _ARROW_TYPES[plain]
+
+
+def last_column_by_id(path: Path) -> dict[str, Any]:
+    """From an artifact of any kind whose first column is an id, such as that of d or of q."""
+    with _opened(path) as file:
+        ids, *_, values = file.read(use_threads=False).columns
+    return dict(zip(ids.to_pylist(), values.to_pylist(), strict=True))
+
+
+@contextmanager
+def _opened(path: Path) -> Iterator[pq.ParquetFile]:
+    try:
+        with pq.ParquetFile(path, page_checksum_verification=True) as file:
+            yield file
+    except (OSError, pa.ArrowException, json.JSONDecodeError, UnicodeDecodeError) as error:
+        raise InputError(
+            f"{path} is missing or damaged ({error}). Delete it and run the workflow again."
+        ) from error

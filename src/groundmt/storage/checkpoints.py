@@ -1,0 +1,47 @@
+"""Saved progress of a long job. It lives outside the job's outputs, which Snakemake deletes."""
+
+import hashlib
+import shutil
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+from groundmt.runtime.progress import log
+from groundmt.storage.files import remove_leftovers, written_atomically
+
+
+def fingerprint(inputs: Iterable[Path], settings: str) -> str:
+    """A digest of the settings and of the content of every input file or folder."""
+    digest = hashlib.sha256(settings.encode())
+    for path in inputs:
+        for file in sorted(path.iterdir()) if path.is_dir() else [path]:
+            with file.open("rb") as stream:
+                digest.update(hashlib.file_digest(stream, "sha256").digest())
+    return digest.hexdigest()
+
+
+@dataclass(frozen=True)
+class Checkpoint:
+    """One file, named after the fingerprint, so a job never finds another job's progress."""
+
+    folder: Path
+    fingerprint: str
+
+    def saved(self) -> Path | None:
+        path = self.folder / self.fingerprint
+        remove_leftovers(path)
+        if path.exists():
+            log.info("Resuming from %s", path)
+            return path
+        if any(self.folder.glob("[!.]*")):
+            log.info("Starting afresh: %s is from other inputs or settings", self.folder)
+        return None
+
+    @contextmanager
+    def saving(self) -> Iterator[Path]:
+        with written_atomically(self.folder / self.fingerprint) as new:
+            yield new
+
+    def discard(self) -> None:
+        shutil.rmtree(self.folder, ignore_errors=True)

@@ -1,0 +1,122 @@
+"""A trained system on disk: `model.json` beside files of plain data.
+
+The only code in one is a user's own fusion layer, which runs only when asked for.
+"""
+
+import json
+import os
+import shutil
+import zlib
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any, Self
+
+from pydantic import Field
+from safetensors import SafetensorError
+
+from groundmt.runtime.errors import InputError
+from groundmt.settings.base import Settings
+from groundmt.settings.shared import DegradationSettings, Tokenizer
+from groundmt.storage.files import written_atomically
+
+FORMAT = 3
+"""Format 2 had no detector's nouns and no hub revisions. Format 1 also had no casing, no
+degradation, no own fusion layers and no joined systems."""
+CARD_FILE = "model.json"
+LEXICON_FILE, FUSION_FILE = "tags.parquet", "fusion.py"
+
+Copies = Mapping[str, Path | None]
+"""Further files for a folder, by the names that they get in it."""
+
+
+class Casing(Settings):
+    lower: str
+    """The frequent words that usually have no capital, with spaces between them."""
+    capitalized: bool
+    """Whether most sentences start with a capital."""
+
+
+class Languages(Settings):
+    """What a model takes over from its training pairs."""
+
+    source: str
+    target: str
+    tokenizer: Tokenizer
+    casing: dict[str, Casing] = Field(default_factory=dict)
+    """Of the source and of the target, if they are raw text."""
+
+
+class ModelCard(Languages):
+    """What `model.json` holds for every kind of system; each kind adds its own fields."""
+
+    kind: str
+    format: int = FORMAT
+    degradation: DegradationSettings | None = None
+    """How its source was degraded, if it was. The folder then holds the masker's lexicon."""
+    checksums: dict[str, int] = Field(default_factory=dict)
+    """The CRC-32 of each other file. Compiled code must never be handed a damaged table."""
+
+    @classmethod
+    def read(cls, folder: Path) -> Self:
+        card = cls.parse(read_card(folder), folder / CARD_FILE)
+        with reading(folder):
+            for name, checksum in card.checksums.items():
+                if _checksum(folder / Path(name).name) != checksum:
+                    raise ValueError(f"{name} has changed since it was written")
+        return card
+
+    @contextmanager
+    def writing(self, folder: Path, copies: Copies | None = None) -> Iterator[Path]:
+        """Yield a new folder for the caller to fill, and then add this card."""
+        with written_atomically(folder) as new:
+            new.mkdir()
+            for name, file in (copies or {}).items():
+                if file:
+                    shutil.copyfile(file, new / name)
+            yield new
+            checksums = {f.name: _checksum(f) for f in sorted(new.iterdir()) if f.is_file()}
+            card = self.model_copy(update={"checksums": checksums, "format": FORMAT})
+            (new / CARD_FILE).write_text(card.model_dump_json(indent=2) + "\n", encoding="utf-8")
+
+
+def share(file: Path | str, place: Path | str) -> None:
+    """A hard link where that is possible: many models hold the same large tables."""
+    try:
+        os.link(file, place)
+    except OSError:
+        shutil.copyfile(file, place)
+
+
+def untrusted(code: str) -> InputError:
+    return InputError(
+        f"This would run {code}, which the model folder chose. If you trust it, pass "
+        "--trust-code (in Python, trust_code=True)."
+    )
+
+
+@contextmanager
+def reading(folder: Path) -> Iterator[None]:
+    """Turn any failure to load the folder's files into one message."""
+    try:
+        yield
+    except (OSError, ValueError, LookupError, TypeError, RuntimeError, SafetensorError) as error:
+        raise InputError(
+            f"{folder} is not a whole model folder ({error}). Copy or train it again."
+        ) from error
+
+
+def _checksum(file: Path) -> int:
+    checksum = 0
+    with file.open("rb") as stream:
+        while block := stream.read(2**18):
+            checksum = zlib.crc32(block, checksum)
+    return checksum
+
+
+def read_card(folder: Path) -> dict[str, Any]:
+    with reading(folder):
+        card = dict(json.loads((folder / CARD_FILE).read_bytes()))
+        if card["format"] > FORMAT:
+            raise InputError(f"{folder} is of a newer format. Upgrade groundmt to read it.")
+        return card

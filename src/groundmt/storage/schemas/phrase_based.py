@@ -1,0 +1,92 @@
+"""Artifacts of the phrase-based system's training, from word links to finished models."""
+
+from typing import NamedTuple
+
+from groundmt.storage.artifact import Artifact
+
+
+class Links(NamedTuple):
+    """Source word `source[k]` is linked to target word `target[k]`."""
+
+    id: str
+    source: list[int]
+    target: list[int]
+
+
+LINKS = Artifact("links", Links)
+
+
+class WordPair(NamedTuple):
+    """A word with no link is paired with <unk>."""
+
+    source: str
+    target: str
+    source_given_target: float
+    target_given_source: float
+
+
+LEXICON = Artifact("lexicon", WordPair)
+
+
+class PhraseOccurrence(NamedTuple):
+    """A phrase pair in one place. Spaces join its words, and its lexical weights are logs."""
+
+    source: str
+    target: str
+    source_given_target: float
+    target_given_source: float
+
+
+OCCURRENCES = Artifact("occurrences", PhraseOccurrence)
+
+
+class ReorderingExample(NamedTuple):
+    """Two neighbouring blocks, by their edge words. The left one is first in the source."""
+
+    line: int
+    inverted: bool
+    width: int
+    """The source words of both."""
+    punctuated: bool
+    left_source_first: str
+    left_source_last: str
+    left_target_first: str
+    left_target_last: str
+    right_source_first: str
+    right_source_last: str
+    right_target_first: str
+    right_target_last: str
+
+
+REORDERING_EXAMPLES = Artifact("meetings", ReorderingExample)
+
+
+class PhrasePair(NamedTuple):
+    """The pairs of one source phrase stand together."""
+
+    source: list[str]
+    target: list[str]
+    scores: list[float]
+    """Logs of p(source|target), p(target|source), and the lexical weights in the same order."""
+
+
+PHRASES = Artifact("phrases", PhrasePair)
+
+
+class ReorderingWeight(NamedTuple):
+    template: int
+    first: str | None
+    second: str | None
+    weight: float
+
+
+REORDERING = Artifact("reordering", ReorderingWeight)
+
+
+class Ngram(NamedTuple):
+    words: list[str]
+    log10_probability: float
+    log10_backoff: float
+
+
+NGRAMS = Artifact("ngrams", Ngram)

@@ -1,0 +1,71 @@
+"""Artifacts of trained systems: learning curves, translations, attention and scores."""
+
+from typing import Annotated, NamedTuple
+
+import pyarrow as pa
+
+from groundmt.storage.artifact import Artifact, Box
+
+
+class Epoch(NamedTuple):
+    """A point of a learning curve. Updates count from the start, and CPU seconds do not."""
+
+    epoch: int
+    updates: int
+    rate: float
+    loss: float
+    val_bleu: float
+    seconds: float
+
+
+CURVE = Artifact("curve", Epoch)
+
+
+class Output(NamedTuple):
+    id: str
+    shuffle: int
+    """0 for the sentence's own picture; otherwise which shuffle of the pictures it was given."""
+    text: str
+    score: Annotated[float, pa.float64()]
+
+
+OUTPUTS = Artifact("outputs", Output)
+
+
+class AttentionRow(NamedTuple):
+    """The objects that a model saw with a sentence, and each source word's weight on each."""
+
+    id: str
+    labels: list[str]
+    boxes: list[Box]
+    weights: list[list[float]]
+
+
+ATTENTION = Artifact("attention", AttentionRow)
+
+
+class Score(NamedTuple):
+    target: str
+    system: str
+    set: str
+    metric: str
+    seed: int
+    value: Annotated[float, pa.float64()]
+    signature: str
+    statistics: list[list[int]]
+    """For each sentence. BLEU: n-gram matches, n-gram totals, the reference length. Recovery: words
+    found and wanted. Meteor: the score times 10,000. Awareness: that, and each shuffle's.
+    """
+
+
+SCORES = Artifact("scores", Score)
+
+
+class WindowShare(NamedTuple):
+    window: int
+    share: float
+    """The percentage of training inversions that the window allows."""
+    share_with_punctuation_rule: float
+
+
+WINDOW_SHARES = Artifact("window_shares", WindowShare)

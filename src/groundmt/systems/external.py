@@ -1,0 +1,39 @@
+"""The kind `external`."""
+
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+from typing import Self
+
+from pydantic import model_validator
+
+from groundmt.storage.paths import Inputs, Paths, fill
+from groundmt.systems.base import SystemSettings
+
+
+class ExternalSystem(SystemSettings):
+    """Another toolkit's system, of which we have only the translations."""
+
+    implied_by = "outputs"
+
+    outputs: str | None = None
+    """Another toolkit's translations, as a pattern with `{split}`, `{lang}` or `{seed}`."""
+
+    def inputs(self, paths: Paths) -> Inputs:
+        """The user's file."""
+        return {"given": str(Path(fill(self.outputs or "", lang="{target}")).expanduser())}
+
+    def has_seeds(self) -> bool:
+        """Only if its files are named by seed."""
+        return "{seed}" in (self.outputs or "")
+
+    @classmethod
+    def notes(cls, systems: Mapping[str, Self]) -> Iterable[str]:
+        """Say that the translations are not ours."""
+        for name, system in systems.items():
+            yield f"{name} is not from groundmt: its translations are those in {system.outputs}."
+
+    @model_validator(mode="after")
+    def _check_outputs(self) -> Self:
+        if not self.outputs:
+            raise ValueError("an external system needs `outputs`")
+        return self

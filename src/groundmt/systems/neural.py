@@ -1,0 +1,113 @@
+"""The kind `ovc`."""
+
+from __future__ import annotations
+
+import sys
+from collections import defaultdict
+from collections.abc import Iterable, Mapping
+from itertools import product
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Self
+
+from pydantic import Field
+
+from groundmt.corpus.translation import Translation
+from groundmt.neural.objectives import ObjectiveSettings
+from groundmt.neural.settings import NetworkSettings, SearchSettings, TrainingSettings
+from groundmt.settings.base import Settings
+from groundmt.storage.paths import Inputs, Paths
+from groundmt.systems.base import NBestLists, RunOptions, SystemSettings, Tokens, TranslationSystem
+
+if TYPE_CHECKING:
+    from groundmt.vision.store import Scene
+
+
+class OpenedNeural(TranslationSystem):
+    """A network, which translates by beam search and can score given translations."""
+
+    def __init__(self, folder: Path, options: RunOptions) -> None:
+        from groundmt.neural.model import NeuralModel
+        from groundmt.runtime.devices import choose_device
+
+        self.folder, self.device = folder, choose_device(options.device)
+        self._search = SearchSettings.parse(options.search)
+        self._model = NeuralModel.load(folder, options.trust_code, self.device)
+        self._model.network = self._model.network.in_precision(self._search.precision)
+        self.card, self.extractor = self._model.card, self._model.card.extractor
+
+    def _translate(self, sentences: list[Tokens], scenes: list[Scene], nbest: int) -> NBestLists:
+        search = self._search.model_copy(update={"beam": max(self._search.beam, nbest)})
+        return iter(self._model.translate(sentences, scenes, search))
+
+    def force(
+        self, sentences: list[Tokens], scenes: list[Scene], targets: list[Tokens]
+    ) -> list[Translation]:
+        """Score the given translations as the search would."""
+        return self._model.force(sentences, scenes, targets, self._search)
+
+
+class NeuralSystem(SystemSettings):
+    """A neural system, which may look at pictures."""
+
+    opened_as, is_network = OpenedNeural, True
+
+    network: NetworkSettings = NetworkSettings()
+    objective: ObjectiveSettings = ObjectiveSettings()
+    training: TrainingSettings = TrainingSettings()
+    search: SearchSettings = SearchSettings()
+    mixed: Annotated[float, Field(ge=0, le=1)] | None = None
+    """With `degraded`, train on all standard pairs plus degraded copies of this share of them."""
+
+    def inputs(self, paths: Paths) -> Inputs:
+        """The labels of its loss terms, d for hard masking, and a user's fusion layer."""
+        terms = self.objective.terms()
+        inputs: Inputs = {name: term.labels(paths) or [] for name, term in terms.items()}
+        if self.network.hard_masking:
+            splits = paths.train, paths.val
+            inputs["visibility"] = [paths.relevance_of(split, self.degraded) for split in splits]
+        if self.network.own_fusion:
+            inputs["fusion_code"] = _file_of_module(self.network.fusion.partition(":")[0])
+        return inputs
+
+    def regions(self) -> str:
+        """What its network sees."""
+        return self.network.regions
+
+    def search_settings(self) -> Settings:
+        """Those of the beam search."""
+        return self.search
+
+    def problem(self) -> str | None:
+        """Check the settings that only work together."""
+        terms = self.objective.terms().values()
+        if any(term.per == "objects" for term in terms) and not self.sees_objects():
+            return "a masking loss needs regions: objects"
+        if self.mixed is not None and (not self.degraded or self.network.hard_masking):
+            return "mixed needs degraded: true, and no hard masking"
+        return None
+
+    @classmethod
+    def notes(cls, systems: Mapping[str, Self]) -> Iterable[str]:
+        """Say how the networks differ from the paper's."""
+        networks = {name: system.network for name, system in systems.items()}
+        sizes = sorted({(network.embedding, network.hidden) for network in networks.values()})
+        widths = ", ".join(f"{embedding}/{hidden}" for embedding, hidden in sizes)
+        yield f"Neural embedding/hidden width: {widths} (the OVC paper has 256/512)."
+        attending = defaultdict(list)
+        for name, network in networks.items():
+            if network.own_fusion:
+                yield f"The fusion layer of {name} is {network.fusion}."
+            if network.regions != "none":
+                seen = "text plus objects (the residual)" if network.residual else "objects alone"
+                attending[seen].append(name)
+        for seen, names in attending.items():
+            yield f"The decoder attends to {seen} in {', '.join(names)}."
+
+
+def _file_of_module(module: str) -> str:
+    """Found without importing it: in the working folder first, and then among the packages."""
+    name = module.replace(".", "/")
+    for place, file in product(["", *sys.path], [f"{name}.py", f"{name}/__init__.py"]):
+        if Path(place, file).is_file():
+            return str(Path(place, file))
+    return f"{name}.py"  # Snakemake reports it as missing.

@@ -1,0 +1,59 @@
+"""The kind `btg`."""
+
+from __future__ import annotations
+
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from groundmt.btg.settings import GrammarSettings, PruningSettings, TuningSettings
+from groundmt.runtime.threads import in_order
+from groundmt.settings.base import Settings
+from groundmt.storage.paths import Inputs, Paths, fill
+from groundmt.systems.base import NBestLists, RunOptions, SystemSettings, Tokens, TranslationSystem
+
+if TYPE_CHECKING:
+    from groundmt.vision.store import Scene
+
+
+class OpenedPhraseBased(TranslationSystem):
+    """The BTG decoder with its tables. It can show how it derived a translation."""
+
+    def __init__(self, folder: Path, options: RunOptions) -> None:
+        from groundmt.btg.model import BtgModel
+
+        self._search = PruningSettings.parse(options.search)
+        self._model, self._threads = BtgModel.load(folder), options.threads
+        self.card, self.folder = self._model.card, folder
+
+    def _translate(self, sentences: list[Tokens], scenes: list[Scene], nbest: int) -> NBestLists:
+        translate = partial(self._model.translate, pruning=self._search, nbest=nbest)
+        return in_order(translate, sentences, self._threads)
+
+    def trace(self, tokens: Tokens) -> str:
+        """The best derivation, as a bracketed tree."""
+        return " ".join(map(str, self._model.derive(tokens, self._search)))
+
+
+class PhraseBasedSystem(SystemSettings):
+    """A phrase-based system."""
+
+    opened_as = OpenedPhraseBased
+
+    grammar: GrammarSettings = GrammarSettings()
+    pruning: PruningSettings = PruningSettings()
+    tuning: TuningSettings = TuningSettings()
+
+    def inputs(self, paths: Paths) -> Inputs:
+        """The untuned tables, which all systems share that have the same source and boundaries."""
+        btg = "btg_degraded" if self.degraded else "btg"
+        boundaries = "tagged" if self.grammar.boundary_tags else "untagged"
+        return {"tables": fill(paths.untuned, btg=btg, boundaries=boundaries)}
+
+    def search_settings(self) -> Settings:
+        """Those of the decoder's pruning."""
+        return self.pruning
+
+    def derivation_grammar(self) -> GrammarSettings:
+        """Its own grammar."""
+        return self.grammar

@@ -1,0 +1,126 @@
+"""The joined system: OVC's log probability is one more feature of BTG's k-best translations."""
+
+import shutil
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import tee
+from pathlib import Path
+from typing import Literal, Self
+
+import numpy as np
+
+from groundmt.btg.model import BtgModel
+from groundmt.btg.tuning.bleu import bleu_statistics
+from groundmt.btg.tuning.mert import CandidatePool, optimize, pool_bleu
+from groundmt.corpus.degradation.masking import read_given_pairs
+from groundmt.corpus.encoding import Vocabulary, offsets_of
+from groundmt.corpus.translation import Translation
+from groundmt.neural.model import NeuralModel
+from groundmt.runtime.progress import log, tracked
+from groundmt.storage import model_folder
+from groundmt.storage.schemas.text import Pair
+from groundmt.systems.joined import RescoringSettings
+from groundmt.vision.store import BLANK, Scene, read_scenes
+
+PHRASE_BASED, NEURAL = "btg", "ovc"
+"""The parts' subfolders. The second also names the feature."""
+
+_RESTARTS = 8
+
+
+class JoinedCard(model_folder.ModelCard):
+    kind: Literal["joined"] = "joined"
+    rescoring: RescoringSettings
+    weights: dict[str, float]
+
+
+@dataclass
+class JoinedModel:
+    card: JoinedCard
+    btg: BtgModel
+    ovc: NeuralModel
+
+    @classmethod
+    def load(cls, folder: Path, trust_code: bool = False, device: str = "cpu") -> Self:
+        card = JoinedCard.read(folder)
+        model = cls(
+            card,
+            BtgModel.load(folder / PHRASE_BASED),
+            NeuralModel.load(folder / NEURAL, trust_code, device),
+        )
+        with model_folder.reading(folder):
+            if card.weights.keys() != {*model.btg.card.weights, NEURAL}:
+                raise ValueError("its weights are not those of its parts")
+        return model
+
+    def translate(
+        self, sentences: Sequence[list[str]], scenes: Sequence[Scene]
+    ) -> Iterator[list[Translation]]:
+        """Each sentence's whole list, the best first. No sentence may be empty."""
+        settings = self.card.rescoring
+        lists, copies = tee(
+            self.btg.translate(tokens, settings.pruning, settings.nbest) for tokens in sentences
+        )
+        targets = ([translation.tokens for translation in found] for found in copies)
+        for found, scores in zip(lists, self.ovc.rescore(sentences, scenes, targets), strict=True):
+            yield sorted(map(self._rescored, found, scores), key=lambda each: -each.score)
+
+    def _rescored(self, translation: Translation, log_probability: float) -> Translation:
+        features = {**translation.features, NEURAL: log_probability}
+        score = sum(weight * features[name] for name, weight in self.card.weights.items())
+        return Translation(translation.tokens, score, features)
+
+
+def join_systems(
+    btg: Path,
+    ovc: Path,
+    pairs: Path,
+    model: Path,
+    val: str,
+    settings: RescoringSettings,
+    seed: int,
+    device: str = "cpu",
+    degraded: Path | None = None,
+    objects: list[Path] | None = None,
+) -> None:
+    """The phrase-based system keeps its own weights, so the lists are decoded only once."""
+    first, second = BtgModel.load(btg), NeuralModel.load(ovc, trust_code=True, device=device)
+    second.network = second.network.in_precision("auto")
+    card = JoinedCard(
+        **dict(model_folder.Languages.among(first.card)),
+        rescoring=settings,
+        weights={**first.card.weights, NEURAL: 0.0},
+    )
+    given = [pair for pair in read_given_pairs(pairs, degraded, val) if pair.source]
+    scenes = read_scenes(objects or [], {pair.image or "" for pair in given})
+    lists = JoinedModel(card, first, second).translate(
+        [pair.source for pair in given], [scenes.get(pair.image or "", BLANK) for pair in given]
+    )
+    pool = _pool(tracked(lists, "Rescoring", len(given)), given, list(card.weights))
+    start = np.array(list(card.weights.values()))
+    tuned = tune_rescoring(pool, start, seed)
+    before, after = (pool_bleu(pool, pool.features @ weights) for weights in (start, tuned))
+    log.info("val BLEU %.2f, and %.2f rescored with a weight of %.3f", before, after, tuned[-1])
+    weights = dict(zip(card.weights, tuned.tolist(), strict=True))
+    with card.model_copy(update={"weights": weights}).writing(model) as new:
+        for name, part in ((PHRASE_BASED, btg), (NEURAL, ovc)):
+            shutil.copytree(part, new / name, copy_function=model_folder.share)
+
+
+def tune_rescoring(pool: CandidatePool, start: np.ndarray, seed: int) -> np.ndarray:
+    """The last feature is OVC's. Its weight, 0 in `start`, may come to outweigh the rest."""
+    reach, centre = 0.5 + np.abs(start), start.copy()
+    reach[-1] = centre[-1] = 1.0
+    found = optimize(pool, centre, reach, _RESTARTS, np.random.default_rng(seed))
+    return max((found, start), key=lambda weights: pool_bleu(pool, pool.features @ weights))
+
+
+def _pool(lists: Iterator[list[Translation]], pairs: list[Pair], names: list[str]) -> CandidatePool:
+    features, statistics = [], []
+    for found, pair in zip(lists, pairs, strict=True):
+        words = Vocabulary()
+        references = words.encode([pair.target, *pair.alternatives])
+        statistics.append(bleu_statistics(words.encode(each.tokens for each in found), references))
+        features.append(np.array([[each.features[name] for name in names] for each in found]))
+    offsets = offsets_of([len(rows) for rows in features])
+    return CandidatePool(offsets, np.concatenate(features), np.concatenate(statistics))

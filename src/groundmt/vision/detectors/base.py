@@ -1,0 +1,75 @@
+"""What a source of objects says of itself. The Snakefile reads this, so it loads no network."""
+
+from abc import ABC, abstractmethod
+from typing import Any, ClassVar
+
+from groundmt.corpus.locations import CorpusLocations
+from groundmt.corpus.settings import CorpusSettings
+from groundmt.settings.base import Count, Settings
+from groundmt.storage.paths import Inputs, Paths
+from groundmt.vision.extractor import Extractor
+
+ONE_OBJECT = {"objects": 1, "one_per_name": False}
+"""What a source of whole-image vectors stores."""
+
+
+class Detector(Settings):
+    """A source of objects. Its fields are its keys under `vision` in the config."""
+
+    network: ClassVar[str] = ""
+    """Its `RegionSource` as "module:Class", made from an extractor, a device and the `inputs`."""
+    finds_objects: ClassVar[bool] = True
+    """Whether `detector` may name it. The others are chosen by `network.regions`."""
+    needs_boxes: ClassVar[bool] = False
+    """Whether it describes the objects of another detector, which its network is then given."""
+    environment: ClassVar[str] = "torch"
+    """Its file in envs/, which is named after the library that it needs."""
+    cheaper: ClassVar[str] = ""
+    """What a user can change if it would take too long."""
+
+    objects: Count = 20
+    """Objects kept for each picture."""
+    one_per_name: bool | None = None
+    """Keep only the most confident object of each name. If not set, only `owl` does."""
+
+    def stored(self) -> dict[str, Any]:
+        """The fields of `Extractor` that its settings decide. A hub `model` is downloaded."""
+        return {}
+
+    def inputs(self, paths: Paths) -> Inputs:
+        """The artifacts that it needs beside the pictures."""
+        return {}
+
+    def reads_entities(self) -> bool:
+        """Whether those artifacts are made from Entities, if the corpus has it."""
+        return False
+
+    def note(self, corpus: CorpusSettings, systems: list[str]) -> str | None:
+        """What a table says of it, given the table's systems that use it."""
+        return None
+
+    @classmethod
+    def cpu_seconds(cls, extractor: Extractor) -> float:
+        """Its rough cost for one picture on one core. `benchmarks/detectors.py` measures it."""
+        return 0.0
+
+    @classmethod
+    def require_runnable(cls, extractor: Extractor) -> None:
+        """Refuse to look at a user's new pictures, if it cannot do that in this process."""
+
+
+class Importer(Detector, ABC):
+    """A source whose features were made elsewhere, so that it needs no pictures."""
+
+    @abstractmethod
+    def stage(self, corpus: CorpusSettings, missing: str) -> tuple[str, dict[str, str]] | None:
+        """The stage that imports a set, and its settings. None if the corpus has no such files."""
+
+    @abstractmethod
+    def files(self, locations: CorpusLocations, split: str) -> Inputs:
+        """The user's files that hold one set's features, by that stage's names for them."""
+
+
+def photo_cost(seconds_at_224: float, size: int) -> float:
+    """The seconds for a usual Flickr30K photo, of 500×375, in a network that enlarges none."""
+    return seconds_at_224 * (min(size, 375) / 224) ** 2

@@ -1,0 +1,34 @@
+"""The detector `detr`."""
+
+from typing import Annotated, Any
+
+from pydantic import Field
+
+from groundmt.corpus.settings import CorpusSettings
+from groundmt.vision.detectors.base import Detector, photo_cost
+from groundmt.vision.extractor import Extractor
+
+
+class Detr(Detector):
+    """DETR, which knows COCO's 80 classes."""
+
+    network = "groundmt.vision.networks.detr:DetrNetwork"
+    cheaper = "a smaller `vision.detr_size`"
+
+    detr_model: str = "facebook/detr-resnet-50"
+    """Hub name or folder of the `detr` detector."""
+    detr_size: Annotated[int, Field(ge=32)] = 800
+    """A picture's shorter side is reduced to this for DETR."""
+
+    def stored(self) -> dict[str, Any]:
+        """Its model and size."""
+        return {"model": self.detr_model, "size": self.detr_size}
+
+    def note(self, corpus: CorpusSettings, systems: list[str]) -> str:
+        """Name the model."""
+        return f"Objects are detected by {self.detr_model}."
+
+    @classmethod
+    def cpu_seconds(cls, extractor: Extractor) -> float:
+        """The cost grows with the number of pixels."""
+        return photo_cost(0.25, extractor.size)

@@ -1,0 +1,57 @@
+"""The detector `detectron2`."""
+
+from importlib.util import find_spec
+from pathlib import Path
+from typing import Any
+
+from groundmt.corpus.settings import CorpusSettings
+from groundmt.runtime.errors import InputError
+from groundmt.storage.paths import Inputs, Paths
+from groundmt.vision.detectors.base import Detector
+from groundmt.vision.extractor import Extractor
+from groundmt.vision.networks.rcnn_settings import Detectron2Settings
+
+_USUAL_PROPOSALS = 1000
+
+
+class FasterRcnn(Detector):
+    """The paper's architecture, which runs in a conda environment of its own."""
+
+    network = "groundmt.vision.networks.faster_rcnn:FasterRcnnNetwork"
+    environment = "detectron2"
+    cheaper = "`detector: owl` or `detr`, fewer `vision.detectron2.proposals`"
+
+    detectron2: Detectron2Settings = Detectron2Settings()
+
+    def stored(self) -> dict[str, Any]:
+        """All its settings."""
+        return {"detectron2": self.detectron2}
+
+    def inputs(self, paths: Paths) -> Inputs:
+        """Its weights, in a form that needs no network and no pickle."""
+        return {"weights": paths.detector_weights}
+
+    def note(self, corpus: CorpusSettings, systems: list[str]) -> str:
+        """Name the config and the weights."""
+        weights = self.detectron2.weights or "the model zoo's weights"
+        return f"Objects are detected by detectron2 with {self.detectron2.config} and {weights}."
+
+    @classmethod
+    def cpu_seconds(cls, extractor: Extractor) -> float:
+        """The cost grows with the proposals, and faster with Visual Genome's dilated res5."""
+        assert extractor.detectron2
+        config, proposals = Path(extractor.detectron2.config), extractor.detectron2.proposals
+        # Only Visual Genome's configs have this key. Parsing one would take detectron2.
+        is_dilated = config.is_file() and b"RES5HALVE" in config.read_bytes()
+        return 4 + (0.073 if is_dilated else 0.019) * (proposals or _USUAL_PROPOSALS)
+
+    @classmethod
+    def require_runnable(cls, extractor: Extractor) -> None:
+        """Refuse without detectron2, and refuse weights that a stranger's model folder names."""
+        has_weights = extractor.detectron2 and extractor.detectron2.weights
+        if has_weights or not find_spec("detectron2"):
+            need = "weights of its own" if has_weights else "detectron2, which is not installed"
+            raise InputError(
+                f"This model's detector needs {need}. Run `groundmt detect` on the pictures, and "
+                "pass its output with --features."
+            )

@@ -1,0 +1,81 @@
+"""The stages that take one set's features from files made elsewhere, in place of its pictures."""
+
+from collections.abc import Iterable, Iterator
+from pathlib import Path, PurePosixPath
+
+import numpy as np
+
+from groundmt.corpus.pictures.files import read_image_list
+from groundmt.runtime.errors import InputError
+from groundmt.runtime.progress import first_few, log
+from groundmt.settings.shared import MissingPictures
+from groundmt.storage.schemas.pictures import OBJECTS, Objects
+from groundmt.vision.extractor import Extractor
+from groundmt.vision.importing.arrays import read_padded_objects, read_pool5
+from groundmt.vision.importing.bottom_up import BottomUpReader
+
+
+def import_bottom_up(
+    image_list: Path,
+    objects: Path,
+    extractor: Extractor,
+    missing: MissingPictures,
+    tsv: list[Path] | None = None,
+    numbered_tsv: Path | None = None,
+    labels: Path | None = None,
+    attributes: Path | None = None,
+) -> None:
+    """A line's id is its picture's name, with or without folder and suffix. In `numbered_tsv`, it
+    is the picture's place in the image list.
+    """
+    listed = read_image_list(image_list)
+    if numbered_tsv:
+        wanted = {str(number): image for number, image in enumerate(listed)}
+    else:
+        wanted = {PurePosixPath(image).stem: image for image in sorted(listed)}
+        wanted |= {image: image for image in listed}
+    reader, absent = BottomUpReader(extractor, labels, attributes), set(listed)
+
+    def rows() -> Iterator[Objects]:
+        for path in [numbered_tsv] if numbered_tsv else tsv or []:
+            for row in reader.read(path, wanted, numbered=bool(numbered_tsv)):
+                absent.discard(row.image)
+                yield row
+        if absent and missing == "error":
+            hint = "" if numbered_tsv else " If the ids are line numbers, use `numbered_tsv`."
+            raise InputError(
+                f"The TSV files have no line for {first_few(sorted(absent))}. "
+                f"Add those lines, or set `missing: blank`.{hint}"
+            )
+        log.info("%d pictures have no features", len(absent))
+
+    _write(objects, rows(), extractor)
+
+
+def import_padded_objects(
+    array: Path, image_list: Path, objects: Path, extractor: Extractor, labels: Path | None = None
+) -> None:
+    _write(objects, read_padded_objects(array, image_list, extractor, labels), extractor)
+
+
+def import_pool5(array: Path, image_list: Path, objects: Path, extractor: Extractor) -> None:
+    _write(objects, read_pool5(array, image_list), extractor)
+
+
+def _write(objects: Path, rows: Iterable[Objects], extractor: Extractor) -> None:
+    """The features pass through one picture at a time. Of a repeated picture, the first stays."""
+    seen, widths = set(), set()
+    with OBJECTS.writing(objects, extractor=extractor) as append:
+        for row in rows:
+            if row.image in seen:
+                continue
+            seen.add(row.image)
+            if row.labels:
+                widths.add(len(row.features) // len(row.labels))
+            if len(widths) > 1:
+                raise InputError(f"{row.image}: the features differ in width: {sorted(widths)}.")
+            if not (np.abs(row.features) <= np.finfo(np.float16).max).all():
+                raise InputError(f"{row.image}: a feature is not a number that float16 can hold.")
+            values = row._replace(features=np.asarray(row.features, np.float16))._asdict()
+            append({column: [value] for column, value in values.items()})
+    log.info("Imported %d pictures", len(seen))

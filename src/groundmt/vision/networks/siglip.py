@@ -1,0 +1,46 @@
+"""Another detector's objects, as SigLIP (Zhai et al. 2023) sees them.
+
+A detector's backbone has learned to tell classes apart. SigLIP has learned from captions, so its
+features also hold what degradation hides: a colour, or whether a person is a boy or a woman.
+"""
+
+from collections.abc import Iterable
+from functools import lru_cache
+
+import torch
+from PIL import Image
+from torch import Tensor
+from torchvision.transforms.functional import to_tensor
+
+from groundmt.runtime.pretrained import load_pretrained
+from groundmt.storage.schemas.pictures import Objects
+from groundmt.vision.extractor import Extractor
+from groundmt.vision.networks.regions import pool_boxes
+
+_load = lru_cache(maxsize=1)(load_pretrained)  # A stream of sentences asks for each batch.
+
+
+class SiglipNetwork:
+    """An object's vector is that of the whole picture, joined to the mean of its box's patches."""
+
+    def __init__(self, extractor: Extractor, device: str, detected: Iterable[Objects]) -> None:
+        self._size, self._objects = extractor.size, extractor.objects
+        self._detected = {row.image: row._replace(features=None) for row in detected}
+        self._network = _load("SiglipVisionModel", extractor.model, device)
+
+    def prepare(self, picture: Image.Image) -> Tensor:
+        square = picture.resize((self._size, self._size), Image.Resampling.BICUBIC)
+        return torch.as_tensor(2 * to_tensor(square) - 1)
+
+    def __call__(self, images: list[str], pixels: Tensor) -> list[Objects]:
+        seen = self._network(pixels.to(self._network.device), interpolate_pos_encoding=True)
+        side = self._size // self._network.config.patch_size
+        patches = seen.last_hidden_state.mT.unflatten(-1, (side, side))
+        return list(map(self._described, images, seen.pooler_output, patches))
+
+    def _described(self, image: str, whole: Tensor, patches: Tensor) -> Objects:
+        row, kept = self._detected[image], slice(self._objects)
+        inside = pool_boxes(patches, patches.new_tensor(row.boxes[kept]).reshape(-1, 4))
+        features = torch.cat([whole.expand(len(inside), -1), inside], 1).to("cpu", torch.float16)
+        names = row.labels[kept], row.attributes[kept]
+        return Objects(image, *names, row.scores[kept], row.boxes[kept], features.flatten().numpy())

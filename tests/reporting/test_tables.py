@@ -1,0 +1,58 @@
+import csv
+
+import pytest
+from helpers import pairs_of, write_pairs
+
+from groundmt.reporting.layout import TableLayout, TableRow
+from groundmt.reporting.tables import write_table
+from groundmt.storage.schemas.results import SCORES, Score
+
+ODD = "=1+1 <script> 5% a&b a_b"
+
+
+@pytest.fixture
+def table(tmp_path):
+    pairs = pairs_of(["a"] * 3, ["x"] * 3) + pairs_of(["b"] * 2, ["y"] * 2, "test")
+    perfect, half = [[4, 3, 2, 1, 4, 3, 2, 1, 4]] * 2, [[4, 3, 2, 1, 8, 6, 4, 2, 8]] * 2
+    scores = [Score("de", ODD, "test", "bleu", seed, 10 * seed, "a|b", half) for seed in (1, 2, 3)]
+    scores.append(Score("de", "base", "test", "bleu", 1, 100, "a|b", perfect))
+    SCORES.write(tmp_path / "scores", scores)
+    plain = {"degraded": True, "skipped": {"shuffled_bleu": "no picture"}}
+    layout = TableLayout(
+        title="t",
+        source="en",
+        targets=["de"],
+        rows=[
+            TableRow(system=ODD, seeds=[1, 2, 3], **plain),
+            TableRow(system="base", seeds=[1], **plain),
+        ],
+        sets=["test"],
+        metrics=["bleu", "chrf", "shuffled_bleu"],
+        baseline="base",
+        published={"theirs": {"chrf": 31.4}},
+        published_on="their test",
+        notes=["A note."],
+    )
+    files = {suffix: tmp_path / suffix for suffix in ("md", "tex", "csv", "parquet")}
+    write_table(
+        [tmp_path / "scores"], [write_pairs(tmp_path / "pairs", pairs)], **files, layout=layout
+    )
+    assert SCORES.read(files["parquet"]) == scores
+    return lambda suffix: files[suffix].read_text("utf-8")
+
+
+def test_cells_hold_the_mean_and_spread_or_say_why_not(table):
+    _, row, baseline, published = csv.reader(table("csv").splitlines())
+    assert row[4:7] == ["20.00 ± 10.00", "not run", "no picture"]
+    assert row[7:9] == ["-50.00", "(-50.00, -50.00)"]
+    assert baseline[4:8] == ["100.00", "not run", "no picture", "baseline"]
+    assert published[:6] == ["published", "their test", "theirs", "", "", "31.40"]
+    for suffix in ("md", "tex", "csv"):
+        assert "3 in training, 2 in test" in table(suffix)
+        assert "A note." in table(suffix)
+
+
+def test_a_name_stays_text_in_every_format(table):
+    assert f",'{ODD}," in table("csv")
+    assert r"=1+1 \<script\> 5% a\&b a_b" in table("md")
+    assert r"=1+1 \textless{}script\textgreater{} 5\% a\&b a\_b" in table("tex")
