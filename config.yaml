@@ -119,7 +119,7 @@ tables:
     notes:
       - >-
         ovc_mixedN is trained on all standard pairs plus degraded copies of N% of them.
-        ovc_mixed0 has never seen a tag.
+        ovc_mixed0 has never seen a mask.
       - *paper
 
   baselines:
@@ -148,7 +148,7 @@ tables:
     notes:
       - >-
         free: no restriction. swM: a swapping window of M words. pr: the punctuation rule.
-        flat: no MaxEnt. All have the full chart except linear, and none has boundary tags.
+        flat: no MaxEnt. All have the full chart except linear, and none has boundary phrases.
       - &slides Published rows are from Xiong et al. (2008), who train on 2.4M zh-en pairs.
     published_on: NIST MT-05
     published:

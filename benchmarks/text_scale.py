@@ -17,8 +17,8 @@ from tempfile import TemporaryDirectory
 
 import numpy as np
 
-from groundmt.corpus.pairs import SplitFiles
 from groundmt.corpus.settings import CleaningSettings
+from groundmt.corpus.text.stage import SplitFiles
 from groundmt.grounding.settings import GroundingSettings
 from groundmt.settings.shared import DegradationSettings
 from groundmt.storage.files import read_lines, write_lines

@@ -12,7 +12,7 @@ rule degrade_pairs:
     resources:
         **needs("text"),
     params:
-        **stage("corpus.degradation.masking:degrade_pairs", revision=1),
+        **stage("corpus.pairs:degrade_pairs", revision=1),
     shell:
         RUN
 
@@ -83,7 +83,7 @@ rule score_phrases:
 
 
 rule export_phrase_table:
-    """Write the phrase table for Moses, which has no boundary tags."""
+    """Write the phrase table for Moses, which has no boundary phrases."""
     input:
         phrases=lambda w: paths.phrases.format(target=w.target, btg="btg", boundaries="untagged"),
     output:

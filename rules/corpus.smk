@@ -131,7 +131,7 @@ rule tokenize:
         **needs("text"),
     params:
         **stage(
-            "corpus.pairs:tokenize_corpus",
+            "corpus.text.stage:tokenize_corpus",
             revision=1,
             splits=lambda w: plan.locations.splits(w.lang),
             unwatched={"val": corpus.val},
@@ -213,7 +213,7 @@ rule learn_lexicon:
 
 
 rule degrade:
-    """Replace the source words that can be seen by tags."""
+    """Replace the source words that can be seen by masks."""
     input:
         sentences=paths.source_sentences,
         mentions=paths.mentions if corpus.entities else [],

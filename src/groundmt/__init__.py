@@ -1,10 +1,14 @@
-"""Object-grounded neural translation and BTG phrase-based translation."""
+"""Object-grounded neural translation (OVC) and BTG phrase-based translation.
+
+`load` and `InputError` are the public Python interface. The packages hold the workflow's stages,
+and docs/architecture.md says in which order to read them.
+"""
 
 from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal
 
-from groundmt.runtime.errors import InputError
+from groundmt.runtime import InputError
 
 if TYPE_CHECKING:
     from groundmt.systems.translator import Translator
@@ -22,7 +26,7 @@ def load(
 ) -> "Translator":
     """Open a model folder of any kind. `trust_code` lets it run a fusion layer that it holds."""
     from groundmt.systems import open_system
-    from groundmt.systems.base import RunOptions
+    from groundmt.systems.opened import RunOptions
     from groundmt.systems.translator import Translator
 
     search: dict[str, object] = {} if beam is None else {"beam": beam}

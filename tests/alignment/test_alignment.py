@@ -16,7 +16,7 @@ from groundmt.alignment.settings import AlignmentSettings
 from groundmt.alignment.stage import export_links, import_links
 from groundmt.alignment.symmetrize import symmetrize
 from groundmt.corpus.encoding import Ragged
-from groundmt.runtime.errors import InputError
+from groundmt.runtime import InputError
 from groundmt.storage.schemas.phrase_based import LINKS, Links
 
 

@@ -7,7 +7,7 @@ import pytest
 from helpers import write
 
 from groundmt.corpus import multi30k
-from groundmt.runtime.errors import InputError
+from groundmt.runtime import InputError
 from groundmt.storage.hub import fetch_model
 
 NAME = "data/task1/image_splits/val.txt"

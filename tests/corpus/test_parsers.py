@@ -13,7 +13,7 @@ from hypothesis import strategies as st
 
 from groundmt.corpus.degradation.entities import Entities, open_entities, parse_boxes, parse_caption
 from groundmt.corpus.formats.columns import FileLayout, read_corpus_file
-from groundmt.runtime.errors import InputError
+from groundmt.runtime import InputError
 
 
 @pytest.fixture(scope="module")

@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 
 from groundmt.planning import reference
 from groundmt.planning.config import Config
-from groundmt.runtime.errors import InputError
+from groundmt.runtime import InputError
 
 
 def config(text=""):

@@ -9,7 +9,7 @@ import pycocoevalcap.meteor
 import pytest
 from helpers import write
 
-from groundmt.runtime.errors import InputError
+from groundmt.runtime import InputError
 from groundmt.scoring.meteor import meteor
 from groundmt.scoring.settings import MeteorSettings
 from groundmt.storage.files import read_lines

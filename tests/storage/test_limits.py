@@ -7,7 +7,7 @@ import pytest
 from helpers import write
 
 from groundmt.corpus.degradation.entities import open_entities
-from groundmt.runtime.errors import InputError
+from groundmt.runtime import InputError
 from groundmt.storage.files import MAX_LINE_BYTES, read_lines
 
 

@@ -4,7 +4,7 @@ import pytest
 from helpers import write
 
 from groundmt.neural.settings import SearchSettings
-from groundmt.runtime.errors import InputError
+from groundmt.runtime import InputError
 from groundmt.storage.checkpoints import fingerprint
 from groundmt.storage.files import write_lines
 from groundmt.storage.model_folder import FORMAT, ModelCard

@@ -15,7 +15,7 @@ from transformers import (
 
 from groundmt.corpus.pictures.files import open_picture
 from groundmt.corpus.pictures.manifest import list_pictures
-from groundmt.runtime.errors import InputError
+from groundmt.runtime import InputError
 from groundmt.storage.schemas.pictures import GOLD_BOXES, OBJECTS, GoldBoxes, Objects
 from groundmt.vision import detection
 from groundmt.vision.cost import cost_notice

@@ -11,7 +11,7 @@ from safetensors.torch import load_file
 from torch.nn import functional
 from torchvision.ops import roi_pool
 
-from groundmt.runtime.errors import InputError
+from groundmt.runtime import InputError
 from groundmt.vision.detection import detect
 from groundmt.vision.detectors import VisionSettings
 from groundmt.vision.networks.faster_rcnn import fetch_weights

@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 
 from groundmt.grounding.embedding import embed_labels
-from groundmt.runtime.errors import InputError
+from groundmt.runtime import InputError
 from groundmt.storage.schemas.pictures import OBJECTS
 from groundmt.vision.detectors import VisionSettings
 from groundmt.vision.extractor import Extractor

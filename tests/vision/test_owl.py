@@ -7,7 +7,7 @@ from torchvision.ops import box_convert, box_iou
 from transformers import AutoModelForZeroShotObjectDetection, AutoProcessor
 
 from groundmt.corpus.pictures.files import open_picture
-from groundmt.runtime.errors import InputError
+from groundmt.runtime import InputError
 from groundmt.storage.schemas.pictures import NOUNS
 from groundmt.storage.schemas.text import MENTIONS, SENTENCES, Mentions, Sentence
 from groundmt.vision.detection import detect

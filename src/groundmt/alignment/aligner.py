@@ -15,8 +15,8 @@ from groundmt.alignment.settings import AlignmentSettings
 from groundmt.alignment.symmetrize import Link, symmetrize
 from groundmt.alignment.word_pairs import WordPairs, place_of
 from groundmt.corpus.encoding import Ragged, Vocabulary
+from groundmt.runtime import tracked
 from groundmt.runtime.kernels import Array, helper, kernel
-from groundmt.runtime.progress import tracked
 
 _FLOOR = 1e-12
 _UNIFORM_JUMP_SHARE = 0.02
@@ -49,11 +49,13 @@ class SideModel(NamedTuple):
 
     @classmethod
     def uniform(cls, text: Ragged, longest_other: int) -> Self:
+        """The model from which EM starts, in which everything is equally likely."""
         by_word, jumps = np.ones(text.values.max(initial=0) + 1), np.ones(2 * longest_other + 3)
         counts = ExpectedCounts(*map(np.zeros_like, (by_word, by_word, jumps)))
         return cls(text, by_word, by_word, jumps, counts, np.full(len(text.values), -1, np.int32))
 
     def maximized(self) -> Self:
+        """The next round's model: the M step, which turns the counts into probabilities."""
         linked, unlinked, jumps = self.counts
         return self._replace(
             scales=1 / np.maximum(linked, _FLOOR),
@@ -64,7 +66,10 @@ class SideModel(NamedTuple):
 
 
 def align(source: Ragged, target: Ragged, settings: AlignmentSettings) -> tuple[Ragged, Ragged]:
-    """The source and the target position of each pair's links. An empty side gets none."""
+    """Align sentences of word ids, and return the source and the target position of each link.
+
+    A pair with an empty side gets none.
+    """
     pairs = WordPairs.of(source, target)
     longest = max(int(text.lengths().max(initial=0)) for text in (source, target))
     sides = [SideModel.uniform(text, longest) for text in (source, target)]
@@ -80,6 +85,7 @@ def align(source: Ragged, target: Ragged, settings: AlignmentSettings) -> tuple[
 def align_words(
     sources: Sequence[Sequence[str]], targets: Sequence[Sequence[str]], settings: AlignmentSettings
 ) -> list[list[Link]]:
+    """Align sentences that are given as words, and return the links of each pair."""
     found = align(Vocabulary().encode(sources), Vocabulary().encode(targets), settings)
     rows, columns = (side.as_column().to_pylist() for side in found)
     return [list(zip(*pair, strict=True)) for pair in zip(rows, columns, strict=True)]

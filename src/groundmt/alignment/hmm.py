@@ -13,6 +13,7 @@ EMPTY_PROBABILITY = 0.2
 
 @helper
 def ibm1_posteriors(emission: Array, empty: Array) -> None:
+    """The posteriors under IBM model 1, in which every position is equally likely."""
     observed, hidden = emission.shape
     for j in range(observed):
         total = empty[j] + emission[j].sum()
@@ -23,9 +24,10 @@ def ibm1_posteriors(emission: Array, empty: Array) -> None:
 
 @kernel
 def hmm_posteriors(emission: Array, empty: Array, jumps: Array, jump_counts: Array) -> None:
-    """Forward-backward (Vogel et al. 1996). The middle of `jumps` weighs a jump of zero.
+    """The posteriors under the HMM, by forward-backward (Vogel et al. 1996).
 
-    Position 0 lies before the first hidden word. The empty word keeps the last position.
+    The middle of `jumps` weighs a jump of zero. Position 0 lies before the first hidden word, and
+    the empty word keeps the last position.
     """
     observed, hidden = emission.shape
     moves = _move_probabilities(jumps, hidden)

@@ -4,17 +4,18 @@ import re
 from collections.abc import Iterable
 
 from groundmt.alignment.symmetrize import Link
-from groundmt.runtime.errors import InputError
+from groundmt.runtime import InputError
 
 _LINK = re.compile(r"([0-9]{1,9})-([0-9]{1,9})")
 
 
 def format_links(links: Iterable[Link]) -> str:
+    """Write one pair's links as a line."""
     return " ".join(f"{i}-{j}" for i, j in links)
 
 
 def parse_links(line: str, source_words: int, target_words: int, place: str) -> list[Link]:
-    """`place` names the file and line in a message."""
+    """Read one pair's links from a line. `place` names the file and line in a message."""
     links = set()
     for field in line.split():
         match = _LINK.fullmatch(field)

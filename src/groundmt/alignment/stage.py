@@ -7,12 +7,13 @@ from groundmt.alignment.pharaoh import format_links, parse_links
 from groundmt.alignment.settings import AlignmentSettings
 from groundmt.corpus.encoding import Vocabulary
 from groundmt.corpus.pairs import line_of, pair_table, read_pairs
-from groundmt.runtime.progress import log
+from groundmt.runtime import log
 from groundmt.storage.files import read_lines, require_equal_lengths, write_lines
 from groundmt.storage.schemas.phrase_based import LINKS, Links
 
 
 def align_corpus(pairs: Path, links: Path, settings: AlignmentSettings) -> None:
+    """Align the training pairs with our own aligner."""
     table = pair_table(pairs)
     source, target = (Vocabulary().encode_column(table[side]) for side in ("source", "target"))
     rows, columns = align(source, target, settings)
@@ -22,7 +23,10 @@ def align_corpus(pairs: Path, links: Path, settings: AlignmentSettings) -> None:
 
 
 def import_links(pairs: Path, text: Path, given: Path, links: Path) -> None:
-    """`given` has a line for each line of the training `text`, dropped pairs included."""
+    """Take the user's links.
+
+    `given` has a line for each line of the training `text`, dropped pairs included.
+    """
     lines = read_lines(given)
     require_equal_lengths({text: read_lines(text), given: lines})
     rows = []
@@ -35,7 +39,7 @@ def import_links(pairs: Path, text: Path, given: Path, links: Path) -> None:
 
 
 def export_links(links: Path, text: Path, pharaoh: Path) -> None:
-    """The reverse of `import_links`. A dropped pair gets an empty line."""
+    """Write the links as a Pharaoh file. A dropped pair gets an empty line."""
     lines = [""] * len(read_lines(text))
     for id, sources, targets in LINKS.read(links):
         lines[line_of(id) - 1] = format_links(zip(sources, targets, strict=True))

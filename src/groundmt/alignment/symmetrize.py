@@ -13,7 +13,10 @@ Link = tuple[int, int]
 
 @kernel
 def symmetrize(target_of: Ragged, source_of: Ragged) -> tuple[Ragged, Ragged]:
-    """From each source word's target position, and the reverse, with -1 for no link."""
+    """Join the two directions, and return the source and the target position of each link.
+
+    `target_of` has each source word's target position and `source_of` the reverse, or -1 for none.
+    """
     most = len(target_of.values) + len(source_of.values)
     sources, targets = np.empty(most, np.int32), np.empty(most, np.int32)
     offsets = np.zeros(len(target_of.offsets), np.int64)

@@ -17,13 +17,15 @@ _GOLDEN = 0x9E3779B1
 
 
 class WordPairs(NamedTuple):
+    """The count of each pair of words in this round of EM, and in the next."""
+
     slots: Array
     offsets: Array
     """Where each source word's table starts."""
 
     @classmethod
     def of(cls, source: Ragged, target: Ragged) -> Self:
-        """With every count at 1."""
+        """Make room for every pair of words that meet in the text, with every count at 1."""
         by_word = source.row_of_each_value()[np.argsort(source.values)]
         sentences = Ragged(by_word, offsets_of(np.bincount(source.values)))
         partners = _count_partners(sentences, target, int(target.values.max(initial=0)) + 1)
@@ -33,6 +35,7 @@ class WordPairs(NamedTuple):
         return cls(slots, offsets)
 
     def start_next_round(self) -> None:
+        """Make the new counts the current ones, and start counting from zero."""
         self.slots["count"] = self.slots["next_count"]
         self.slots["next_count"] = 0
 
@@ -45,8 +48,9 @@ def _count_partners(sentences: Ragged, target: Ragged, target_words: int) -> Arr
     for word in range(len(partners)):
         for n in sentences.values[sentences.offsets[word] : sentences.offsets[word + 1]]:
             for other in target.values[target.offsets[n] : target.offsets[n + 1]]:
-                partners[word] += last_met[other] != word
-                last_met[other] = word
+                if last_met[other] != word:
+                    partners[word] += 1
+                    last_met[other] = word
     return partners
 
 

@@ -13,7 +13,7 @@ _ZERO, _ONE, _HALF = np.array([0, 1, 32], np.uint64)
 
 
 def empty_table(entries: int) -> Array:
-    """At most half full, since most lookups are for keys that are absent."""
+    """A table for so many entries. It stays half empty, since most lookups are for absent keys."""
     return np.zeros(2 * entries + 1, SLOT)
 
 
@@ -36,6 +36,7 @@ def slot_of(table: Array, key: int) -> Record:
 
 @kernel
 def fill_values(table: Array, keys: Array, values: Array) -> None:
+    """Put each key into the table, with its value."""
     for number in range(len(keys)):
         slot = slot_of(table, keys[number])
         slot.key, slot.value = keys[number], values[number]

@@ -36,7 +36,10 @@ Ends = tuple[int, int]
 
 
 def feature_key(template: Any, first: Any, second: Any) -> Any:
-    """For numbers or arrays. `second` is 0 in a template of one word."""
+    """Pack a template and its words' ids into one number.
+
+    For numbers or arrays. `second` is 0 in a template of one word.
+    """
     return ((template + 1) << 2 * _WORD_BITS) | (first << _WORD_BITS) | second
 
 
@@ -44,12 +47,15 @@ _compiled_key = helper(feature_key)
 
 
 class ReorderingModel(NamedTuple):
+    """The features' weights in a hash table, and the log odds with no feature."""
+
     weights: Array
     bias: float
     flat_bias: float
 
     @classmethod
     def read(cls, path: Path, source: Vocabulary, target: Vocabulary) -> Self:
+        """Build the table from a `REORDERING` artifact."""
         rows, about = REORDERING.table(path), REORDERING.about(path)
         table = empty_table(len(rows))
         for template, roles in enumerate(TEMPLATES * 2):
@@ -63,6 +69,7 @@ class ReorderingModel(NamedTuple):
         return cls(table, about["bias"], about["flat_bias"])
 
     def flat(self) -> Self:
+        """The flat model, which gives every inversion the same probability."""
         return self._replace(weights=empty_table(0), bias=self.flat_bias)
 
 
@@ -86,5 +93,6 @@ def block_odds(model: ReorderingModel, role: int, source: Ends, target: Ends) ->
 
 @helper
 def log_probability(odds: float, inverted: bool) -> float:
+    """The log probability of a merge's order, from the log odds of an inversion."""
     against = -odds if inverted else odds
     return -max(against, 0.0) - math.log1p(math.exp(-abs(against)))

@@ -9,8 +9,9 @@ from typing import Literal, NamedTuple, Self
 
 import numpy as np
 
-from groundmt.btg.decoding.chart import Chart, ChartInput, DecoderTables, SearchLimits
+from groundmt.btg.decoding.chart import Chart
 from groundmt.btg.decoding.cky import parse
+from groundmt.btg.decoding.inputs import ChartInput, DecoderTables, SearchLimits
 from groundmt.btg.decoding.kbest import KBest, best_translations
 from groundmt.btg.decoding.trace import Leaf, best_derivation
 from groundmt.btg.features import FEATURES
@@ -26,6 +27,8 @@ _UNLIMITED = 2**30
 
 
 class BtgCard(model_folder.ModelCard):
+    """What `model.json` holds for a phrase-based system."""
+
     kind: Literal["btg"] = "btg"
     grammar: GrammarSettings
     weights: dict[str, float]
@@ -43,6 +46,8 @@ class PreparedSentence(NamedTuple):
 
 @dataclass
 class BtgModel:
+    """The decoder's tables, with one system's grammar and weights."""
+
     card: BtgCard
     folder: Path
     tables: DecoderTables
@@ -55,7 +60,10 @@ class BtgModel:
 
     @classmethod
     def load(cls, folder: Path, card: BtgCard | None = None) -> Self:
-        """With a `card` of its own, the system takes only the tables from the folder."""
+        """Open a model folder.
+
+        With a `card` of its own, the system takes only the tables from the folder.
+        """
         card = card or BtgCard.read(folder)
         with model_folder.reading(folder):
             if card.weights.keys() - FEATURES.keys():
@@ -63,14 +71,17 @@ class BtgModel:
             return cls(card, folder, *open_tables(folder))
 
     def save(self, folder: Path, copies: model_folder.Copies | None = None) -> None:
+        """Write a model folder, which shares its large tables with the one that was opened."""
         with self.card.writing(folder, copies) as new:
             share_tables(self.folder, new)
 
     @cached_property
     def weights(self) -> Array:
+        """The weight of each feature, in the order of `FEATURES`."""
         return np.array([self.card.weights.get(name, 0.0) for name in FEATURES])
 
     def prepare(self, tokens: Sequence[str]) -> PreparedSentence:
+        """Turn tokens into the decoder's arrays, and add the boundaries if the grammar has them."""
         grammar, known = self.card.grammar, self.target_words.ids
         unseen = dict.fromkeys(token for token in tokens if token not in known)
         new_words = {token: id for id, token in enumerate(unseen, len(known))}
@@ -88,14 +99,14 @@ class BtgModel:
     def decode(
         self, prepared: PreparedSentence, weights: Array, pruning: PruningSettings, k: int
     ) -> KBest:
-        """The sentence may not be empty."""
+        """The k best translations of a sentence that is not empty, as word ids."""
         chart = self._parse(prepared, weights, pruning)
         return best_translations(chart, self.tables.phrases, k)
 
     def translate(
         self, tokens: Sequence[str], pruning: PruningSettings, nbest: int
     ) -> list[Translation]:
-        """The best first."""
+        """The `nbest` best translations of a sentence, as words, the best first."""
         prepared = self.prepare(tokens)
         return self._translations(prepared, self.decode(prepared, self.weights, pruning, nbest))
 
@@ -115,10 +126,8 @@ class BtgModel:
 
     def _translations(self, prepared: PreparedSentence, found: KBest) -> list[Translation]:
         known, new = self._spellings, list(prepared.new_words)
-        words = [
-            known[id] if id < len(known) else new[id - len(known)]
-            for id in found.words.values.tolist()
-        ]
+        ids = found.words.values.tolist()
+        words = [known[id] if id < len(known) else new[id - len(known)] for id in ids]
         return [
             Translation(words[start:end], score, dict(zip(FEATURES, features, strict=True)))
             for (start, end), score, features in zip(

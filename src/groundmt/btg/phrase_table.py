@@ -14,6 +14,8 @@ PHRASE_SCORES = 4
 
 
 class PhraseTable(NamedTuple):
+    """Each source phrase's options: their target words and their four scores."""
+
     sources: Array
     """A slot's link is the phrase's first option, and its value the number of options."""
     words: Array
@@ -27,6 +29,7 @@ class PhraseTable(NamedTuple):
 
     @classmethod
     def read(cls, path: Path, source: Vocabulary, target: Vocabulary) -> Self:
+        """Build the table from a `PHRASES` artifact."""
         size = PHRASES.size(path)
         keys, scores = np.empty(size, np.int64), np.empty((size, PHRASE_SCORES), np.float32)
         offsets, words = np.zeros(size + 1, np.int64), []

@@ -2,8 +2,8 @@
 
 import numpy as np
 
+from groundmt.runtime import log
 from groundmt.runtime.kernels import Array
-from groundmt.runtime.progress import log
 
 _FIXED_DISCOUNTS = (0.5, 1.0, 1.5)
 _GRID = 2.0**-20
@@ -24,5 +24,5 @@ def discounts(seen: Array, what: str) -> Array:
 
 
 def exactly_summable(values: Array) -> Array:
-    """Rounded to about six decimals, so that their sums are equal in any order and sharding."""
+    """Round to about six decimals, so that sums are equal in any order and any sharding."""
     return np.asarray(np.round(values / _GRID) * _GRID)

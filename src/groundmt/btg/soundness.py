@@ -1,12 +1,13 @@
-"""Compiled code checks no bounds, and a checksum does not stop a forger. So every index in the
-tables is checked once, when they are opened.
+"""Checks every index in a model's tables once, when they are opened.
+
+Compiled code checks no bounds, and a checksum does not stop a forger.
 """
 
 from collections.abc import Iterator
 
 import numpy as np
 
-from groundmt.btg.decoding.chart import DecoderTables
+from groundmt.btg.decoding.inputs import DecoderTables
 from groundmt.btg.lm.automaton import NO_CONTEXT, LanguageModel
 from groundmt.btg.phrase_table import PHRASE_SCORES, PhraseTable
 from groundmt.btg.settings import MAX_ORDER
@@ -17,6 +18,7 @@ _LONGEST_PHRASE = 100
 
 
 def require_sound(tables: DecoderTables, target_words: int) -> None:
+    """Raise a ValueError if any index in the tables points outside them."""
     if not (
         all(_phrase_checks(tables.phrases, target_words))
         and all(_ngram_checks(tables.language_model, target_words))

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from safetensors.numpy import save_file
 
-from groundmt.btg.decoding.chart import DecoderTables
+from groundmt.btg.decoding.inputs import DecoderTables
 from groundmt.btg.hashing import SLOT
 from groundmt.btg.lm.automaton import CONTEXT, LanguageModel
 from groundmt.btg.maxent import ReorderingModel
@@ -48,7 +48,10 @@ def open_tables(folder: Path) -> tuple[DecoderTables, Vocabulary, Vocabulary]:
 
 
 def share_tables(origin: Path, folder: Path) -> None:
-    """Systems differ only in their cards, so hard links save a copy for each system and seed."""
+    """Give a new model folder the tables of another.
+
+    Systems differ only in their cards, so hard links save a copy for each system and seed.
+    """
     for name in (*_FILES.values(), _WORDS):
         share(origin / name, folder / name)
 
@@ -64,7 +67,10 @@ def _save(table: PhraseTable | LanguageModel | ReorderingModel, folder: Path) ->
 
 
 def _mapped(file: Path) -> dict[str, Any]:
-    """The safetensors package would copy the arrays. Its format is a length, JSON, then data."""
+    """Open a safetensors file by memory map; its own package would copy the arrays.
+
+    The format is a length, a JSON header, and then the data.
+    """
     content = np.asarray(np.memmap(file, mode="c"))
     end_of_header = 8 + int.from_bytes(content[:8].tobytes(), "little")
     fields = {}

@@ -10,7 +10,7 @@ import typer
 from typer import Argument, Option
 
 import groundmt
-from groundmt.runtime.errors import InputError
+from groundmt.runtime import InputError
 from groundmt.storage.files import normalized, print_lines, read_lines, require_equal_lengths
 
 app = typer.Typer(
@@ -33,9 +33,8 @@ def init(folder: Annotated[Path, Argument(help="A folder for the config and resu
     """Write a config for a corpus of your own."""
     from groundmt.cli.project import write_config
 
-    print_lines(
-        [f"Edit {write_config(folder)}. Then run `groundmt check` and `groundmt run` there."]
-    )
+    config = write_config(folder)
+    print_lines([f"Edit {config}. Then run `groundmt check` and `groundmt run` there."])
 
 
 @app.command(context_settings=_PASSED_ON)
@@ -48,7 +47,10 @@ def check(context: typer.Context) -> None:
 
 @app.command(context_settings=_PASSED_ON)
 def run(context: typer.Context) -> None:
-    """Run the workflow in this folder. Targets and all other arguments go to Snakemake."""
+    """Run the workflow in this folder. Targets and all other arguments go to Snakemake.
+
+    After an upgrade, --keep-models keeps the trained models that would be made again.
+    """
     from groundmt.cli.project import run_workflow
 
     run_workflow(context.args)
@@ -59,29 +61,18 @@ def translate(
     model: Model,
     images: Annotated[Path | None, Option(help=_IMAGES)] = None,
     features: Annotated[
-        Path | None,
-        Option(help="Stored objects (a file or folder) to use in place of the detector."),
+        Path | None, Option(help="Stored objects, in place of the detector.")
     ] = None,
-    nbest: Annotated[
-        int | None,
-        Option(min=1, max=1000, help="Write this many translations, as a Moses n-best list."),
-    ] = None,
-    trace: Annotated[
-        bool, Option("--trace", help="Write each phrase-based derivation as a bracketed tree.")
-    ] = False,
+    nbest: Annotated[int | None, Option(min=1, max=1000, help="Write a Moses n-best list.")] = None,
+    trace: Annotated[bool, Option("--trace", help="Write phrase-based derivations.")] = False,
     force: Annotated[
-        Path | None,
-        Option(help="Score this file's translations with a neural system, as an n-best list."),
+        Path | None, Option(help="Score this file's translations (neural only).")
     ] = None,
     beam: Annotated[int | None, Option(min=1, max=1000, help="The beam size.")] = None,
     threads: Annotated[int, Option(min=1, help="Threads of a phrase-based system.")] = 1,
     device: Device = "auto",
-    degrade: Annotated[
-        bool, Option("--degrade", help="Mask the words that can be seen, as in training.")
-    ] = False,
-    tags: Annotated[
-        bool, Option("--tags", help="Read <people>, <color> and the like as masks.")
-    ] = False,
+    degrade: Annotated[bool, Option("--degrade", help="Mask words as in training.")] = False,
+    tags: Annotated[bool, Option("--tags", help="Read <people> and the like as masks.")] = False,
     trust_code: Annotated[
         bool, Option("--trust-code", help="Run the fusion layer that the folder holds.")
     ] = False,
@@ -138,7 +129,7 @@ def score(
     as_json: Annotated[bool, Option("--json", help="Print one JSON object.")] = False,
 ) -> None:
     """Print BLEU, chrF, TER and Meteor from 0 to 100, each with its signature."""
-    from groundmt.scoring.meteor import meteor_of_text
+    from groundmt.scoring.meteor import meteor
     from groundmt.scoring.scores import SignedScore, corpus_score, tokenizer_of
     from groundmt.scoring.settings import MeteorSettings
 
@@ -147,22 +138,17 @@ def score(
     if not texts[hyp]:
         raise InputError(f"{hyp} is empty, so there is nothing to score.")
     references = list(zip(*(texts[path] for path in ref), strict=True))
-    results = {
-        name: corpus_score(name, texts[hyp], references, tokenize, lang)
-        for name in ("bleu", "chrf", "ter")
-    }
+    given = texts[hyp], references
+    results = {key: corpus_score(key, *given, tokenize, lang) for key in ("bleu", "chrf", "ter")}
     data, jar = (str(path) if path else None for path in (meteor_data, meteor_jar))
-    settings = MeteorSettings(data=data, jar=jar)
-    value, signature, _ = meteor_of_text(texts[hyp], references, tokenize, lang, settings)
+    value, signature, _ = meteor(*given, lang, MeteorSettings(data=data, jar=jar), tokenize)
     results["meteor"] = SignedScore(value, f"tok:{tokenizer_of(tokenize, lang)[1]}|{signature}")
+    values = {key: result.value for key, result in results.items()}
+    signatures = {key: result.signature for key, result in results.items()}
     if as_json:
-        values = {name: result.value for name, result in results.items()}
-        signatures = {name: result.signature for name, result in results.items()}
         print_lines([json.dumps({**values, "signatures": signatures})])
     else:
-        print_lines(
-            f"{_NAMES[key]:7}{value:6.2f}  {sign}" for key, (value, sign) in results.items()
-        )
+        print_lines(f"{_NAMES[key]:7}{values[key]:6.2f}  {signatures[key]}" for key in results)
 
 
 @app.command()
@@ -184,6 +170,7 @@ def align(
 
 
 def main() -> None:
+    """Run a command, and show a user's mistake as a message with no traceback."""
     logging.basicConfig(format="%(message)s")
     logging.getLogger("groundmt").setLevel(logging.INFO)
     try:

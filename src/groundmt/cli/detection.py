@@ -8,8 +8,8 @@ from pydantic_core import to_json
 
 from groundmt.cli.project import WORKFLOW, snakemake_command
 from groundmt.corpus.pictures.files import read_image_list
+from groundmt.runtime import InputError
 from groundmt.runtime.devices import choose_device
-from groundmt.runtime.errors import InputError
 from groundmt.storage.model_folder import CARD_FILE, read_card
 from groundmt.vision.cost import warn_of_cost
 from groundmt.vision.detection import detect_listed

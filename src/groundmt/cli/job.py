@@ -16,16 +16,17 @@ from typing import Any
 
 from pydantic import TypeAdapter
 
-from groundmt.runtime.errors import InputError
+from groundmt.runtime import InputError, log
 from groundmt.runtime.folder_lock import keep_watch, run_lives
-from groundmt.runtime.progress import log
 from groundmt.storage.checkpoints import Checkpoint, fingerprint
 from groundmt.storage.files import remove_leftovers
+from groundmt.storage.paths import files_in
 
 _BYTES_PER_UNIT = 1 if sys.platform == "darwin" else 1024
 
 
 def main(context: str, settings: str, log_file: str) -> None:
+    """Run the stage that `context` names, with its log, and exit with 1 if it fails."""
     keep_watch()
     _log_to(Path(log_file))
     try:
@@ -73,11 +74,7 @@ def _run(context: dict[str, Any], settings: str) -> None:
 
 
 def _paths(named: dict[str, str | list[str]]) -> list[Path]:
-    return [
-        Path(path)
-        for _, paths in sorted(named.items())
-        for path in ([paths] if isinstance(paths, str) else paths)
-    ]
+    return [Path(file) for name in sorted(named) for file in files_in(named[name])]
 
 
 def _log_to(file: Path) -> None:

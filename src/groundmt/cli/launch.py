@@ -12,9 +12,8 @@ from pathlib import Path
 
 if __name__ == "__main__":
     gc.disable()  # Until `job` has imported the stage.
-    spec = importlib.util.spec_from_file_location(
-        "groundmt", Path(__file__).resolve().parents[1] / "__init__.py"
-    )
+    package = Path(__file__).resolve().parents[1] / "__init__.py"
+    spec = importlib.util.spec_from_file_location("groundmt", package)
     assert spec is not None
     sys.modules["groundmt"] = importlib.util.module_from_spec(spec)
     importlib.import_module("groundmt.cli.job").main(*sys.argv[1:])

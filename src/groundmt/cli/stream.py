@@ -14,6 +14,8 @@ _INPUT = "standard input"
 
 
 class InputBatch(NamedTuple):
+    """Lines of standard input that arrived together, as tokens, with their scenes."""
+
     sentences: list[list[str]]
     scenes: list[Scene] | None
 
@@ -21,6 +23,7 @@ class InputBatch(NamedTuple):
 def batches(
     translator: Translator, images: Path | None, features: Path | None, degrade: bool, tags: bool
 ) -> Iterator[InputBatch]:
+    """Read standard input, and yield its lines as soon as some have arrived."""
     names, folder = (read_image_list(images), images.parent) if images else (None, Path())
     scenes, start = translator.scenes(names, folder, features), 0
     for batch, is_last in arriving_lines(sys.stdin.fileno()):
@@ -37,6 +40,7 @@ def batches(
 def translated(
     translator: Translator, given: Iterable[InputBatch], nbest: int | None
 ) -> Iterator[str]:
+    """The output lines: each sentence's best translation, or its n-best list."""
     lists = (found for batch in given for found in translator.system.translate(*batch, nbest or 1))
     for number, found in enumerate(lists):
         if nbest:
@@ -46,7 +50,7 @@ def translated(
 
 
 def forced(translator: Translator, given: Iterable[InputBatch], file: Path) -> Iterator[str]:
-    """All is read first, so that files of unequal length give no output."""
+    """Score the translations in a file. All is read first, so unequal files give no output."""
     whole, lines = list(given), read_lines(file)
     sentences = [tokens for batch in whole for tokens in batch.sentences]
     scenes = [scene for batch in whole for scene in batch.scenes or ()]

@@ -19,7 +19,7 @@ from pydantic_core import to_jsonable_python
 from groundmt.cli.gpus import limit_gpu_jobs
 from groundmt.planning.config import Config
 from groundmt.planning.plan import Plan
-from groundmt.runtime.errors import InputError
+from groundmt.runtime import InputError
 from groundmt.runtime.folder_lock import claim_folder, stop_if_superseded
 
 RUN = "{params.command} {params.settings:q} {log:q}"
@@ -33,6 +33,7 @@ JOB_ENVIRONMENT = {"GLIBC_TUNABLES": ":".join(f"glibc.malloc.{option}" for optio
 
 
 def load_plan(config: Mapping[str, Any]) -> Plan:
+    """Check the config and make the plan, or end with the user's message."""
     # A cluster's job reads the Snakefile too, and would then clear the way for its outputs.
     stop_if_superseded()
     with _ending_on_error():
@@ -40,6 +41,7 @@ def load_plan(config: Mapping[str, Any]) -> Plan:
 
 
 def start_run(workflow: Any, plan: Plan) -> None:
+    """Take the working folder, limit the GPU jobs, and warn of a long detection."""
     with _ending_on_error():
         claim_folder()
     limit_gpu_jobs(workflow, plan.device)
@@ -47,7 +49,7 @@ def start_run(workflow: Any, plan: Plan) -> None:
 
 
 def announce_after_dry_run(workflow: Any, plan: Plan) -> None:
-    """A dry run has no start, and no hook at its end."""
+    """Give a dry run the warning of a long detection too. It has no start to hook."""
 
     def announce() -> None:
         if workflow.dryrun:  # Not yet known while the Snakefile is read.
@@ -123,5 +125,5 @@ def _params(
 
 
 def _named(files: Any) -> dict[str, Any]:
-    """An input that a job does not need is given as [], and the stage's default stands."""
+    """A job's files by name. One that it does not need is [], and the stage's default stands."""
     return {name: paths for name, paths in files.items() if paths and name != "watched"}

@@ -17,41 +17,46 @@ ArrowColumn: TypeAlias = pa.Array | pa.ChunkedArray
 
 
 class Ragged(NamedTuple):
-    """Row `r` is `values[offsets[r]:offsets[r + 1]]`."""
+    """Rows of uneven length in one array. Row `r` is `values[offsets[r]:offsets[r + 1]]`."""
 
     values: Array
     offsets: Array
 
     @classmethod
     def of(cls, rows: Sequence[Sequence[int]]) -> Self:
+        """Make it from lists."""
         values = np.fromiter((value for row in rows for value in row), np.int32)
         return cls(values, offsets_of([len(row) for row in rows]))
 
     @classmethod
     def of_column(cls, column: ArrowColumn) -> Self:
+        """Make it from an Arrow column of lists."""
         values, lengths = pc.list_flatten(column), pc.list_value_length(column)
         return cls(np.array(values), offsets_of(lengths.to_numpy()))
 
     @classmethod
     def joined(cls, parts: Sequence["Ragged"]) -> Self:
+        """The rows of all parts, one part after another."""
         offsets = offsets_of(np.concatenate([part.lengths() for part in parts], dtype=np.int32))
         return cls(np.concatenate([part.values for part in parts]), offsets)
 
     def as_column(self, spellings: pa.Array | None = None) -> pa.Array:
-        """As lists of numbers or, given each id's spelling, of words."""
+        """An Arrow column of lists of numbers or, given each id's spelling, of words."""
         values = self.values if spellings is None else spellings.take(self.values)
         return pa.ListArray.from_arrays(pa.array(self.offsets, pa.int32()), values)
 
     def with_boundaries(self) -> "Ragged":
-        """With <s> before each row and </s> after it."""
+        """The same rows, with <s> before each and </s> after it."""
         places = np.repeat(self.offsets, 2)[1:-1]
         boundaries = np.tile([BEGIN, END], len(self.offsets) - 1)
         return Ragged(np.insert(self.values, places, boundaries), offsets_of(self.lengths() + 2))
 
     def lengths(self) -> Array:
+        """The length of each row."""
         return np.diff(self.offsets)
 
     def row_of_each_value(self) -> Array:
+        """For each value, the number of its row."""
         return np.repeat(np.arange(len(self.offsets) - 1), self.lengths())
 
     def slices(self, starts: Array, ends: Array) -> "Ragged":
@@ -62,6 +67,7 @@ class Ragged(NamedTuple):
 
 
 def offsets_of(lengths: Sequence[int] | Array) -> Array:
+    """Where rows of these lengths start, and where the last one ends."""
     return np.concatenate([[0], np.cumsum(lengths, dtype=np.int64)])
 
 
@@ -75,9 +81,11 @@ class Vocabulary:
         return len(self.ids)
 
     def add(self, word: str) -> int:
+        """The word's id, which is new if the word is."""
         return self.ids.setdefault(word, len(self.ids))
 
     def encode(self, sentences: Iterable[Sequence[str]]) -> Ragged:
+        """The ids of each sentence's words."""
         return Ragged.of([list(map(self.add, words)) for words in sentences])
 
     def encode_words(self, column: ArrowColumn) -> Array:
@@ -87,7 +95,7 @@ class Vocabulary:
         return np.asarray(ids[words.indices.to_numpy()])
 
     def encode_column(self, column: ArrowColumn) -> Ragged:
-        """The same for a column of word lists."""
+        """The ids of an Arrow column of word lists."""
         lengths = pc.list_value_length(column).to_numpy()
         return Ragged(self.encode_words(pc.list_flatten(column)), offsets_of(lengths))
 

@@ -13,6 +13,8 @@ from groundmt.storage.paths import files_in
 
 @dataclass(frozen=True)
 class CorpusLocations:
+    """Turns the corpus's patterns into paths. "Given" files are the user's own."""
+
     corpus: CorpusSettings
     targets: tuple[str, ...]
     folder: Path
@@ -20,16 +22,20 @@ class CorpusLocations:
     """Where a corpus is laid out that does not come as parallel files of every split."""
 
     def file(self, pattern: str, split: str = "", lang: str = "") -> str:
+        """The path that a pattern stands for, in one set and language."""
         return str(self.folder / pattern.replace("{split}", split).replace("{lang}", lang))
 
     def location(self, name: str | None) -> str | None:
+        """The path of a file or folder that the config may have left out."""
         return self.file(name) if name else None
 
     def training_file(self, pattern: str, lang: str) -> str:
+        """The path that a pattern stands for, in the training set."""
         return self.file(pattern, self.corpus.train, lang)
 
     @property
     def need_laying_out(self) -> bool:
+        """Whether a stage must first write the corpus as parallel files."""
         return bool(self.corpus.file or self.corpus.held_out)
 
     def texts(self, split: str, lang: str) -> list[str]:
@@ -46,15 +52,18 @@ class CorpusLocations:
         return [self.file(p, split, lang) for p in (self.corpus.text, *self.corpus.references)]
 
     def image_list(self, split: str) -> str | None:
+        """The file that names each picture of a set, if the corpus has pictures."""
         if self.need_laying_out and self.corpus.names_pictures:
             return str(self.splits_folder / f"{split}.images")
         return self.given_image_list(split)
 
     def given_image_list(self, split: str) -> str | None:
+        """The same before any laying out."""
         return self.corpus.image_list and self.file(self.corpus.image_list, split)
 
     @property
     def image_lists(self) -> list[str]:
+        """The image lists of all sets."""
         return list(filter(None, map(self.image_list, self.corpus.splits)))
 
     def file_of_set(self, key: str, files: FileOfEachSet | None, split: str) -> str | list[str]:
@@ -69,10 +78,11 @@ class CorpusLocations:
 
     @property
     def training_source(self) -> str:
+        """The source text of the training set."""
         return self.texts(self.corpus.train, self.corpus.source)[0]
 
     def splits(self, lang: str) -> dict[str, dict[str, Any]]:
-        """For each split, the fields of `corpus.pairs.SplitFiles`."""
+        """For each split, the fields of `SplitFiles`."""
         return {
             split: {
                 "text": self.texts(split, lang)[0],
@@ -118,18 +128,23 @@ class CorpusLocations:
 
     @staticmethod
     def _files(source: str, targets: list[list[str]], image_list: str | None) -> dict[str, Any]:
-        """All first references come before all second ones, which a split may lack."""
+        """The fields of `ParallelFiles`.
+
+        All first references come before all second ones, which a split may lack.
+        """
         references = [file for files in zip(*targets, strict=True) for file in files]
         return {"texts": [source, *references], "image_list": image_list}
 
     @property
     def given_files(self) -> list[str]:
+        """Every file of text, and every image list, that the user must have."""
         if self.need_laying_out:
             return files_in(self.given)
         return files_in([self.splits(target) for target in self.targets])
 
     @property
     def laid_out_files(self) -> list[str]:
+        """Every file that laying out writes."""
         return files_in(self.laid_out)
 
     @property

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pooch
 
-from groundmt.runtime.errors import InputError
+from groundmt.runtime import InputError
 from groundmt.storage.files import written_atomically
 
 UPSTREAM = (
@@ -20,6 +20,7 @@ def checksums() -> dict[str, str]:
 
 
 def download_multi30k(file: Path, name: str) -> None:
+    """Download one file, given by its path in the upstream repository."""
     known = checksums()
     if name not in known:
         raise InputError(
@@ -30,6 +31,7 @@ def download_multi30k(file: Path, name: str) -> None:
 
 
 def download(address: str, sha256: str, file: Path) -> None:
+    """Download a file, and keep it only if it has the checksum."""
     with written_atomically(file) as new:
         try:
             pooch.retrieve(address, f"sha256:{sha256}", fname=new.name, path=new.parent)

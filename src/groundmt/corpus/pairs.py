@@ -1,86 +1,20 @@
-"""Stages that read a corpus's text and pair its languages."""
+"""Sentence pairs: the stage that joins two languages, and the ways in which others read it."""
 
 from collections import defaultdict
 from pathlib import Path
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from groundmt.corpus.pictures.files import read_image_list
 from groundmt.corpus.settings import CleaningSettings
-from groundmt.corpus.text.processor import TextProcessor, learn_casing
-from groundmt.corpus.text.tokens import to_text, tokenize
-from groundmt.runtime.errors import InputError
-from groundmt.runtime.progress import first_few, log
-from groundmt.settings.base import Settings
-from groundmt.settings.shared import Tokenizer
-from groundmt.storage.files import read_lines, require_equal_lengths
+from groundmt.corpus.text.tokens import to_text
+from groundmt.runtime import InputError, first_few, log
+from groundmt.settings.shared import DegradationSettings
 from groundmt.storage.model_folder import Languages
-from groundmt.storage.schemas.pictures import PICTURES
-from groundmt.storage.schemas.text import PAIRS, SENTENCES, Pair, Sentence
+from groundmt.storage.schemas.text import DEGRADED, PAIRS, SENTENCES, Pair
 
 _SMALL_CORPUS = 1000
-
-
-class SplitFiles(Settings):
-    """The files of one split in one language."""
-
-    text: Path
-    source: Path
-    """The source text, whose length all the others must have."""
-    references: list[Path]
-    image_list: Path | None
-
-
-def tokenize_corpus(
-    sentences: Path,
-    splits: dict[str, SplitFiles],
-    train: str,
-    lang: str,
-    tokenizer: Tokenizer,
-    manifests: list[Path] | None = None,
-    val: str | None = None,
-) -> None:
-    """Tokenise every split. With manifests, keep only sentences whose picture can be read."""
-    rows = [
-        sentence
-        for split, files in splits.items()
-        for sentence in _read_split(split, files, lang, tokenizer)
-    ]
-    if manifests:
-        present = {row.image for path in manifests for row in PICTURES.read(path) if row.file}
-        rows = [row for row in rows if row.image in present]
-    for split, files in splits.items():
-        count = sum(row.split == split for row in rows)
-        log.info("%s: %d sentences", split, count)
-        if not (count or manifests):
-            raise InputError(f"{files.text} has no sentence.")
-        # A test set's pictures may be yet to fetch. That stops only the jobs that use the set.
-        if not count and split in (train, val):
-            raise InputError(f"{files.text} has no sentence with a picture.")
-    casing = None
-    if tokenizer == "raw":
-        casing = learn_casing(row.tokens for row in rows if row.split == train)
-        truecased = TextProcessor(tokenizer, lang, casing).truecased
-        for row in rows:
-            for tokens in (row.tokens, *row.alternatives):
-                tokens[:] = truecased(tokens)
-    SENTENCES.write(sentences, rows, language=lang, tokenizer=tokenizer, casing=casing, train=train)
-
-
-def _read_split(split: str, files: SplitFiles, lang: str, tokenizer: Tokenizer) -> list[Sentence]:
-    lines = {path: read_lines(path) for path in (files.source, files.text, *files.references)}
-    if files.image_list:
-        lines[files.image_list] = read_image_list(files.image_list)
-    require_equal_lengths(lines)
-    images = lines[files.image_list] if files.image_list else [None] * len(lines[files.text])
-    texts = [
-        tokenize(lines[path], tokenizer, lang, path) for path in (files.text, *files.references)
-    ]
-    return [
-        Sentence(f"{split}:{line}", split, line, image, tokens, alternatives)
-        for line, (image, tokens, *alternatives) in enumerate(zip(images, *texts, strict=True), 1)
-    ]
 
 
 def pair_sentences(source: Path, target: Path, pairs: Path, settings: CleaningSettings) -> None:
@@ -97,12 +31,8 @@ def pair_sentences(source: Path, target: Path, pairs: Path, settings: CleaningSe
         if fault and sentence.split == train:
             dropped[fault].append(sentence.line)
             continue
-        rows.append(
-            Pair(
-                sentence.id, sentence.split, sentence.image, sentence.tokens, other.tokens,
-                other.alternatives,
-            )
-        )  # fmt: skip
+        texts = sentence.tokens, other.tokens, other.alternatives
+        rows.append(Pair(sentence.id, sentence.split, sentence.image, *texts))
     for fault, lines in dropped.items():
         log.info("Dropped %d training pairs %s, at lines %s", len(lines), fault, first_few(lines))
     _describe(rows, train)
@@ -158,10 +88,12 @@ def pair_table(pairs: Path, split: str | None = None) -> pa.Table:
 
 
 def read_pairs(pairs: Path, split: str | None = None) -> list[Pair]:
+    """The pairs of one split, as rows; of the training split unless another is named."""
     return PAIRS.rows(pair_table(pairs, split))
 
 
 def languages_of(pairs: Path) -> Languages:
+    """The languages of the pairs, and how their text was tokenised and cased."""
     return Languages.among(PAIRS.about(pairs).items())
 
 
@@ -173,3 +105,37 @@ def references_of(pairs: list[Pair]) -> list[list[str]]:
 def line_of(id: str) -> int:
     """A sentence's line in its split's files, from 1."""
     return int(id.rpartition(":")[2])
+
+
+def read_given_pairs(pairs: Path, degraded: Path | None, split: str | None = None) -> list[Pair]:
+    """A split's pairs as a system is given them: with `degraded`, the original source is gone."""
+    rows = read_pairs(pairs, split)
+    return _with_degraded_sources(rows, degraded) if degraded else rows
+
+
+def _with_degraded_sources(rows: list[Pair], degraded: Path) -> list[Pair]:
+    sources = {row.id: row.tokens for row in DEGRADED.read(degraded)}
+    return [row._replace(source=sources[row.id]) for row in rows]
+
+
+def degrade_pairs(pairs: Path, degraded: Path, degraded_pairs: Path) -> None:
+    """Write the pairs with degraded sources, for the phrase-based stages.
+
+    A mask keeps the links of the word that it hides.
+    """
+    about = {key: value for key, value in PAIRS.about(pairs).items() if key != "format"}
+    PAIRS.write(degraded_pairs, _with_degraded_sources(PAIRS.read(pairs), degraded), **about)
+
+
+def degradation_of(degraded: Path | None) -> DegradationSettings | None:
+    """The settings with which a source was degraded, if it was."""
+    return DegradationSettings.parse(DEGRADED.about(degraded)["settings"]) if degraded else None
+
+
+def mix(standard: list[Pair], degraded: list[Pair], share: float, seed: int) -> list[Pair]:
+    """The paper's mixed setting: all standard pairs, plus a share of the degraded ones.
+
+    With one seed, a larger share holds all of a smaller one.
+    """
+    order = np.random.default_rng(seed).permutation(len(degraded))
+    return standard + [degraded[index] for index in order[: round(share * len(degraded))]]

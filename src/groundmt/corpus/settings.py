@@ -1,4 +1,4 @@
-"""Where a corpus's files are, and what they hold."""
+"""The settings that say where a corpus's files are, and how it is split and cleaned."""
 
 from collections.abc import Mapping
 from typing import Annotated, Any, Literal, Self
@@ -103,6 +103,7 @@ class CorpusSettings(Settings):
 
     @property
     def splits(self) -> list[str]:
+        """The names of all sets, with the training set first."""
         return list(dict.fromkeys([self.train, self.val, *self.tests]))
 
     @property
@@ -112,17 +113,20 @@ class CorpusSettings(Settings):
 
     @property
     def picture_folders(self) -> tuple[str, ...]:
+        """The folders of pictures, however many the config names."""
         if not self.pictures:
             return ()
         return (self.pictures,) if isinstance(self.pictures, str) else self.pictures
 
     @property
     def names_pictures(self) -> bool:
+        """Whether each sentence comes with the name of a picture."""
         if self.file:
             return bool(self.pictures or self.bottom_up)
         return bool(self.image_list)
 
     def splits_in(self, lang: str) -> list[str]:
+        """The sets that were translated into a language."""
         return [split for split in self.splits if split not in self.absent_tests.get(lang, ())]
 
     @model_validator(mode="before")
@@ -174,6 +178,7 @@ class SplittingSettings(Settings):
     """The most sentences in each; else a tenth of the corpus, up to 1,000."""
 
     def size_for(self, sentences: int) -> int:
+        """How many sentences are split off for each set, out of so many."""
         return self.size or min(1000, max(1, sentences // 10))
 
 

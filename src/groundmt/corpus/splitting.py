@@ -10,8 +10,7 @@ from groundmt.corpus.formats.columns import CorpusRow, FileLayout, read_corpus_f
 from groundmt.corpus.pictures.files import read_image_list, split_crop
 from groundmt.corpus.settings import SplittingSettings
 from groundmt.corpus.text.tokens import require_sentence
-from groundmt.runtime.errors import InputError
-from groundmt.runtime.progress import log
+from groundmt.runtime import InputError, log
 from groundmt.settings.base import Settings
 from groundmt.storage.files import normalized, read_lines, require_equal_lengths, write_lines
 
@@ -30,7 +29,10 @@ def split_corpus(
     train: str,
     settings: SplittingSettings,
 ) -> None:
-    """Each split that is not `given` is taken out of `train`."""
+    """Write every split as parallel files.
+
+    Each split that is not `given` is taken out of `train`.
+    """
     splits = {
         split: read_corpus_file(files, layout) if isinstance(files, Path) else _read_parallel(files)
         for split, files in given.items()
@@ -61,7 +63,10 @@ def _read_parallel(files: ParallelFiles) -> list[CorpusRow]:
 def hold_out(
     examples: list[CorpusRow], parts: int, settings: SplittingSettings
 ) -> list[list[CorpusRow]]:
-    """What is left, and then each part. Equal sources stay together, and so do equal pictures."""
+    """Split off so many parts, and return what is left and then each part.
+
+    Equal sources stay together, and so do equal pictures.
+    """
     size = settings.size_for(len(examples))
     groups = _groups(examples)
     sizes = np.bincount(groups)
@@ -93,10 +98,7 @@ def _groups(examples: list[CorpusRow]) -> np.ndarray:
     edges = [
         (number, first.setdefault(key, number) if key[1] else number)
         for number, (texts, image) in enumerate(examples)
-        for key in (
-            ("source", normalized(texts[0].casefold())),
-            ("picture", split_crop(image)[0]),
-        )
+        for key in (("source", normalized(texts[0].casefold())), ("picture", split_crop(image)[0]))
     ]
     if not edges:
         return np.zeros(0, int)

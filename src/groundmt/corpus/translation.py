@@ -7,15 +7,18 @@ from groundmt.corpus.text.tokens import to_text
 
 
 class Translation(NamedTuple):
+    """A translation's tokens, its score, and the features that the score is made of."""
+
     tokens: list[str]
     score: float
     features: Mapping[str, float]
 
     @property
     def text(self) -> str:
+        """Its tokens, unescaped, with spaces between them."""
         return to_text(self.tokens)
 
     def nbest_line(self, sentence: int) -> str:
-        """In Moses's format. The tokens stay escaped, so that none is taken for a separator."""
+        """Its line in a Moses n-best list. The tokens stay escaped, so that none is a separator."""
         features = " ".join(f"{name}= {value:.6g}" for name, value in self.features.items())
         return f"{sentence} ||| {' '.join(self.tokens)} ||| {features} ||| {self.score:.6g}"

@@ -1,1 +1,5 @@
-"""."""
+"""Running a system on a set, and measuring what came out.
+
+Start with `runs.py`, which translates, and `scoring.py`, which hands the translations to one of the
+`metrics/`. `masked_words.py` and `attention.py` prepare what recovery and the report need.
+"""

@@ -2,10 +2,10 @@
 
 from pathlib import Path
 
-from groundmt.corpus.degradation.masking import read_given_pairs
+from groundmt.corpus.pairs import read_given_pairs
 from groundmt.neural.model import NeuralModel
 from groundmt.storage.schemas.results import ATTENTION, AttentionRow
-from groundmt.vision.store import BLANK, read_column, read_scenes
+from groundmt.vision.store import read_column, scenes_of
 
 
 def record_attention(
@@ -18,10 +18,9 @@ def record_attention(
     device: str = "cpu",
     degraded: Path | None = None,
 ) -> None:
+    """Write each source word's weight on each object, for a set's first sentences."""
     given = read_given_pairs(pairs, degraded, split)[:examples]
-    images = [pair.image or "" for pair in given]
-    found, boxes = read_scenes(objects, set(images)), read_column(objects, "boxes")
-    scenes = [found.get(image, BLANK) for image in images]
+    scenes, boxes = scenes_of(objects, [p.image for p in given]), read_column(objects, "boxes")
     system = NeuralModel.load(model, trust_code=True, device=device)
     weights = system.attention([pair.source for pair in given], scenes)
     rows = (

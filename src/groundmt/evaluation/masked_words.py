@@ -1,4 +1,4 @@
-"""Recovery: how often the translation of a masked word is in the output all the same."""
+"""The stage that finds which reference words translate masked source words, for recovery."""
 
 from collections import Counter, defaultdict
 from pathlib import Path
@@ -6,14 +6,16 @@ from pathlib import Path
 from groundmt.alignment.aligner import align_words
 from groundmt.alignment.settings import AlignmentSettings
 from groundmt.corpus.text.tokens import to_text
-from groundmt.runtime.progress import log
+from groundmt.runtime import log
 from groundmt.storage.schemas.text import DEGRADED, MASKED_WORDS, PAIRS, MaskedWords
 
 
 def find_masked_words(
     pairs: Path, degraded: Path, masked_words: Path, settings: AlignmentSettings
 ) -> None:
-    """Val and the tests are aligned together with the training pairs. No system sees the result.
+    """Write the reference words that are linked to each sentence's masked words.
+
+    Val and the tests are aligned together with the training pairs. No system sees the result.
 
     Of a word's links, the one that is most frequent in the corpus counts.
     """

@@ -6,17 +6,15 @@ from pathlib import Path
 
 import numpy as np
 
-from groundmt.corpus.degradation.masking import read_given_pairs
-from groundmt.corpus.pairs import languages_of, line_of, read_pairs
+from groundmt.corpus.pairs import languages_of, line_of, read_given_pairs, read_pairs
 from groundmt.corpus.text.processor import TextProcessor
 from groundmt.corpus.text.tokens import to_text, tokenize
 from groundmt.evaluation.metrics.shuffled_bleu import SHUFFLES
-from groundmt.runtime.errors import InputError
-from groundmt.runtime.progress import tracked
+from groundmt.runtime import InputError, tracked
 from groundmt.storage.files import normalized, read_lines, require_equal_lengths, write_lines
 from groundmt.storage.schemas.results import OUTPUTS, Output
 from groundmt.systems import open_system
-from groundmt.systems.base import RunOptions
+from groundmt.systems.opened import RunOptions
 from groundmt.vision.store import BLANK, read_scenes
 
 
@@ -43,7 +41,10 @@ def translate_split(
     threads: int = 1,
     device: str = "cpu",
 ) -> None:
-    """`text` gets the same translations as plain lines, one shuffle after another."""
+    """Translate a set with its own pictures, or once for each shuffle of them.
+
+    `text` gets the same translations as plain lines, one shuffle after another.
+    """
     system = open_system(model, RunOptions(search, threads, device, trust_code=True))
     written = TextProcessor.of(system.card, "target").write
     given = read_given_pairs(pairs, degraded, split)
@@ -69,7 +70,10 @@ def translate_split(
 def import_outputs(
     given: Path, source: Path, pairs: Path, outputs: Path, text: Path, split: str
 ) -> None:
-    """`given` has a line for each line of `source`. It is tokenised if the references are."""
+    """Take another toolkit's translations of a set.
+
+    `given` has a line for each line of `source`. It is tokenised if the references are.
+    """
     lines, languages = read_lines(given), languages_of(pairs)
     require_equal_lengths({source: read_lines(source), given: lines})
     if languages.tokenizer == "raw":

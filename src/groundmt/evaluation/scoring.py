@@ -4,16 +4,15 @@ from pathlib import Path
 from statistics import fmean
 from typing import Any
 
-from groundmt.corpus.degradation.masking import read_given_pairs
-from groundmt.corpus.pairs import languages_of, line_of, references_of
+from groundmt.corpus.pairs import languages_of, line_of, read_given_pairs, references_of
 from groundmt.corpus.text.processor import TextProcessor
 from groundmt.corpus.text.raw import base_language
 from groundmt.corpus.text.tokens import to_text
 from groundmt.evaluation.metrics import METRICS
 from groundmt.evaluation.metrics.base import Measurement
-from groundmt.runtime.progress import log
-from groundmt.scoring.meteor import MeteorScores, meteor_of_text
-from groundmt.scoring.scores import corpus_score
+from groundmt.runtime import log
+from groundmt.scoring.meteor import meteor
+from groundmt.scoring.scores import SignedScore, corpus_score
 from groundmt.scoring.settings import MeteorSettings
 from groundmt.settings.base import Settings
 from groundmt.storage.files import normalized, read_lines
@@ -70,9 +69,9 @@ class ScoredSet:
         results = [corpus_score(metric, run, self.references, self.tokenize) for run in self.runs()]
         return Measurement(fmean(result.value for result in results), results[0].signature)
 
-    def meteor(self, run: list[str], settings: MeteorSettings) -> MeteorScores:
+    def meteor(self, run: list[str], settings: MeteorSettings) -> SignedScore:
         """Meteor's scores of one run, on the words that BLEU sees."""
-        return meteor_of_text(run, self.references, self.tokenize, self.cell.target, settings)
+        return meteor(run, self.references, self.cell.target, settings, self.tokenize)
 
 
 def score_system(

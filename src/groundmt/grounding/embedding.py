@@ -1,7 +1,7 @@
 """Embeds each distinct word once, alone: the last layer of mBERT, averaged over its pieces."""
 
 from collections.abc import Iterable
-from itertools import groupby
+from itertools import groupby, islice
 from pathlib import Path
 
 import numpy as np
@@ -9,9 +9,8 @@ import torch
 
 from groundmt.corpus.text.tokens import MASKS, plain_word
 from groundmt.grounding.vectors import WordVectors
-from groundmt.runtime.errors import InputError
+from groundmt.runtime import InputError, log, tracked
 from groundmt.runtime.pretrained import load_pretrained, revision_of
-from groundmt.runtime.progress import log, tracked
 from groundmt.storage.schemas.text import SENTENCES
 from groundmt.vision.store import read_column
 
@@ -20,6 +19,8 @@ _MAX_PIECES = 64
 
 
 class Embedder:
+    """A pretrained network that turns words into vectors."""
+
     def __init__(self, model: str, device: str = "cpu") -> None:
         self._model = model
         self._tokenizer = load_pretrained("AutoTokenizer", model)
@@ -27,6 +28,7 @@ class Embedder:
 
     @torch.inference_mode()
     def embed(self, tokens: Iterable[str]) -> WordVectors:
+        """A unit vector for each distinct token."""
         words = sorted(set(tokens))
         pieces = [self._pieces(word) for word in words]
         matrix = np.zeros((len(words), self._network.config.hidden_size), np.float32)
@@ -46,22 +48,22 @@ class Embedder:
 
 def _batches_of_equal_length(pieces: list[list[int]]) -> list[list[int]]:
     by_length = sorted(range(len(pieces)), key=lambda row: len(pieces[row]))
-    groups = [list(rows) for _, rows in groupby(by_length, key=lambda row: len(pieces[row]))]
-    return [
-        rows[start : start + _BATCH_WORDS]
-        for rows in groups
-        for start in range(0, len(rows), _BATCH_WORDS)
-    ]
+    batches = []
+    for _, rows in groupby(by_length, key=lambda row: len(pieces[row])):
+        while batch := list(islice(rows, _BATCH_WORDS)):
+            batches.append(batch)
+    return batches
 
 
 def embed_words(sentences: Path, vectors: Path, model: str, device: str = "cpu") -> None:
-    """Vectors for every word of one language, and for the masks that may replace them."""
+    """Write a vector for every word of one language, and for the masks."""
     words = {token for sentence in SENTENCES.read(sentences) for token in sentence.tokens}
     log.info("%d distinct words", len(words))
     Embedder(model, device).embed(words.union(MASKS.values())).write(vectors)
 
 
 def embed_labels(objects: list[Path], vectors: Path, model: str, device: str = "cpu") -> None:
+    """Write a vector for every label that the objects have."""
     labels = {label for labels in read_column(objects, "labels").values() for label in labels}
     if "" in labels:
         raise InputError(

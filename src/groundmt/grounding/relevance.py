@@ -17,7 +17,7 @@ def best_similarity(rows: NDArray[np.float32], words: NDArray[np.float32]) -> ND
 
 
 def is_relevant(oss: NDArray[np.float32], gamma: float) -> NDArray[np.bool_]:
-    """Eq. 8."""
+    """Eq. 8: d, whether each object's OSS is above γ."""
     return oss > gamma
 
 
@@ -30,7 +30,7 @@ def measure_similarity(
     split: str,
     degraded: Path | None = None,
 ) -> None:
-    """OSS for one set, against each sentence's original words, or its degraded ones if given."""
+    """Write one set's OSS, against its original words or, if given, its degraded ones."""
     words, label_words = WordVectors.read(word_vectors), WordVectors.read(label_vectors)
     labels = read_column(objects, "labels")
     replaced = {row.id: row.tokens for row in DEGRADED.read(degraded)} if degraded else {}

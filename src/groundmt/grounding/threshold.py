@@ -12,8 +12,7 @@ from numpy.typing import NDArray
 from sklearn.metrics import f1_score, roc_auc_score, roc_curve
 
 from groundmt.grounding.relevance import is_relevant
-from groundmt.runtime.errors import InputError
-from groundmt.runtime.progress import log
+from groundmt.runtime import InputError, log
 from groundmt.storage.artifact import Box
 from groundmt.storage.schemas.grounding import RELEVANCE, SIMILARITY, Relevance, Similarity
 from groundmt.storage.schemas.text import MENTIONS
@@ -92,10 +91,8 @@ def apply_gamma(similarity: Path, of_training: Path, relevance: Path) -> None:
 
 
 def _decided(rows: list[Similarity], gamma: float) -> list[Relevance]:
-    return [
-        Relevance(row.id, is_relevant(np.array(row.oss, np.float32), gamma).tolist())
-        for row in rows
-    ]
+    oss = {row.id: np.array(row.oss, np.float32) for row in rows}
+    return [Relevance(id, is_relevant(values, gamma).tolist()) for id, values in oss.items()]
 
 
 def _judged(

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from groundmt.corpus.pairs import read_pairs
 from groundmt.grounding.relevance import best_similarity
 from groundmt.grounding.vectors import WordVectors
-from groundmt.runtime.progress import log
+from groundmt.runtime import log
 from groundmt.storage.schemas.grounding import FREQUENCIES, WORD_WEIGHTS, Frequency, WordWeights
 from groundmt.storage.schemas.text import DEGRADED
 
@@ -23,12 +23,13 @@ def target_vision_similarity(
 
 
 def word_weights(tvs: NDArray[np.float32], frequencies: list[int]) -> NDArray[np.float64]:
-    """Eq. 13. The weights sum to 1, or are all 0 when no word is related to the picture."""
+    """Eq. 13: q. The weights sum to 1, or are all 0 when no word is related to the picture."""
     debiased = tvs / np.array(frequencies, np.float64)
     return debiased / debiased.sum() if debiased.any() else debiased
 
 
 def count_target_words(pairs: Path, frequencies: Path) -> None:
+    """Write how often each target word occurs in training: the f of Eq. 13."""
     counts = Counter(word for pair in read_pairs(pairs) for word in pair.target)
     FREQUENCIES.write(frequencies, (Frequency(*entry) for entry in counts.most_common()))
 
@@ -41,7 +42,10 @@ def weigh_target_words(
     target_vectors: Path,
     weights: Path,
 ) -> None:
-    """Weights for the training pairs. The vision-related words are those that degradation masks."""
+    """Write TVS and q of the training pairs.
+
+    The vision-related source words are those that degradation masks.
+    """
     source_words, target_words = WordVectors.read(source_vectors), WordVectors.read(target_vectors)
     masked = {row.id: row.masked for row in DEGRADED.read(degraded)}
     frequency = dict(FREQUENCIES.read(frequencies))

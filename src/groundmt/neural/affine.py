@@ -24,9 +24,11 @@ class Affine:
 
     @classmethod
     def of(cls, linear: nn.Linear) -> Self:
+        """The same map as a linear layer's."""
         return cls(linear.weight.T, linear.bias)
 
     def __call__(self, inputs: Tensor) -> Tensor:
+        """Multiply by the matrix, and add the bias."""
         product = inputs @ self.matrix
         return product if self.bias is None else product.add_(self.bias)
 

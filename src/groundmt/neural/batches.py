@@ -41,6 +41,8 @@ class Example(NamedTuple):
 
 
 class SourceBatch(NamedTuple):
+    """Several sources, padded to one length and one number of objects."""
+
     ids: Tensor
     """[sentences, source]"""
     features: Tensor
@@ -50,6 +52,8 @@ class SourceBatch(NamedTuple):
 
 
 class Batch(NamedTuple):
+    """Several examples, padded."""
+
     source: SourceBatch
     target: Tensor
     """[sentences, target]"""
@@ -68,6 +72,7 @@ class Shape(NamedTuple):
 def share_among_subwords(
     q: Sequence[float], words: Sequence[str], subwords: Subwords
 ) -> list[float]:
+    """Divide each word's weight equally among its subwords."""
     pieces = subwords.of_words(words)
     return [weight / len(ids) for weight, ids in zip(q, pieces, strict=True) for _ in ids]
 
@@ -75,8 +80,10 @@ def share_among_subwords(
 def group_by_length(
     examples: Sequence[tuple[int, ...]], order: Sequence[int], tokens: int
 ) -> list[list[int]]:
-    """Given each example's lengths, batches in which the first of them, padded, sums to at most
-    `tokens`. The others break ties, and then `order` does.
+    """Group examples of like length into batches of at most `tokens`, padding included.
+
+    Each example is given by its lengths. The first of them counts, the others break ties, and then
+    `order` does.
     """
     batches: list[list[int]] = []
     for index in sorted(order, key=examples.__getitem__):
@@ -109,7 +116,7 @@ class _Rows:
     def padded(self, rows: Tensor, length: int) -> Tensor:
         """[rows, length], filled up with zeros."""
         places = self._starts[rows, None] + torch.arange(length, device=rows.device)
-        return self._values[places * (places < self._starts[rows + 1, None])]
+        return self._values[places.where(places < self._starts[rows + 1, None], 0)]
 
 
 class _ResidentFeatures:
@@ -155,6 +162,8 @@ def _read(features: Features) -> Tensor:
 
 
 class SourceBatcher:
+    """Holds sources on the device, and cuts batches from them without waiting for it."""
+
     def __init__(self, sources: Sequence[Source], width: int, device: torch.device) -> None:
         self._device = device
         # A picture with no objects gets one masked object, since attention needs one to weigh.
@@ -168,14 +177,16 @@ class SourceBatcher:
         self._hidden = _Rows(hidden, torch.bool, device) if any(hidden) else None
 
     def batches(self, groups: Groups) -> Iterator[SourceBatch]:
+        """A batch for each group of indices."""
         for group, rows in _on_device(groups, self._device):
             yield self.batch(group, rows, self.shape(group))
 
     def shape(self, group: Sequence[int]) -> Shape:
+        """The least padding that holds the group."""
         return Shape(self._ids.longest(group), self._present.longest(group))
 
     def batch(self, group: Sequence[int], rows: Tensor, shape: Shape) -> SourceBatch:
-        """`rows` is the copy of `group` that is on the device."""
+        """One group's batch. `rows` is the copy of `group` that is on the device."""
         features = self._features.padded(group, rows, shape.objects)
         if self._hidden:
             features *= ~self._hidden.padded(rows, shape.objects)[..., None]
@@ -184,6 +195,8 @@ class SourceBatcher:
 
 
 class ExampleBatcher:
+    """The same as `SourceBatcher`, for sources with their targets and labels."""
+
     def __init__(self, examples: Sequence[Example], width: int, device: torch.device) -> None:
         self.lengths = [(len(example.target), len(example.source.ids)) for example in examples]
         self._device = device
@@ -195,11 +208,13 @@ class ExampleBatcher:
         }
 
     def batches(self, groups: Groups) -> Iterator[Batch]:
+        """A batch for each group of indices."""
         for group, rows in _on_device(groups, self._device):
             shape = self._sources.shape(group)._replace(target=self._targets.longest(group))
             yield self.batch(group, rows, shape)
 
     def batch(self, group: Sequence[int], rows: Tensor, shape: Shape) -> Batch:
+        """One group's batch. `rows` is the copy of `group` that is on the device."""
         labels = {
             name: values.padded(rows, getattr(shape, LOSS_TERMS[name].per))
             for name, values in self._labels.items()

@@ -10,10 +10,12 @@ from torch import Tensor, nn
 
 from groundmt.neural.layers import RECURRENT_TEMPERATURE, Attention, average, padding_bias
 from groundmt.neural.settings import NetworkSettings
-from groundmt.runtime.errors import InputError
+from groundmt.runtime import InputError
 
 
 class Fusion(nn.Module, ABC):
+    """A layer that mixes what is seen of the picture into each source word's state."""
+
     @abstractmethod
     def forward(self, states: Tensor, regions: Tensor, present: Tensor) -> Tensor:
         """Return fused states of the shape of `states`, which is [rows, source, width].
@@ -33,6 +35,7 @@ class ObjectAttention(Fusion):
         self.output = nn.Linear(width, width)
 
     def forward(self, states: Tensor, regions: Tensor, present: Tensor) -> Tensor:
+        """VASR, to which the residual adds the words' own states."""
         objects = self.attention.remember(regions, padding_bias(present, regions))
         vasr: Tensor = self.output(self.attention(states, objects))
         return states + vasr if self.residual else vasr
@@ -47,6 +50,7 @@ class GatedFusion(Fusion):
         self.gate = nn.Linear(2 * width, width)
 
     def forward(self, states: Tensor, regions: Tensor, present: Tensor) -> Tensor:
+        """Add the mean of the regions to each word, as far as its gate allows."""
         picture = self.picture(average(regions, present))[:, None].expand_as(states)
         gate: Tensor = self.gate(torch.cat([states, picture], -1)).sigmoid()
         return states.addcmul(gate, picture)
@@ -61,15 +65,16 @@ class SelectiveAttention(Fusion):
         self.gate = nn.Linear(2 * width, width)
 
     def forward(self, states: Tensor, regions: Tensor, present: Tensor) -> Tensor:
+        """Move each word's state toward what it has selected, as far as its gate allows."""
         memory = self.attention.remember(regions, padding_bias(present, regions))
         selected = self.attention(states, memory)
         return states.lerp(selected, self.gate(torch.cat([states, selected], -1)).sigmoid())
 
 
 def fusion_layer(settings: NetworkSettings, code: Path | None = None) -> nn.Module:
-    """For regions that have been projected to the width of the embeddings.
+    """Build the layer that the settings name. `code` is the file of a user's own.
 
-    `code` is the file of a user's own layer.
+    It takes regions that have been projected to the width of the embeddings.
     """
     widths = settings.hidden, settings.embedding
     if settings.own_fusion:
@@ -81,7 +86,7 @@ def fusion_layer(settings: NetworkSettings, code: Path | None = None) -> nn.Modu
 
 
 def _own_class(code: Path, name: str) -> type[nn.Module]:
-    """An import would go by name, and would leave bytecode in a model folder."""
+    """Load a user's class from its file. An import would leave bytecode in a model folder."""
     module = sys.modules["groundmt_fusion"] = ModuleType("groundmt_fusion")
     exec(compile(code.read_bytes(), code, "exec"), vars(module))
     layer = getattr(module, name, None)

@@ -32,25 +32,26 @@ class AttentionMemory(NamedTuple):
     """[rows, 1, 1, items]; minus infinity for padding."""
 
     def select(self, rows: Tensor) -> "AttentionMemory":
+        """The memory of some rows."""
         return AttentionMemory(*(tensor.index_select(0, rows) for tensor in self))
 
     def maps(self) -> tuple[Affine, Affine]:
-        """From queries to the items' scores, and from the items' weights to their mix."""
+        """Its two products: from queries to the items' scores, and from weights to their mix."""
         return Affine(self.keys.mT, self.bias), Affine(self.values)
 
 
 def padding_bias(present: Tensor, like: Tensor) -> Tensor:
-    """[rows, items] to the bias of a `AttentionMemory`."""
+    """Turn [rows, items], false for padding, into the bias that keeps attention off it."""
     return like.new_zeros(present.shape).masked_fill(~present, -torch.inf)[:, None, None]
 
 
 def average(items: Tensor, present: Tensor) -> Tensor:
-    """[rows, items, width] to [rows, width], without the padding."""
+    """The paper's AP: the mean of [rows, items, width] over the items that are present."""
     return (items * present[..., None]).sum(1) / present.sum(1, keepdim=True)
 
 
 def attend(queries: Tensor, heads: int, score: Layer, mix: Layer) -> Tensor:
-    """[rows, queries, width] in and out."""
+    """Multi-head attention as a CPU does it best: [rows, queries, width] in and out."""
     scores = score(queries.unflatten(-1, (heads, -1)).transpose(1, 2))
     # A CPU cannot vectorise along so few items, but it can across the other axes.
     weights = scores.movedim(-1, 0).softmax(0).movedim(0, -1).contiguous()
@@ -58,7 +59,7 @@ def attend(queries: Tensor, heads: int, score: Layer, mix: Layer) -> Tensor:
 
 
 def attend_fused(queries: Tensor, memory: AttentionMemory) -> Tensor:
-    """The same as one kernel. A GPU takes longer to start such small ones than to run them."""
+    """The same as one kernel, since a GPU takes longer to start small ones than to run them."""
     by_head = queries.unflatten(-1, (memory.keys.shape[1], -1)).transpose(1, 2)
     bias = memory.bias if memory.bias.dim() else None
     with sdpa_kernel(_FUSED_KERNELS):
@@ -79,19 +80,19 @@ class Attention(nn.Module):
         self.key_value = nn.Linear(item_width, 2 * width, bias=False)
 
     def remember(self, items: Tensor, bias: Tensor) -> AttentionMemory:
-        """items is [rows, items, item width]."""
+        """Project [rows, items, item width] to keys and values."""
         keys, values = self.key_value(items).unflatten(-1, (2, self.heads, -1)).unbind(2)
         keys, values = keys.transpose(1, 2).contiguous(), values.transpose(1, 2).contiguous()
         return AttentionMemory(keys * self.scale, values, bias)
 
     def forward(self, queries: Tensor, memory: AttentionMemory) -> Tensor:
-        """[rows, queries, width] in and out."""
+        """Attend to the memory: [rows, queries, width] in and out."""
         if queries.is_cuda:
             return attend_fused(self.query(queries), memory)
         return attend(self.query(queries), self.heads, *memory.maps())
 
     def weights(self, queries: Tensor, memory: AttentionMemory) -> Tensor:
-        """[rows, queries, items]: the mean over the heads."""
+        """Each query's weight on each item, as [rows, queries, items]: the mean over the heads."""
         by_head = self.query(queries).unflatten(-1, (self.heads, -1)).transpose(1, 2)
         return memory.maps()[0](by_head).softmax(-1).mean(1)
 
@@ -107,6 +108,7 @@ class SharedDropout(nn.Module):
         self.dropped = min(round(256 * rate), 255)
 
     def forward(self, values: Tensor, passes: int = 1) -> Tensor:
+        """Drop values of [passes × sentences, ...], the same ones in every pass."""
         if not self.training or not self.dropped:
             return values
         stacked = values.unflatten(0, (passes, -1))
@@ -119,7 +121,10 @@ class SharedDropout(nn.Module):
 
 
 class Standardizer(nn.Module):
-    """Most of a picture's vector is common to all pictures. This leaves what sets it apart."""
+    """Gives each feature a mean of 0 and a variance of 1 over the training pictures.
+
+    Most of a picture's vector is common to all pictures. This leaves what sets it apart.
+    """
 
     mean: Tensor
     deviation: Tensor
@@ -130,6 +135,7 @@ class Standardizer(nn.Module):
         self.register_buffer("deviation", torch.ones(width))
 
     def fit(self, pictures: Iterable[Features]) -> None:
+        """Measure each feature's mean and deviation."""
         count, sums = 0, np.zeros((2, len(self.mean)))
         for features in filter(len, pictures):
             values = np.asarray(features).astype(float)
@@ -140,13 +146,16 @@ class Standardizer(nn.Module):
         self.deviation.copy_((square - mean**2 + _MIN_VARIANCE).sqrt())
 
     def forward(self, features: Tensor) -> Tensor:
-        """A masked object stays all zeros."""
+        """Standardise [..., width]. A masked object stays all zeros."""
         standard = (features.float() - self.mean) / self.deviation
         return standard * features.any(-1, keepdim=True)
 
 
 class WordEmbedding(nn.Module):
-    """Small weights suit the tied output layer, so they are scaled up on the way in."""
+    """A vector for each subword.
+
+    Small weights suit the tied output layer, so inputs are scaled up.
+    """
 
     def __init__(self, vocabulary: int, settings: NetworkSettings) -> None:
         super().__init__()
@@ -154,4 +163,5 @@ class WordEmbedding(nn.Module):
         self.weight = nn.Parameter(torch.randn(vocabulary, settings.embedding) / self.scale)
 
     def forward(self, ids: Tensor) -> Tensor:
+        """[...] ids to [..., embedding]."""
         return functional.embedding(ids, self.weight) * self.scale

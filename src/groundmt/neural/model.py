@@ -19,7 +19,7 @@ from groundmt.neural.rescoring import log_probabilities, one_by_one
 from groundmt.neural.search import forced_scores, search
 from groundmt.neural.settings import NetworkSettings, SearchSettings
 from groundmt.neural.subwords import Subwords
-from groundmt.runtime.errors import InputError
+from groundmt.runtime import InputError
 from groundmt.runtime.pretrained import warn_of_other_revision
 from groundmt.settings.base import Settings
 from groundmt.storage import model_folder
@@ -38,6 +38,8 @@ class HardMasking(Settings):
 
 
 class NeuralCard(model_folder.ModelCard):
+    """What `model.json` holds for a neural system."""
+
     kind: Literal["ovc"] = "ovc"
     network: NetworkSettings
     extractor: Extractor | None
@@ -47,6 +49,8 @@ class NeuralCard(model_folder.ModelCard):
 
 @dataclass
 class NeuralModel:
+    """A network with its subwords, which takes and gives words."""
+
     card: NeuralCard
     subwords: Subwords
     network: Network
@@ -55,11 +59,13 @@ class NeuralModel:
     def untrained(
         cls, card: NeuralCard, subwords: Subwords, device: str, fusion_code: Path | None = None
     ) -> Self:
+        """A model of the card's shape, with random weights."""
         network = Network(len(subwords), card.feature_width, card.network, fusion_code)
         return cls(card, subwords, network.to(device))
 
     @classmethod
     def load(cls, folder: Path, trust_code: bool = False, device: str = "cpu") -> Self:
+        """Open a model folder. A user's fusion layer in it runs only with `trust_code`."""
         card, code = NeuralCard.read(folder), folder / model_folder.FUSION_FILE
         if card.network.own_fusion and not trust_code:
             raise model_folder.untrusted(f"the fusion layer in {code}")
@@ -71,6 +77,7 @@ class NeuralModel:
         return model
 
     def save(self, folder: Path, copies: model_folder.Copies | None = None) -> None:
+        """Write a model folder, with any further files to copy into it."""
         # After training, the weights share one buffer, which safetensors refuses.
         weights = {
             name: value.to("cpu", copy=True) for name, value in self.network.state_dict().items()
@@ -132,12 +139,10 @@ class NeuralModel:
 
     def _sources(self, sentences: Sequence[list[str]], scenes: Sequence[Scene]) -> list[Source]:
         scenes = scenes or [BLANK] * len(sentences)
-        for scene in scenes:
-            if scene.labels and self.card.feature_width not in (0, scene.features.shape[1]):
-                raise InputError(
-                    f"The model takes features {self.card.feature_width} wide, "
-                    f"not {scene.features.shape[1]}."
-                )
+        width = self.card.feature_width
+        for found in (scene.features.shape[1] for scene in scenes if scene.labels):
+            if width and found != width:
+                raise InputError(f"The model takes features {width} wide, not {found}.")
         return [
             Source(self.subwords.encode(tokens), scene.features, visible)
             for tokens, scene, visible in zip(

@@ -20,7 +20,10 @@ from groundmt.runtime.devices import compute_type
 
 
 class Network(nn.Module):
-    """`feature_width` is that of an object's vector, or 0 for a text-only network."""
+    """Encodes a source with its objects, and scores a target given both.
+
+    `feature_width` is that of an object's vector, or 0 for a text-only network.
+    """
 
     def __init__(
         self,
@@ -50,6 +53,7 @@ class Network(nn.Module):
 
     @property
     def device(self) -> torch.device:
+        """Where its weights are."""
         return self.output_bias.device
 
     def in_precision(self, precision: Precision) -> Self:

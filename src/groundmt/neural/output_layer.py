@@ -14,24 +14,28 @@ _ROWS_IN_CACHE = 256
 
 
 def with_bias(weight: Tensor, bias: Tensor) -> Tensor:
-    """[vocabulary, width + 1]. A bias is the weight of a constant input."""
+    """Add the bias as a last column, [vocabulary, width + 1]: the weight of a constant input."""
     return torch.cat([weight, bias[:, None]], 1)
 
 
 def with_constant(states: Tensor) -> Tensor:
+    """Add that constant input to each state."""
     return functional.pad(states, (0, 1), value=1)
 
 
 def cross_entropy(
     states: Tensor, weight: Tensor, bias: Tensor, target: Tensor, smoothing: float
 ) -> Tensor:
-    """That of `linear(states, weight, bias)`, from [tokens, width] to [tokens], in float32."""
+    """The loss of `linear(states, weight, bias)`, from [tokens, width] to [tokens], in float32."""
     inputs = with_constant(states), with_bias(weight, bias), target
     return torch.as_tensor(_Fused.apply(*inputs, smoothing))
 
 
 class _Fused(torch.autograd.Function):
-    """Smoothing needs only the mean of all scores, which is the score under the mean weights."""
+    """The loss and its gradient.
+
+    Smoothing needs only the mean of all scores, which is the score under the mean weights.
+    """
 
     @staticmethod
     def forward(

@@ -17,6 +17,7 @@ from groundmt.neural.subwords import END, START
 
 
 def one_by_one(network: Network, sources: Sequence[Source]) -> Iterator[SourceBatch]:
+    """Each source as a batch of its own."""
     resident = SourceBatcher(sources, network.feature_width, network.device)
     return resident.batches([[index] for index in range(len(sources))])
 
@@ -25,7 +26,7 @@ def one_by_one(network: Network, sources: Sequence[Source]) -> Iterator[SourceBa
 def log_probabilities(
     network: Network, source: SourceBatch, targets: Sequence[list[int]]
 ) -> list[float]:
-    """`source` is one sentence, and each target ends with END."""
+    """The log probability of each target, given one source. Each target ends with END."""
     device, vocabulary = network.device, len(network.output_bias)
     padded = pad_sequence([torch.tensor(target) for target in targets]).to(device)
     totals = torch.zeros(len(targets), device=device)

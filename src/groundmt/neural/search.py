@@ -28,6 +28,8 @@ _COLUMNS = 128
 
 
 class Hypothesis(NamedTuple):
+    """A finished translation, as subword ids."""
+
     ids: list[int]
     score: float
     """Log probability, END included, divided by the length penalty."""
@@ -52,17 +54,15 @@ def search(
 def forced_scores(
     network: Network, examples: Sequence[Example], settings: SearchSettings
 ) -> list[float]:
-    """The score of each example's target."""
+    """The score that the search would give to each example's target."""
     resident = ExampleBatcher(examples, network.feature_width, network.device)
     groups = group_by_length(resident.lengths, range(len(examples)), _BATCH_TOKENS // 4)
     losses: dict[int, float] = {}
     for group, batch in zip(groups, resident.batches(groups), strict=True):
         totals = network.eval()(batch.source, batch.target)[0].sum(-1)
         losses.update(zip(group, totals.tolist(), strict=True))
-    return [
-        -losses[index] / len(example.target) ** settings.length_penalty
-        for index, example in enumerate(examples)
-    ]
+    penalties = [len(example.target) ** settings.length_penalty for example in examples]
+    return [-losses[index] / penalty for index, penalty in enumerate(penalties)]
 
 
 def best_continuations(scores: Tensor, log_probs: Tensor, k: int) -> tuple[Tensor, Tensor, Tensor]:
@@ -76,10 +76,8 @@ def best_continuations(scores: Tensor, log_probs: Tensor, k: int) -> tuple[Tenso
     chosen = maxima.topk(min(k, maxima.shape[1]), sorted=False).indices
     parents, columns = chosen // _COLUMNS, chosen % _COLUMNS
     sentences = torch.arange(len(scores), device=scores.device)[:, None]
-    totals = (scores.gather(1, parents)[..., None] + grid[sentences, parents, :, columns]).flatten(
-        1
-    )
-    totals, places = totals.topk(min(k, totals.shape[1]))
+    totals = scores.gather(1, parents)[..., None] + grid[sentences, parents, :, columns]
+    totals, places = totals.flatten(1).topk(min(k, totals[0].numel()))
     choices, rows = places // grid.shape[2], places % grid.shape[2]
     return totals, parents.gather(1, choices), rows * _COLUMNS + columns.gather(1, choices)
 
@@ -130,13 +128,16 @@ class _BeamSearch:
     def _predict(
         self, prefixes: Tensor, decoding: DecoderState, limits: Tensor
     ) -> tuple[Tensor, DecoderState]:
-        """[rows, hypotheses, vocabulary], such that no translation is empty, endless or masked."""
+        """The next word's log probabilities, as [rows, hypotheses, vocabulary].
+
+        They allow no translation that is empty, that never ends, or that holds a mask.
+        """
         word = self._network.target_embedding(prefixes[..., -1].flatten())
         states, decoding = self._network.decoder.step(word, decoding)
         logits = with_constant(states) @ self._output.T
         log_probs = logits.log_softmax(-1).unflatten(0, prefixes.shape[:2])
         length = prefixes.shape[-1]
-        log_probs[..., NEVER_OUTPUT + [END] * (length == 1)] = -math.inf
+        log_probs[..., [*NEVER_OUTPUT, END] if length == 1 else NEVER_OUTPUT] = -math.inf
         log_probs[(length >= limits).nonzero()[:, 0], :, END + 1 :] = -math.inf
         return log_probs, decoding
 

@@ -48,6 +48,7 @@ class NetworkSettings(Settings):
 
     @property
     def own_fusion(self) -> bool:
+        """Whether the network runs a fusion layer of the user's own."""
         return ":" in self.fusion and self.regions != "none"
 
     @model_validator(mode="after")

@@ -7,19 +7,22 @@ from typing import Self
 from sentencepiece import SentencePieceProcessor, SentencePieceTrainer
 
 from groundmt.corpus.text.tokens import MASKS
-from groundmt.runtime.errors import InputError
+from groundmt.runtime import InputError
 
 PAD, UNKNOWN, START, END = range(4)
 NEVER_OUTPUT = [PAD, UNKNOWN, START, *range(END + 1, END + 1 + len(MASKS))]
 
 
 class Subwords:
+    """Cuts tokens into subwords and joins them again, with SentencePiece."""
+
     def __init__(self, serialized: bytes) -> None:
         self.serialized = serialized
         self._processor = SentencePieceProcessor(model_proto=serialized)
 
     @classmethod
     def learn(cls, sentences: Iterable[Sequence[str]], size: int) -> Self:
+        """Learn a vocabulary of at most `size` subwords."""
         model = io.BytesIO()
         try:
             SentencePieceTrainer.train(
@@ -50,6 +53,7 @@ class Subwords:
         return len(self._processor)
 
     def of_words(self, tokens: Sequence[str]) -> list[list[int]]:
+        """The subwords of each token."""
         return [self._processor.encode(token) for token in tokens]
 
     def encode(self, tokens: Sequence[str]) -> list[int]:
@@ -57,4 +61,5 @@ class Subwords:
         return [*self._processor.encode(" ".join(tokens)), END]
 
     def decode(self, ids: list[int]) -> list[str]:
+        """The tokens that some subwords spell."""
         return str(self._processor.decode(ids)).split()

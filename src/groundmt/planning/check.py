@@ -13,8 +13,7 @@ from groundmt.corpus.pictures.manifest import (
     unreadable,
 )
 from groundmt.planning.requirements import Requirements
-from groundmt.runtime.errors import InputError
-from groundmt.runtime.progress import first_few
+from groundmt.runtime import InputError, first_few
 from groundmt.settings.shared import MissingPictures
 from groundmt.storage.files import print_lines
 from groundmt.storage.schemas.text import MENTIONS, PAIRS, Pair
@@ -53,7 +52,10 @@ def check_corpus(
 def _refuse_faulty_pictures(
     surveys: dict[str, PictureSurvey], places: PictureFolders, origins: dict[str, str]
 ) -> None:
-    """It is no fault to lack pictures that others publish, or a whole set beside the training's."""
+    """Raise an error for pictures that are damaged or missing.
+
+    It is no fault to lack pictures that others publish, or a whole set beside the training's.
+    """
     for place, (split, (pictures, problems, is_absent)) in enumerate(surveys.items()):
         if origins[split] or (is_absent and place > 0):
             continue
@@ -124,7 +126,7 @@ def _targets(
     has_folder: bool,
 ) -> Iterator[str]:
     if missing == "error" or not has_folder:
-        unusable = {split for split, survey in surveys.items() if survey.problems}
+        unusable = {split for split, each in surveys.items() if each.problems}
     elif missing == "drop":
         unusable = {split for split, s in surveys.items() if len(s.problems) == len(s.pictures)}
     else:

@@ -49,7 +49,7 @@ class Config(Recipe):
 
     @property
     def resolved_device(self) -> Device:
-        """A job that holds a cluster's GPU must use it."""
+        """The device for networks. A job that holds a cluster's GPU must use it."""
         return "cuda" if self.device == "auto" and self.cluster.gpu_partition else self.device
 
     @model_validator(mode="after")
@@ -90,10 +90,8 @@ class Config(Recipe):
             raise ValueError(f"system '{name}' extends itself")
         system = self.systems[name]
         parents = [system.extends] if isinstance(system.extends, str) else system.extends
-        return [
-            *(old for parent in parents for old in self._ancestry(parent, (*heirs, name))),
-            system,
-        ]
+        ancestors = [old for parent in parents for old in self._ancestry(parent, (*heirs, name))]
+        return [*ancestors, system]
 
     def resolved_corpus(self) -> Corpus:
         """The chosen corpus, with the top level's settings over its own."""

@@ -39,6 +39,7 @@ class ObjectPlan:
         return source_for(system.regions(), self.corpus.detector, self.corpus)
 
     def shard_count(self, source: str, split: str) -> int:
+        """Among how many jobs a set's pictures are divided."""
         if self.importer(source):
             return 1
         wanted = math.ceil(self.pictures.count(split) / _PICTURES_PER_JOB)
@@ -68,11 +69,8 @@ class ObjectPlan:
     @property
     def importers(self) -> dict[str, tuple[str, dict[str, str]]]:
         """For each source that the corpus has files of, its stage and that stage's settings."""
-        stages = {
-            name: importer.stage(self.corpus, self.corpus.missing)
-            for name in DETECTORS
-            if (importer := self.importer(name))
-        }
+        importers = {name: each for name in DETECTORS if (each := self.importer(name))}
+        stages = {n: each.stage(self.corpus, self.corpus.missing) for n, each in importers.items()}
         return {name: stage for name, stage in stages.items() if stage}
 
     def parts_of_shard(self, wildcards: Wildcards) -> Inputs:
@@ -87,7 +85,6 @@ class ObjectPlan:
         pictures = Counter[Extractor]()
         for (source, split), count in Counter(jobs).items():
             share = count / self.shard_count(source, split)
-            pictures[self.corpus.vision.extractor(source)] += round(
-                share * self.pictures.count(split)
-            )
+            extractor = self.corpus.vision.extractor(source)
+            pictures[extractor] += round(share * self.pictures.count(split))
         return cost_notice(pictures)

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from groundmt.corpus.locations import CorpusLocations
 from groundmt.planning.recipes import Corpus
-from groundmt.runtime.errors import InputError
+from groundmt.runtime import InputError
 
 # The readers load numpy and Pillow, which a plan without pictures should not wait for.
 if TYPE_CHECKING:
@@ -34,6 +34,8 @@ _MULTI30K_ORIGINS = {
 
 
 class PicturesOnDisk(NamedTuple):
+    """What planning knows of one set's pictures."""
+
     found: int
     """How many of the named pictures have a file."""
     digest: str | None
@@ -41,6 +43,8 @@ class PicturesOnDisk(NamedTuple):
 
 
 class PictureSets:
+    """Looks up each set's pictures, at most once."""
+
     def __init__(self, corpus: Corpus, locations: CorpusLocations, downloads: bool) -> None:
         self._locations, self._corpus, self._downloads = locations, corpus, downloads
         self.folders = [locations.file(name) for name in self._corpus.picture_folders]
@@ -54,7 +58,10 @@ class PictureSets:
         return _MULTI30K_ORIGINS.get(split, _FLICKR30K) if is_multi30k else ""
 
     def digest(self, split: str) -> str | None:
-        """Changes when one of the set's pictures does: Snakemake misses edits inside a folder."""
+        """A digest that changes with any of the set's pictures.
+
+        Snakemake misses edits in a folder.
+        """
         return self._held_by(split).digest
 
     def count(self, split: str) -> int:
@@ -67,10 +74,8 @@ class PictureSets:
     def _held_by(self, split: str) -> PicturesOnDisk:
         corpus = self._corpus
         if self.generated:  # Snakemake watches the output of the rule that makes them.
-            is_train = split == corpus.train
-            return PicturesOnDisk(
-                corpus.demo.train_scenes if is_train else corpus.demo.test_scenes, None
-            )
+            scenes = corpus.demo.train_scenes if split == corpus.train else corpus.demo.test_scenes
+            return PicturesOnDisk(scenes, None)
         given = corpus.train if split in corpus.held_out else split
         if given not in self._holdings:
             self._holdings[given] = self._look_up(given)
@@ -82,14 +87,14 @@ class PictureSets:
         found, digest = 0, hashlib.sha256()
         for image in sorted(set(self._names(split))):
             files = self._places.files_named(image)
-            found += bool(files)
+            found += 1 if files else 0
             for file in files:
                 status = file.path.stat()
                 digest.update(ascii((file.relative, status.st_size, status.st_mtime_ns)).encode())
         return PicturesOnDisk(found, digest.hexdigest())
 
     def _names(self, split: str) -> list[str]:
-        """As the user's own files give them, since no job has run yet."""
+        """The set's picture names, as the user's own files give them, since no job has run yet."""
         from groundmt.corpus.formats.columns import FileLayout, read_corpus_file
         from groundmt.corpus.multi30k import download_multi30k
         from groundmt.corpus.pictures.files import read_image_list

@@ -10,7 +10,7 @@ from groundmt.evaluation.metrics.base import Metric
 from groundmt.planning.config import Config
 from groundmt.planning.object_plan import ObjectPlan
 from groundmt.planning.picture_sets import PictureSets
-from groundmt.runtime.errors import InputError
+from groundmt.runtime import InputError
 from groundmt.storage.paths import DOWNLOADS, Inputs, Paths, Wildcards, fill, in_path
 from groundmt.systems import KINDS
 from groundmt.systems.base import SystemSettings
@@ -92,7 +92,7 @@ class Plan:
             inputs["degraded"] = self.paths.degraded
         if system.sees_pictures():
             source = self.objects.source_of(system)
-            inputs["objects"] = self.objects.shards(source, *splits or [wildcards.split])
+            inputs["objects"] = self.objects.shards(source, *(splits or [wildcards.split]))
         return inputs
 
     def lexicon_of_model(self, wildcards: Wildcards) -> str | list[str]:

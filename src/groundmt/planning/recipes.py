@@ -1,4 +1,4 @@
-"""Systems, tables, and the settings that they share."""
+"""The parts of the config: tables, systems and corpora, and the settings that they share."""
 
 from collections.abc import Mapping
 from typing import Annotated, Any, Self
@@ -6,18 +6,8 @@ from typing import Annotated, Any, Self
 from pydantic import Field, NonNegativeInt, model_validator
 
 from groundmt.alignment.settings import AlignmentSettings
-from groundmt.btg.settings import (
-    ExtractionSettings,
-    LanguageModelSettings,
-    PhraseSettings,
-    ReorderingSettings,
-)
-from groundmt.corpus.settings import (
-    CleaningSettings,
-    CorpusSettings,
-    DemoSettings,
-    SplittingSettings,
-)
+from groundmt.btg import settings as btg
+from groundmt.corpus import settings as corpus
 from groundmt.evaluation.metrics import METRICS, MetricName
 from groundmt.grounding.settings import GroundingSettings
 from groundmt.reporting.layout import PaperTable
@@ -98,17 +88,17 @@ class Recipe(with_keys_of(SystemRecipe, *METRICS.values())):  # type: ignore[mis
     tables: dict[Name, Table] = Field(default_factory=lambda: {"compare": Table()})
     """Tables by name. Each name is a Snakemake target."""
     report: ReportSettings = ReportSettings()
-    splitting: SplittingSettings = SplittingSettings()
-    demo: DemoSettings = DemoSettings()
-    cleaning: CleaningSettings = CleaningSettings()
+    splitting: corpus.SplittingSettings = corpus.SplittingSettings()
+    demo: corpus.DemoSettings = corpus.DemoSettings()
+    cleaning: corpus.CleaningSettings = corpus.CleaningSettings()
     degradation: DegradationSettings = DegradationSettings()
     vision: VisionSettings = VisionSettings()
     grounding: GroundingSettings = GroundingSettings()
     alignment: AlignmentSettings = AlignmentSettings()
-    extraction: ExtractionSettings = ExtractionSettings()
-    phrases: PhraseSettings = PhraseSettings()
-    reordering: ReorderingSettings = ReorderingSettings()
-    language_model: LanguageModelSettings = LanguageModelSettings()
+    extraction: btg.ExtractionSettings = btg.ExtractionSettings()
+    phrases: btg.PhraseSettings = btg.PhraseSettings()
+    reordering: btg.ReorderingSettings = btg.ReorderingSettings()
+    language_model: btg.LanguageModelSettings = btg.LanguageModelSettings()
 
 
 class SystemEntry(with_keys_of(*KINDS.values())):  # type: ignore[misc]
@@ -128,7 +118,7 @@ class SystemEntry(with_keys_of(*KINDS.values())):  # type: ignore[misc]
         return given
 
 
-class Corpus(CorpusSettings, Recipe):
+class Corpus(corpus.CorpusSettings, Recipe):
     """Where a corpus's files are. Paths are relative to `data`."""
 
     @model_validator(mode="after")

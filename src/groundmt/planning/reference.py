@@ -26,10 +26,12 @@ the top level, and the system.
 
 
 def schema() -> str:
+    """The config's JSON schema, for editors."""
     return json.dumps(Config.model_json_schema(), indent=1, sort_keys=True) + "\n"
 
 
 def page() -> str:
+    """The page of the docs that lists every key."""
     lines = [
         _INTRODUCTION,
         *_section("Top level", Config, inherited=Recipe),

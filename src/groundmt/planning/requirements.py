@@ -8,11 +8,12 @@ from groundmt.planning.plan import Plan
 from groundmt.planning.table_plan import TablePlan
 from groundmt.settings.base import Settings
 from groundmt.storage.paths import files_in
+from groundmt.vision.cost import cost_notice
 from groundmt.vision.detectors.base import Detector, Importer
 
 
 class Requirements(Settings):
-    """Whether the pictures can be read is left to the stage that opens them."""
+    """What one target needs. Whether the pictures can be read is left to `check`."""
 
     scored: list[str]
     """The sets that the target translates."""
@@ -25,7 +26,7 @@ class Requirements(Settings):
 
 
 def requirements_of_targets(tables: TablePlan) -> dict[str, Requirements]:
-    """Of each table, and of the report."""
+    """What each table, and the report, needs."""
     corpus = tables.plan.corpus
     found = {name: _requirements(tables, [name]) for name in corpus.tables}
     return found | {"report": found.get("report") or _requirements(tables, corpus.report.tables)}
@@ -33,14 +34,9 @@ def requirements_of_targets(tables: TablePlan) -> dict[str, Requirements]:
 
 def detection_notice(plan: Plan) -> str | None:
     """What it will cost to detect the objects of all sets, if that is much."""
-    detector = plan.corpus.detector
-    if plan.objects.importer(detector) or plan.device == "cuda":
-        return None
-    return plan.objects.cost_notice(
-        (detector, split)
-        for split in plan.corpus.splits
-        for _ in plan.objects.shards(detector, split)
-    )
+    extractor = plan.corpus.vision.extractor(plan.corpus.detector)
+    pictures = sum(map(plan.pictures.count, plan.corpus.splits))
+    return None if plan.device == "cuda" else cost_notice({extractor: pictures})
 
 
 def _requirements(tables: TablePlan, names: Iterable[str]) -> Requirements:
@@ -70,7 +66,7 @@ def _requirements(tables: TablePlan, names: Iterable[str]) -> Requirements:
 
 
 def _absent_text(plan: Plan, targets: tuple[str, ...]) -> Iterator[str]:
-    """That of the plan's own languages is known to be there."""
+    """The target languages whose text is absent. The plan's own are known to be there."""
     for target in targets:
         is_given = target not in plan.targets and not plan.downloads
         if is_given and _absent(plan.locations.text_files(target)):

@@ -35,20 +35,24 @@ _UNCOUNTED = "objects", "detected", "weights"
 
 @dataclass(frozen=True)
 class JobResources:
+    """Makes the `resources` of a rule, from the sort of work that it does."""
+
     cluster: ClusterSettings
     device: Device = "auto"
 
     def __call__(
         self, work: str, network: bool | Callable[[Wildcards], bool] = False
     ) -> dict[str, object]:
-        """`network` says whether the job runs one. Each retry doubles its memory and its time."""
+        """The resources of one rule.
+
+        `network` says whether the job runs one. Each retry doubles its memory and its time.
+        """
         cost, cluster = _COSTS[work], self.cluster
         gpu_partition = None if self.device == "cpu" else cluster.gpu_partition
 
         def either(with_network: object, without: object) -> Callable[[Wildcards], object]:
-            return lambda w: (
-                with_network if (network(w) if callable(network) else network) else without
-            )
+            runs_network = network if callable(network) else lambda _: network
+            return lambda wildcards: with_network if runs_network(wildcards) else without
 
         resources: dict[str, object] = {
             "mem_mb": self._scaled(cost.megabytes, cost.megabytes_per_mb),
@@ -66,13 +70,14 @@ class JobResources:
 
     def _scaled(self, base: float, per_mb: float) -> Callable[..., int]:
         def amount(wildcards: Wildcards, input: Any, attempt: int) -> int:
-            return round(self.cluster.scale * (base + per_mb * _size(input))) << (attempt - 1)
+            first = round(self.cluster.scale * (base + per_mb * _size(input)))
+            return int(first * 2 ** (attempt - 1))
 
         return amount
 
 
 def _size(inputs: Any) -> float:
-    """In megabytes, folders included. A file that is yet to be made counts as empty."""
+    """The megabytes of a job's inputs, folders included. A file yet to be made counts as empty."""
     named = (paths for name, paths in inputs.items() if name not in _UNCOUNTED)
     paths = [Path(p) for each in named for p in ([each] if isinstance(each, str) else each)]
     files = (file for path in paths for file in (path, *path.rglob("*")) if file.is_file())

@@ -76,11 +76,12 @@ class TablePlan:
             if of_kind := {key: each for key, each in systems.items() if type(each) is kind}:
                 yield from kind.notes(of_kind)
         sources = {key: objects.source_of(s) for key, s in systems.items() if s.sees_pictures()}
-        for detector in DETECTORS:
-            users = [key for key, source in sources.items() if detector in source.split(".")]
-            if users and (note := objects.detector(detector).note(corpus, users)):
-                yield note
-                if corpus.vision.extractor(detector).one_per_name:
+        for named, detector in DETECTORS.items():
+            users = [key for key, source in sources.items() if named in source.split(".")]
+            if users and detector.note:
+                fields = objects.detector(named).note_fields(corpus)
+                yield detector.note.format(**fields, systems=", ".join(users))
+                if corpus.vision.extractor(named).one_per_name:
                     yield "A picture has at most one object of each name."
         if self.relevance(name) or self.plan.paths.word_weights in self.built_from(name):
             model, gamma = corpus.grounding.embedding_model, corpus.grounding.gamma

@@ -19,6 +19,8 @@ _FORMULA = re.compile(r"(?!-[0-9]+\.[0-9]+\Z)[=+\-@\t\r]")  # A negative number 
 
 
 class Grid(NamedTuple):
+    """A finished table, in which every cell is text."""
+
     title: str
     header: list[str]
     rows: list[list[str]]
@@ -32,9 +34,10 @@ def _markdown(text: str) -> str:
 
 
 def as_markdown(grid: Grid) -> Iterator[str]:
+    """The lines of a Markdown table, with its title and notes."""
     header, *rows = ([_markdown(cell) for cell in row] for row in (grid.header, *grid.rows))
     widths = [max(3, *map(len, column)) for column in zip(header, *rows, strict=True)]
-    rule = ["-" * (width - 1) + "-:"[i >= grid.labels] for i, width in enumerate(widths)]
+    rule = ["-" * w if i < grid.labels else "-" * (w - 1) + ":" for i, w in enumerate(widths)]
     yield f"# {_markdown(grid.title)}\n"
     for row in (header, rule, *rows):
         cells = (
@@ -47,7 +50,7 @@ def as_markdown(grid: Grid) -> Iterator[str]:
 
 
 def as_latex(grid: Grid) -> Iterator[str]:
-    """Needs the booktabs package."""
+    """The lines of a LaTeX table, which needs the booktabs package."""
 
     def line(row: list[str]) -> str:
         return " & ".join(cell.translate(_LATEX) for cell in row) + r" \\"
@@ -60,11 +63,14 @@ def as_latex(grid: Grid) -> Iterator[str]:
 
 
 def as_csv(grid: Grid) -> Iterator[str]:
-    """The notes are a last column of the first row, which leaves the file a plain table."""
+    """The lines of a CSV file.
+
+    The notes are a last column of the first row, so it stays a table.
+    """
     notes = ["Notes", " ".join(grid.notes)] + [""] * (len(grid.rows) - 1)
     for row, note in zip((grid.header, *grid.rows), notes, strict=True):
         line = io.StringIO()
         # A leading apostrophe keeps a spreadsheet from running the cell as a formula.
-        cells = ("'" * bool(_FORMULA.match(cell)) + cell for cell in (*row, note))
+        cells = (f"'{cell}" if _FORMULA.match(cell) else cell for cell in (*row, note))
         csv.writer(line, lineterminator="").writerow(cells)
         yield line.getvalue()

@@ -19,6 +19,8 @@ class TableRow(Settings):
 
 
 class TableLayout(Settings):
+    """All that the config and the plan decide of a table."""
+
     title: str
     source: str
     targets: tuple[str, ...]

@@ -33,7 +33,10 @@ def write_table(
     relevance: list[Path] | None = None,
     degraded: Path | None = None,
 ) -> None:
-    """The Parquet file has each seed's scores; the others have their mean and spread."""
+    """Write one table in every format.
+
+    The Parquet file has each seed's scores; the others have their mean and spread.
+    """
     rows = [row for path in scores for row in SCORES.read(path)]
     notes = [
         *layout.notes,
@@ -49,6 +52,7 @@ def write_table(
 
 
 def grid_of(layout: TableLayout, scores: list[Score], notes: list[str]) -> Grid:
+    """A table's cells: our own rows, and then the published ones."""
     body = [*_measured(layout, scores), *_published(layout)]
     return Grid(layout.title, [*_LABELS, *columns.headings(layout)], body, notes, len(_LABELS))
 

@@ -15,6 +15,7 @@ _MARKED = 15
 
 
 def plot_windows(examples: list[Path], parquet: Path, png: Path, pdf: Path, title: str) -> None:
+    """Store and plot each window's share, with and without the punctuation rule."""
     columns = ["inverted", "width", "punctuated"]
     table = pa.concat_tables(REORDERING_EXAMPLES.table(path, columns) for path in examples)
     inversions = table.filter(table["inverted"])

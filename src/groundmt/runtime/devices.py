@@ -98,7 +98,10 @@ def has_kernels(capability: tuple[int, int], built_for: list[str]) -> bool:
 
 
 def compute_type(precision: str, device: torch.device) -> torch.dtype:
-    """`auto` is bfloat16 only where there are instructions for it, since emulation is slow."""
+    """The type in which a network computes.
+
+    `auto` is bfloat16 only where there are instructions for it, since emulation is slow.
+    """
     if precision != "auto":
         return {"float32": torch.float32, "bfloat16": torch.bfloat16}[precision]
     if device.type == "cuda":

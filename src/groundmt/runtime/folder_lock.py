@@ -32,11 +32,12 @@ def _hold_lock(file: Path) -> bool:
 
 
 def take_free_place(folder: Path) -> int:
-    """The lowest that no other process holds. It is free again when this one ends."""
+    """Take the lowest number that no other process holds. It is free again when this one ends."""
     return next(place for place in count() if _hold_lock(folder / str(place)))
 
 
 def claim_folder() -> None:
+    """Make this run the owner of the working folder, or refuse if another is."""
     if not _hold_lock(_LOCK):
         raise InputError(
             f"Another run is working in {Path.cwd()}. Wait for it, stop it, or use another folder."
@@ -46,6 +47,7 @@ def claim_folder() -> None:
 
 
 def stop_if_superseded() -> None:
+    """End this process at once if it is a job of a run that no longer owns the folder."""
     token = os.environ.get(_VARIABLE)
     if token and not (_TOKEN.exists() and _TOKEN.read_text("ascii") == token):
         try:
@@ -55,7 +57,10 @@ def stop_if_superseded() -> None:
 
 
 def keep_watch() -> None:
-    """So that a job left over does not work on for hours, for nothing."""
+    """Check in the background that this job's run still owns the folder.
+
+    Otherwise a job that was left over would work on for hours, for nothing.
+    """
 
     def watch() -> None:
         while True:
@@ -67,6 +72,7 @@ def keep_watch() -> None:
 
 
 def run_lives() -> bool:
+    """Whether a run holds the working folder now."""
     try:
         with _LOCK.open("r+b") as lock:
             os.lockf(lock.fileno(), os.F_TEST, 0)

@@ -41,18 +41,20 @@ numba.config.CACHE_DIR = str(_cache_folder())
 
 
 def kernel(function: Function) -> Function:
-    """Native code that Python calls. It releases the GIL, so threads run it in parallel."""
+    """Compile a function that Python calls. It releases the GIL, so threads run it in parallel."""
     compile = numba.njit(nogil=True, cache=True, error_model="numpy", no_cfunc_wrapper=True)
     return cast(Function, compile(function))
 
 
 def routine(function: Function) -> Function:
-    """Native code that only native code calls. It cannot allocate, so it counts no references,
-    which is what makes named tuples of arrays slow to pass around in a hot loop.
+    """Compile a function that only compiled code calls.
+
+    It cannot allocate, so it counts no references, which is what makes named tuples of arrays slow
+    to pass around in a hot loop.
     """
     return cast(Function, numba.njit(forceinline=False, **_INNER)(function))
 
 
 def helper(function: Function) -> Function:
-    """A `routine` that is inlined into its callers."""
+    """Compile a `routine` that is inlined into its callers."""
     return cast(Function, numba.njit(forceinline=True, **_INNER)(function))

@@ -12,7 +12,10 @@ from groundmt.runtime.progress import log
 
 
 def load_pretrained(loader: str, name: str, device: str = "cpu") -> Any:
-    """`loader` names a class of transformers. A network comes on `device`, ready for inference."""
+    """Load a model or tokeniser with the class of transformers that `loader` names.
+
+    A network comes on `device`, ready for inference.
+    """
     import transformers
 
     is_cached = _cached(name, "config.json") and _cached(name, "model.safetensors")
@@ -40,10 +43,8 @@ def revision_of(name: str) -> str:
 def warn_of_other_revision(name: str, trained_with: str) -> None:
     """Say so if the hub's model has changed since one of ours was trained on its output."""
     if trained_with and (revision := revision_of(name)) not in ("", trained_with):
-        log.warning(
-            "The model was trained with %s at revision %s, but this machine has %s",
-            *(name, trained_with, revision),
-        )
+        message = "The model was trained with %s at revision %s, but this machine has %s"
+        log.warning(message, name, trained_with, revision)
 
 
 def _cached(name: str, file: str) -> Path | None:

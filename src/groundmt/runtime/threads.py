@@ -14,7 +14,10 @@ Result = TypeVar("Result")
 def in_order(
     function: Callable[[Item], Result], items: Iterable[Item], threads: int
 ) -> Iterator[Result]:
-    """Like `map`. An executor's own would take all the items before it gave a result."""
+    """Like `map`, across threads.
+
+    An executor's own would take all items before it gave a result.
+    """
     if threads == 1:
         yield from map(function, items)
         return

@@ -10,6 +10,8 @@ from groundmt.scoring.settings import PERMUTATIONS
 
 
 class AwarenessTest(NamedTuple):
+    """How much the picture matters, and two tests of whether it does at all."""
+
     value: float
     """The mean score with the right picture, minus the mean with the others."""
     p: float
@@ -22,20 +24,21 @@ class AwarenessTest(NamedTuple):
 
 
 def awareness(scores: ArrayLike) -> AwarenessTest:
-    """`scores` is [sentences, 1 + shuffles], with the right picture's first."""
+    """Test the scores, which are [sentences, 1 + shuffles] with the right picture's first."""
     scores = np.asarray(scores, float)
     right, *wrong = scores.T
     tests = [wilcoxon(right, each).pvalue if (right != each).any() else 1.0 for each in wrong]
     with np.errstate(divide="ignore"):
         chi_squared, elliott_p = combine_pvalues(tests, method="fisher")
-    value = float(np.mean(right - wrong))
-    return AwarenessTest(
-        value, _permutation_test(scores), abs(float(chi_squared)), float(elliott_p)
-    )
+    value, p = float(np.mean(right - wrong)), _permutation_test(scores)
+    return AwarenessTest(value, p, abs(float(chi_squared)), float(elliott_p))
 
 
 def _permutation_test(scores: NDArray[np.float64]) -> float:
-    """If the picture does not matter, any of a sentence's scores could have been the right one."""
+    """The p of the right picture's lead.
+
+    If it did not matter, any score could have been its own.
+    """
     leads, random = scores - scores[:, :1], np.random.default_rng(0)
     sentences = np.arange(len(leads))
     as_high = sum(

@@ -14,15 +14,9 @@ import snowballstemmer
 
 from groundmt.scoring.meteor_alignment import Word, align
 from groundmt.scoring.meteor_jar import run_jar
-from groundmt.scoring.scores import tokenizer_of
+from groundmt.scoring.scores import SignedScore, tokenizer_of
 from groundmt.scoring.settings import MeteorSettings
 from groundmt.storage.files import read_lines
-
-
-class MeteorScores(NamedTuple):
-    value: float
-    signature: str
-    sentences: list[float]
 
 
 class _Language(NamedTuple):
@@ -61,31 +55,21 @@ def meteor(
     references: Sequence[Sequence[str]],
     language: str,
     settings: MeteorSettings,
-) -> MeteorScores:
-    """Of tokenised text. Each sentence is scored against the best of its references."""
+    tokenize: str | None = "none",
+) -> SignedScore:
+    """Score each sentence against the best of its references, on the words of BLEU's tokeniser."""
+    split, _ = tokenizer_of(tokenize, language)
+    hypotheses, references = [*map(split, hypotheses)], [[*map(split, own)] for own in references]
     if settings.jar:
         value, sentences = run_jar(Path(settings.jar), hypotheses, references, language)
-        return MeteorScores(value, f"original jar|lang:{language}|norm", sentences)
+        return SignedScore(value, f"original jar|lang:{language}|norm", sentences)
     scorer = _Scorer(language, settings.data)
     best = [
         max((scorer.statistics(hypothesis, each) for each in own), key=scorer.score)
         for hypothesis, own in zip(hypotheses, references, strict=True)
     ]
     total = _Statistics._make(map(sum, zip(*best, strict=True)))
-    return MeteorScores(scorer.score(total), scorer.signature, list(map(scorer.score, best)))
-
-
-def meteor_of_text(
-    hypotheses: Sequence[str],
-    references: Sequence[Sequence[str]],
-    tokenize: str | None,
-    language: str,
-    settings: MeteorSettings,
-) -> MeteorScores:
-    """Meteor of text that BLEU's tokeniser `tokenize` has yet to cut."""
-    split, _ = tokenizer_of(tokenize, language)
-    cut_references = [list(map(split, own)) for own in references]
-    return meteor(list(map(split, hypotheses)), cut_references, language, settings)
+    return SignedScore(scorer.score(total), scorer.signature, list(map(scorer.score, best)))
 
 
 class _Scorer:
@@ -94,8 +78,9 @@ class _Scorer:
         stemmed = bool(language.stem_weight)
         self._stem = cache(snowballstemmer.stemmer(language.name).stemWord) if stemmed else str
         origin, self._function_words = _function_words(code, data)
+        match = "exact+stem" if stemmed else "exact"
         self.signature = (
-            f"params:{language.name}|match:exact{'+stem' * stemmed}|function:{origin}|case:lc"
+            f"params:{language.name}|match:{match}|function:{origin}|case:lc"
             "|no paraphrases, so not comparable with published Meteor 1.5"
         )
 

@@ -15,12 +15,17 @@ _GAP = -2
 
 
 class Word(NamedTuple):
+    """A word with its stem."""
+
     text: str
     stem: str
 
 
 class Alignment(NamedTuple):
-    """Its first four fields rank it, the lowest first."""
+    """An alignment of the reference's first words.
+
+    Its first four fields rank it, the lowest first.
+    """
 
     misses: int = 0
     """Reference words without an exact match."""
@@ -36,18 +41,20 @@ class Alignment(NamedTuple):
         return ((place, own) for own, place in enumerate(self.places) if place != _GAP)
 
     def extended(self, place: int, exact: bool) -> "Alignment":
+        """The alignment with the next reference word matched to `place`, or to a gap."""
         opens_chunk = place != _GAP and (place - 1,) != self.places[-1:]
         distance = 0 if place == _GAP else abs(place - len(self.places))
         return Alignment(
-            self.misses + (not exact),
-            self.chunks + opens_chunk,
-            self.gaps + (place == _GAP),
+            self.misses if exact else self.misses + 1,
+            self.chunks + 1 if opens_chunk else self.chunks,
+            self.gaps + 1 if place == _GAP else self.gaps,
             self.distance + distance,
             (*self.places, place),
         )
 
 
 def align(hypothesis: Sequence[Word], reference: Sequence[Word]) -> Alignment:
+    """The best alignment of a hypothesis with a reference."""
     places = defaultdict(list)
     for place, word in enumerate(hypothesis):
         places[word.stem].append(place)
@@ -57,7 +64,8 @@ def align(hypothesis: Sequence[Word], reference: Sequence[Word]) -> Alignment:
         candidates = places[word.stem]
         certain = len(candidates) == rivals[word.stem] == 1
         options = [(place, hypothesis[place].text == word.text) for place in candidates]
-        options += [(_GAP, False)] * (not certain)
+        if not certain:
+            options.append((_GAP, False))
         beam = nsmallest(
             _BEAM,
             (

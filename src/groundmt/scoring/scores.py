@@ -8,14 +8,18 @@ from sacrebleu.metrics.bleu import BLEU
 from sacrebleu.metrics.chrf import CHRF
 from sacrebleu.metrics.ter import TER
 
-from groundmt.runtime.errors import InputError
+from groundmt.runtime import InputError
 
 _TOKENIZERS = ("none", "13a", "intl", "zh", "char")
 
 
 class SignedScore(NamedTuple):
+    """A corpus score, with the signature that says how it was taken."""
+
     value: float
     signature: str
+    sentences: Sequence[float] = ()
+    """Each sentence's own score, for a metric that gives them."""
 
 
 def corpus_score(
@@ -25,7 +29,7 @@ def corpus_score(
     tokenize: str | None = "none",
     language: str = "",
 ) -> SignedScore:
-    """`references` holds, for each sentence, all of its references.
+    """Take "bleu", "chrf" or "ter". `references` holds, for each sentence, all of its own.
 
     `tokenize` names BLEU's tokeniser; None takes sacreBLEU's default for the language.
     """
@@ -41,25 +45,25 @@ def corpus_score(
 def sentence_statistics(
     hypotheses: Sequence[str], references: Sequence[Sequence[str]], tokenize: str = "none"
 ) -> list[list[int]]:
-    """What BLEU sums: n-gram matches, n-gram totals, and the reference length."""
+    """Each sentence's n-gram matches, n-gram totals and reference length, which BLEU sums."""
     scorer = BLEU(tokenize=tokenize, force=True, effective_order=True)
     results = map(scorer.sentence_score, hypotheses, references)
     return [[*result.counts, *result.totals, result.ref_len] for result in results]
 
 
 def bleu_of(totals: list[int]) -> float:
-    """From the sum of `sentence_statistics`."""
+    """BLEU from the sum of `sentence_statistics`."""
     return BLEU.compute_bleu(totals[:4], totals[4:8], totals[4], totals[8], "exp").score
 
 
 def tokenizer_of(tokenize: str | None, language: str) -> tuple[Callable[[str], str], str]:
-    """BLEU's, with its name, so that Meteor can see the same words."""
+    """BLEU's tokeniser and its name, so that Meteor can see the same words."""
     bleu = _bleu(tokenize, language)
     return bleu.tokenizer, bleu.tokenizer_signature
 
 
 def _ter(tokenize: str | None, language: str) -> TER:
-    """Without spaces, a whole sentence would be one word."""
+    """TER for the language. Without spaces, a whole sentence would be one word."""
     unspaced = tokenize in ("zh", "char") or (tokenize is None and language == "zh")
     return TER(normalized=unspaced, asian_support=unspaced)
 

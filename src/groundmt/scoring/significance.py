@@ -13,6 +13,8 @@ Scorer = Callable[[list[int]], float]
 
 
 class Difference(NamedTuple):
+    """A system's gain over a baseline, and how sure it is."""
+
     value: float
     low: float
     high: float
@@ -22,7 +24,9 @@ class Difference(NamedTuple):
 
 
 def paired_bootstrap(system: ArrayLike, baseline: ArrayLike, score: Scorer = bleu_of) -> Difference:
-    """Each side has every sentence's statistics for one or more seeds, whose scores are averaged.
+    """Test a system's gain over a baseline.
+
+    Each side has every sentence's statistics for one or more seeds, whose scores are averaged.
 
     Sentences are resampled, and seeds are not.
     """

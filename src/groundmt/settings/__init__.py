@@ -1,1 +1,5 @@
-"""The config's schema and defaults: `stages` for each stage's settings, `config` for the whole."""
+"""What all settings are built on. Start with `base.py`.
+
+`shared.py` has the few that several packages read. All others lie with the package that reads them,
+and `planning/config.py` puts them together.
+"""

@@ -4,44 +4,37 @@ import difflib
 from collections.abc import Iterable, Mapping
 from typing import Annotated, Any, Self
 
-from pydantic import (
-    BaseModel,
-    BeforeValidator,
-    ConfigDict,
-    Field,
-    GetPydanticSchema,
-    StringConstraints,
-    ValidationError,
-    create_model,
-    model_validator,
-)
+import pydantic
 from pydantic_core import core_schema
 
-from groundmt.runtime.errors import InputError
+from groundmt.runtime import InputError
 
-Count = Annotated[int, Field(ge=1)]
-Share = Annotated[float, Field(ge=0, lt=1)]
+Count = Annotated[int, pydantic.Field(ge=1)]
+Share = Annotated[float, pydantic.Field(ge=0, lt=1)]
 # Becomes part of a path under results/.
-Name = Annotated[str, StringConstraints(pattern=r"^[^\s./\\{}-][^/\\{}\n]*$")]
+Name = Annotated[str, pydantic.StringConstraints(pattern=r"^[^\s./\\{}-][^/\\{}\n]*$")]
 # YAML reads Norwegian's code as false.
 Language = Annotated[
     str,
-    StringConstraints(pattern=r"^[A-Za-z][\w-]*$"),
-    BeforeValidator(lambda code: "no" if code is False else code),
+    pydantic.StringConstraints(pattern=r"^[A-Za-z][\w-]*$"),
+    pydantic.BeforeValidator(lambda code: "no" if code is False else code),
 ]
 
 
 def unknown(what: str, name: object, known: Iterable[str]) -> str:
+    """The message for a name that is not known, with the nearest one that is."""
     nearest = difflib.get_close_matches(str(name), list(known), n=1, cutoff=0)
     return f"unknown {what} '{name}'" + (f"; did you mean '{nearest[0]}'?" if nearest else "")
 
 
-class Settings(BaseModel):
-    model_config = ConfigDict(
+class Settings(pydantic.BaseModel):
+    """A frozen group of settings. Each field has its one default, and its docstring is its help."""
+
+    model_config = pydantic.ConfigDict(
         frozen=True, extra="forbid", allow_inf_nan=False, use_attribute_docstrings=True
     )
 
-    @model_validator(mode="before")
+    @pydantic.model_validator(mode="before")
     @classmethod
     def _name_the_nearest_key(cls, given: Any) -> Any:
         for key in given if isinstance(given, Mapping) else ():
@@ -56,9 +49,10 @@ class Settings(BaseModel):
 
     @classmethod
     def parse(cls, given: Any, origin: object = "the config") -> Self:
+        """Check what a user or a file gave. `origin` says in the message what to correct."""
         try:
             return cls.model_validate(given)
-        except ValidationError as error:
+        except pydantic.ValidationError as error:
             problems = [
                 f"\n  {'.'.join(map(str, problem['loc'])) or 'top level'}: "
                 + problem["msg"].removeprefix("Value error, ")
@@ -79,10 +73,10 @@ def with_keys_of(*sorts: type[Settings], only_groups: bool = False) -> Any:
         for key, field in sort.model_fields.items()
         if isinstance(field.default, Settings) or not only_groups
     }
-    return create_model("Keys", __base__=Settings, **fields)
+    return pydantic.create_model("Keys", __base__=Settings, **fields)
 
 
-def one_of(names: Iterable[str]) -> GetPydanticSchema:
+def one_of(names: Iterable[str]) -> pydantic.GetPydanticSchema:
     """For `Annotated[str, ...]`: the same check as `Literal`, for names that come from a list."""
     schema = core_schema.literal_schema(list(names))
-    return GetPydanticSchema(lambda *_: schema.copy())
+    return pydantic.GetPydanticSchema(lambda *_: schema.copy())

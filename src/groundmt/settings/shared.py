@@ -1,4 +1,4 @@
-"""One group of settings for each stage. Every default stands here and nowhere else."""
+"""Settings, and values of settings, that several packages read."""
 
 from typing import Literal, get_args
 
@@ -15,7 +15,7 @@ CATEGORIES: tuple[Category, ...] = get_args(Category)
 
 
 class DegradationSettings(Settings):
-    """Which source words become tags."""
+    """Which source words become masks."""
 
     scope: Literal["last_word", "phrase"] = "last_word"
     """How much of each Entities phrase is masked."""
@@ -24,6 +24,6 @@ class DegradationSettings(Settings):
     colors: tuple[str, ...] = (
         "white", "green", "yellow", "black", "blue", "orange", "red", "gray", "purple",
     )  # fmt: skip
-    """Words that become the colour tag."""
+    """Words that become the colour mask."""
     spacy_model: str | None = None
-    """Name or folder of a spaCy pipeline, whose parts of speech help to tag unannotated text."""
+    """Name or folder of a spaCy pipeline, whose parts of speech help to mask unannotated text."""

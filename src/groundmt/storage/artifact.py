@@ -10,21 +10,13 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import (
-    Annotated,
-    Any,
-    Generic,
-    TypeVar,
-    get_args,
-    get_origin,
-    get_type_hints,
-)
+from typing import Annotated, Any, Generic, TypeVar, get_args, get_origin, get_type_hints
 
 import pyarrow as pa
 import pyarrow.parquet as pq
 from pydantic_core import to_json
 
-from groundmt.runtime.errors import InputError
+from groundmt.runtime import InputError
 from groundmt.storage.files import written_atomically
 
 _Row = TypeVar("_Row", bound=tuple[Any, ...])
@@ -53,11 +45,12 @@ class Artifact(Generic[_Row]):
         return pa.schema((name, _arrow_type(hint)) for name, hint in fields.items())
 
     def write(self, path: Path, rows: Iterable[_Row], **about: object) -> None:
-        """`about` holds the settings that made the file, and any figures that describe it."""
+        """Write rows. `about` holds the settings that made the file, and any figures of it."""
         columns = list(zip(*rows, strict=True)) or [()] * len(self.schema)
         self.write_columns(path, dict(zip(self.schema.names, columns, strict=True)), **about)
 
     def write_columns(self, path: Path, columns: ColumnData, **about: object) -> None:
+        """Write whole columns, by name."""
         with self.writing(path, **about) as append:
             append(columns)
 
@@ -75,22 +68,26 @@ class Artifact(Generic[_Row]):
             )
 
     def read(self, path: Path) -> list[_Row]:
+        """All rows of a file."""
         return self.rows(self.table(path))
 
     def rows(self, table: pa.Table) -> list[_Row]:
+        """The rows of an Arrow table that has this schema."""
         columns = [column.to_pylist() for column in table.columns]
         return [self.row(*values) for values in zip(*columns, strict=True)]
 
     def table(self, path: Path, columns: list[str] | None = None) -> pa.Table:
+        """A file, or some of its columns, as an Arrow table."""
         with self._checked(path) as file:
             return file.read(columns, use_threads=False)
 
     def batches(self, path: Path, rows: int = 100_000) -> Iterator[pa.RecordBatch]:
+        """A file in pieces, for one that is too large to read at once."""
         with self._checked(path) as file:
             yield from file.iter_batches(rows, use_threads=False)
 
     def batches_holding(self, path: Path, keys: Set[str], rows: int) -> Iterator[pa.RecordBatch]:
-        """Skip the row groups that have none of `keys` in their first column."""
+        """The same, less the row groups that have none of `keys` in their first column."""
         with self._checked(path) as file:
             for group in range(file.num_row_groups):
                 first = file.read_row_group(group, self.schema.names[:1], use_threads=False)
@@ -98,10 +95,12 @@ class Artifact(Generic[_Row]):
                     yield from file.iter_batches(rows, [group], use_threads=False)
 
     def size(self, path: Path) -> int:
+        """The number of rows."""
         with self._checked(path) as file:
             return int(file.metadata.num_rows)
 
     def about(self, path: Path) -> dict[str, Any]:
+        """What the writer noted: the kind, the format, the settings and any figures."""
         with self._checked(path) as file:
             return _about(file)
 
@@ -133,7 +132,7 @@ def _arrow_type(hint: Any) -> pa.DataType:
 
 
 def last_column_by_id(path: Path) -> dict[str, Any]:
-    """From an artifact of any kind whose first column is an id, such as that of d or of q."""
+    """The last column of an artifact of any kind, by its first: each pair's d or q, say."""
     with _opened(path) as file:
         ids, *_, values = file.read(use_threads=False).columns
     return dict(zip(ids.to_pylist(), values.to_pylist(), strict=True))

@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
-from groundmt.runtime.progress import log
+from groundmt.runtime import log
 from groundmt.storage.files import remove_leftovers, written_atomically
 
 
@@ -23,12 +23,13 @@ def fingerprint(inputs: Iterable[Path], settings: str) -> str:
 
 @dataclass(frozen=True)
 class Checkpoint:
-    """One file, named after the fingerprint, so a job never finds another job's progress."""
+    """A job's progress: one file, named after its fingerprint so that no other job finds it."""
 
     folder: Path
     fingerprint: str
 
     def saved(self) -> Path | None:
+        """The file to resume from, if there is one."""
         path = self.folder / self.fingerprint
         remove_leftovers(path)
         if path.exists():
@@ -40,8 +41,10 @@ class Checkpoint:
 
     @contextmanager
     def saving(self) -> Iterator[Path]:
+        """Yield a path to write the progress to, which replaces the old once it is whole."""
         with written_atomically(self.folder / self.fingerprint) as new:
             yield new
 
     def discard(self) -> None:
+        """Delete the progress of a job that is done."""
         shutil.rmtree(self.folder, ignore_errors=True)

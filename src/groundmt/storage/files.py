@@ -16,7 +16,7 @@ from pathlib import Path
 from select import select
 from typing import Any
 
-from groundmt.runtime.errors import InputError
+from groundmt.runtime import InputError
 from groundmt.runtime.folder_lock import stop_if_superseded
 
 MAX_LINE_BYTES = 2**24
@@ -27,7 +27,7 @@ _PATIENCE_SECONDS = 0.01
 
 
 def decode_lines(stream: Iterable[bytes], name: object, first_line: int = 1) -> Iterator[str]:
-    """UTF-8 lines. Only LF ends a line, so they are split as bytes."""
+    """Decode lines as UTF-8, within the limit of length. Only LF ends a line."""
     for number, line in enumerate(stream, first_line):
         if len(line) > MAX_LINE_BYTES:
             raise InputError(
@@ -70,7 +70,7 @@ def stream_lines(path: Path, strip: bool = True) -> Iterator[str]:
 
 
 def _opened_gzip(path: Path) -> gzip.GzipFile:
-    """Its size is checked in a pass of its own, which takes far less time than its lines would."""
+    """Open a compressed file, after a quick pass that refuses one that unpacks too far."""
     with path.open("rb") as packed, gzip.open(packed) as stream:
         while stream.read(_BATCH_BYTES):
             if stream.tell() > _HARMLESS_BYTES + MAX_EXPANSION * packed.tell():
@@ -82,6 +82,7 @@ def _opened_gzip(path: Path) -> gzip.GzipFile:
 
 
 def read_lines(path: Path) -> list[str]:
+    """The lines of a text file, without the white space around them."""
     return list(stream_lines(path))
 
 
@@ -104,6 +105,7 @@ def normalized(line: str) -> str:
 
 
 def require_equal_lengths(files: Mapping[Any, Sized]) -> None:
+    """Refuse files that should have a line for each sentence, but differ."""
     if len({len(lines) for lines in files.values()}) > 1:
         counts = "".join(f"\n  {len(lines)} lines in {path}" for path, lines in files.items())
         raise InputError(f"These files must have one line for each sentence, but differ:{counts}")
@@ -127,25 +129,29 @@ def written_atomically(path: Path) -> Iterator[Path]:
 
 
 def remove_leftovers(path: Path) -> None:
-    """What killed writers of `path` have left. One that still lives can then no longer finish."""
+    """Delete what killed writers of `path` have left. One that still lives can then not finish."""
     for scratch in path.parent.glob(f".{glob.escape(path.name)}.{'[0-9a-f]' * 32}"):
         shutil.rmtree(scratch, ignore_errors=True)
 
 
 def _flush(folder: Path) -> None:
-    """A network file system reports a full disk only now, and a crash could lose unflushed data."""
+    """Make sure that a folder's files are on the disk.
+
+    A network file system reports a full disk only now, and a crash could lose unflushed data.
+    """
     for file in filter(Path.is_file, folder.rglob("*")):
         with file.open("rb") as stream:
             os.fsync(stream.fileno())
 
 
 def write_lines(path: Path, lines: Iterable[str]) -> None:
+    """Write lines as UTF-8, all or nothing."""
     with written_atomically(path) as new, new.open("w", encoding="utf-8", newline="\n") as stream:
         stream.writelines(f"{line}\n" for line in lines)
 
 
 def print_lines(lines: Iterable[str]) -> None:
-    """In UTF-8, whatever the locale, and each as soon as it is ready."""
+    """Print lines in UTF-8, whatever the locale, and each as soon as it is ready."""
     for line in lines:
         sys.stdout.buffer.write(f"{line}\n".encode())
         sys.stdout.buffer.flush()

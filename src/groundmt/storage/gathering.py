@@ -10,7 +10,7 @@ _ROWS_AT_ONCE = 256
 
 
 def gather_sets(whole: Path, kind: str, like: Path, parts: list[Path] | None = None) -> None:
-    """`whole` gets the metadata of `like`. A picture or word that two sets share comes once."""
+    """Join the parts, under the metadata of `like`. A picture or word in two sets comes once."""
     artifact, seen = _KINDS[kind], set[str]()
     with artifact.writing(whole, **artifact.about(like)) as append:
         for part in parts or []:

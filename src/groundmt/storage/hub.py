@@ -6,7 +6,7 @@ from pathlib import Path
 from huggingface_hub import hf_hub_download, model_info
 from huggingface_hub.errors import HfHubHTTPError, HFValidationError
 
-from groundmt.runtime.errors import InputError
+from groundmt.runtime import InputError
 from groundmt.storage.files import write_lines
 
 _ALL_BUT_WEIGHTS = ".json", ".txt", ".model"

@@ -15,7 +15,7 @@ from typing import Any, Self
 from pydantic import Field
 from safetensors import SafetensorError
 
-from groundmt.runtime.errors import InputError
+from groundmt.runtime import InputError
 from groundmt.settings.base import Settings
 from groundmt.settings.shared import DegradationSettings, Tokenizer
 from groundmt.storage.files import written_atomically
@@ -31,6 +31,8 @@ Copies = Mapping[str, Path | None]
 
 
 class Casing(Settings):
+    """What truecasing has learned of one language's raw text."""
+
     lower: str
     """The frequent words that usually have no capital, with spaces between them."""
     capitalized: bool
@@ -59,6 +61,7 @@ class ModelCard(Languages):
 
     @classmethod
     def read(cls, folder: Path) -> Self:
+        """Read a folder's card, and check its other files against their checksums."""
         card = cls.parse(read_card(folder), folder / CARD_FILE)
         with reading(folder):
             for name, checksum in card.checksums.items():
@@ -81,7 +84,7 @@ class ModelCard(Languages):
 
 
 def share(file: Path | str, place: Path | str) -> None:
-    """A hard link where that is possible: many models hold the same large tables."""
+    """Give a file a second place, by a hard link if possible. Many models hold the same tables."""
     try:
         os.link(file, place)
     except OSError:
@@ -89,6 +92,7 @@ def share(file: Path | str, place: Path | str) -> None:
 
 
 def untrusted(code: str) -> InputError:
+    """The error for a model folder that would run code without the user's leave."""
     return InputError(
         f"This would run {code}, which the model folder chose. If you trust it, pass "
         "--trust-code (in Python, trust_code=True)."
@@ -115,6 +119,7 @@ def _checksum(file: Path) -> int:
 
 
 def read_card(folder: Path) -> dict[str, Any]:
+    """A folder's `model.json` as it stands, unless it is of a newer format."""
     with reading(folder):
         card = dict(json.loads((folder / CARD_FILE).read_bytes()))
         if card["format"] > FORMAT:

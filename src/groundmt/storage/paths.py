@@ -15,7 +15,7 @@ TABLE_FORMATS = ("md", "tex", "csv", "parquet")
 
 
 def in_path(system: str) -> str:
-    """Snakemake would take a "<word>" in a path for a variable."""
+    """A system's name as part of a path. Snakemake would take a "<word>" for a variable."""
     return re.sub(r"<(?=\w+>)", "%3C", system)
 
 
@@ -33,6 +33,8 @@ def fill(pattern: str, /, **wildcards: object) -> str:
 
 
 class Paths:
+    """The path of every artifact of one corpus."""
+
     def __init__(self, corpus: str, source: str, detector: str, train: str, val: str) -> None:
         self.train, self.val = train, val
         root = self.root = f"results/{corpus}"
@@ -79,10 +81,8 @@ class Paths:
         self.moses_phrases = f"{pair}/btg/phrase-table.txt"
         self.reordering = f"{pair}/{{btg}}/{{boundaries}}/reordering.parquet"
         self.untuned = f"{pair}/{{btg}}/{{boundaries}}/untuned"
-        self.window_plot = {
-            suffix: f"{root}/tables/windows.{source}-{{target}}.{suffix}"
-            for suffix in ("png", "pdf", "parquet")
-        }
+        windows = f"{root}/tables/windows.{source}-{{target}}"
+        self.window_plot = {suffix: f"{windows}.{suffix}" for suffix in ("png", "pdf", "parquet")}
 
         self.model = f"{pair}/models/{run}"
         self.curve = f"{pair}/curves/{run}.parquet"
@@ -96,7 +96,7 @@ class Paths:
         self.report = f"{root}/report.html"
 
     def imported(self, extractor: str) -> str:
-        """Features that are made elsewhere come as one shard for each set."""
+        """Where features that were made elsewhere lie: in one shard for each set."""
         return fill(self.objects, extractor=extractor, shard=0)
 
     def relevance_of(self, split: str, degraded: bool = False) -> str:

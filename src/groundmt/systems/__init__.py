@@ -1,15 +1,17 @@
 """The kinds of system, each described in its own file. Start with `base.py`.
 
-`translator.py` wraps an opened system of any kind for users, who give it text and not tokens.
+`opened.py` is what a trained system of any kind can do with tokens, and `translator.py` wraps that
+for users, who give it text and pictures.
 """
 
 from pathlib import Path
 
-from groundmt.runtime.errors import InputError
-from groundmt.systems.base import RunOptions, SystemSettings, TranslationSystem
+from groundmt.runtime import InputError
+from groundmt.systems.base import SystemSettings
 from groundmt.systems.external import ExternalSystem
 from groundmt.systems.joined import JoinedSystem
 from groundmt.systems.neural import NeuralSystem
+from groundmt.systems.opened import RunOptions, TranslationSystem
 from groundmt.systems.phrase_based import PhraseBasedSystem
 
 KINDS: dict[str, type[SystemSettings]] = {

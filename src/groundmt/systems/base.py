@@ -1,84 +1,14 @@
-"""What a kind of system says of itself: once as settings, and once as an opened model folder.
+"""What a kind of system says of itself, for the config, the plan, the tables and the report."""
 
-The Snakefile reads this, and a phrase-based job must never load PyTorch. So each kind imports its
-large libraries only when it opens a folder.
-"""
-
-from __future__ import annotations
-
-from abc import ABC, abstractmethod
-from collections.abc import Iterable, Iterator, Mapping
-from pathlib import Path
-from typing import TYPE_CHECKING, ClassVar, NamedTuple, Self
+from collections.abc import Iterable, Mapping
+from typing import ClassVar, Self
 
 from pydantic import PrivateAttr
 
 from groundmt.btg.settings import GrammarSettings
-from groundmt.corpus.translation import Translation
-from groundmt.runtime.errors import InputError
 from groundmt.settings.base import Settings
 from groundmt.storage.paths import Inputs, Paths
-from groundmt.vision.extractor import Extractor
-
-if TYPE_CHECKING:
-    from groundmt.storage.model_folder import ModelCard
-    from groundmt.vision.store import Scene
-
-Tokens = list[str]
-NBestLists = Iterator[list[Translation]]
-
-
-class RunOptions(NamedTuple):
-    """How to run a model folder."""
-
-    search: dict[str, object]
-    """Those of the kind's search settings that differ from their defaults."""
-    threads: int = 1
-    device: str = "auto"
-    trust_code: bool = False
-
-
-class TranslationSystem(ABC):
-    """An opened model folder, which translates tokens."""
-
-    card: ModelCard
-    folder: Path
-    """That of the card. For a joined system, both are its neural part's."""
-    extractor: Extractor | None = None
-    """Where its objects come from; None if it looks at no picture."""
-    device: str = "cpu"
-    """Where its network runs, and its detector."""
-
-    @abstractmethod
-    def __init__(self, folder: Path, options: RunOptions) -> None: ...
-
-    def translate(
-        self, sentences: list[Tokens], scenes: list[Scene] | None = None, nbest: int = 1
-    ) -> NBestLists:
-        """Up to `nbest` distinct translations of each tokenised sentence. Empty stays empty."""
-        filled = [index for index, tokens in enumerate(sentences) if tokens]
-        their_scenes = [scenes[index] for index in filled] if scenes else []
-        found = self._translate([sentences[index] for index in filled], their_scenes, nbest)
-        for tokens in sentences:
-            # Different subwords can spell the same text.
-            distinct: dict[str, Translation] = {}
-            for translation in next(found) if tokens else [Translation([], 0.0, {})]:
-                distinct.setdefault(translation.text, translation)
-            yield list(distinct.values())[:nbest]
-
-    def trace(self, tokens: Tokens) -> str:
-        """How the best translation was derived."""
-        raise InputError("Only a phrase-based system has derivations to trace.")
-
-    def force(
-        self, sentences: list[Tokens], scenes: list[Scene], targets: list[Tokens]
-    ) -> list[Translation]:
-        """Score the given translations."""
-        raise InputError("Only a neural system can score given translations.")
-
-    @abstractmethod
-    def _translate(self, sentences: list[Tokens], scenes: list[Scene], nbest: int) -> NBestLists:
-        """Each sentence's translations, the best first. `scenes` is empty without pictures."""
+from groundmt.systems.opened import TranslationSystem
 
 
 class SystemSettings(Settings):
@@ -93,13 +23,13 @@ class SystemSettings(Settings):
 
     degraded: bool = False
     """Train and test on the degraded source."""
-    _parts: dict[str, SystemSettings] = PrivateAttr(default_factory=dict)
+    _parts: dict[str, "SystemSettings"] = PrivateAttr(default_factory=dict)
 
     def part_names(self) -> dict[str, str]:
         """The systems that it is made of, by the kind that each must have."""
         return {}
 
-    def parts(self) -> dict[str, SystemSettings]:
+    def parts(self) -> dict[str, "SystemSettings"]:
         """Those systems' settings, by name. The config fills them in."""
         return self._parts
 

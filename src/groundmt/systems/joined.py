@@ -1,21 +1,17 @@
 """The kind `joined`. `rescoring.py` has its model and its tuning."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Mapping
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Self
+from typing import Annotated, Self
 
 from pydantic import Field
 
 from groundmt.btg.settings import PruningSettings
-from groundmt.runtime.errors import InputError
+from groundmt.runtime import InputError
 from groundmt.settings.base import Name, Settings
 from groundmt.storage.paths import Inputs, Paths, fill, in_path
-from groundmt.systems.base import NBestLists, RunOptions, SystemSettings, Tokens, TranslationSystem
-
-if TYPE_CHECKING:
-    from groundmt.vision.store import Scene
+from groundmt.systems.base import SystemSettings
+from groundmt.systems.opened import NBestLists, RunOptions, Scenes, Tokens, TranslationSystem
 
 
 class RescoringSettings(Settings):
@@ -42,7 +38,7 @@ class OpenedJoined(TranslationSystem):
         neural.network = neural.network.in_precision("auto")
         self.card, self.extractor = neural.card, neural.card.extractor
 
-    def _translate(self, sentences: list[Tokens], scenes: list[Scene], nbest: int) -> NBestLists:
+    def _translate(self, sentences: list[Tokens], scenes: Scenes, nbest: int) -> NBestLists:
         return self._model.translate(sentences, scenes)
 
 

@@ -1,13 +1,11 @@
 """The kind `ovc`."""
 
-from __future__ import annotations
-
 import sys
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from itertools import product
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Self
+from typing import Annotated, Self
 
 from pydantic import Field
 
@@ -16,10 +14,8 @@ from groundmt.neural.objectives import ObjectiveSettings
 from groundmt.neural.settings import NetworkSettings, SearchSettings, TrainingSettings
 from groundmt.settings.base import Settings
 from groundmt.storage.paths import Inputs, Paths
-from groundmt.systems.base import NBestLists, RunOptions, SystemSettings, Tokens, TranslationSystem
-
-if TYPE_CHECKING:
-    from groundmt.vision.store import Scene
+from groundmt.systems.base import SystemSettings
+from groundmt.systems.opened import NBestLists, RunOptions, Scenes, Tokens, TranslationSystem
 
 
 class OpenedNeural(TranslationSystem):
@@ -35,12 +31,12 @@ class OpenedNeural(TranslationSystem):
         self._model.network = self._model.network.in_precision(self._search.precision)
         self.card, self.extractor = self._model.card, self._model.card.extractor
 
-    def _translate(self, sentences: list[Tokens], scenes: list[Scene], nbest: int) -> NBestLists:
+    def _translate(self, sentences: list[Tokens], scenes: Scenes, nbest: int) -> NBestLists:
         search = self._search.model_copy(update={"beam": max(self._search.beam, nbest)})
         return iter(self._model.translate(sentences, scenes, search))
 
     def force(
-        self, sentences: list[Tokens], scenes: list[Scene], targets: list[Tokens]
+        self, sentences: list[Tokens], scenes: Scenes, targets: list[Tokens]
     ) -> list[Translation]:
         """Score the given translations as the search would."""
         return self._model.force(sentences, scenes, targets, self._search)

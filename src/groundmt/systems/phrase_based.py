@@ -1,19 +1,14 @@
 """The kind `btg`."""
 
-from __future__ import annotations
-
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from groundmt.btg.settings import GrammarSettings, PruningSettings, TuningSettings
 from groundmt.runtime.threads import in_order
 from groundmt.settings.base import Settings
 from groundmt.storage.paths import Inputs, Paths, fill
-from groundmt.systems.base import NBestLists, RunOptions, SystemSettings, Tokens, TranslationSystem
-
-if TYPE_CHECKING:
-    from groundmt.vision.store import Scene
+from groundmt.systems.base import SystemSettings
+from groundmt.systems.opened import NBestLists, RunOptions, Scenes, Tokens, TranslationSystem
 
 
 class OpenedPhraseBased(TranslationSystem):
@@ -26,7 +21,7 @@ class OpenedPhraseBased(TranslationSystem):
         self._model, self._threads = BtgModel.load(folder), options.threads
         self.card, self.folder = self._model.card, folder
 
-    def _translate(self, sentences: list[Tokens], scenes: list[Scene], nbest: int) -> NBestLists:
+    def _translate(self, sentences: list[Tokens], scenes: Scenes, nbest: int) -> NBestLists:
         translate = partial(self._model.translate, pruning=self._search, nbest=nbest)
         return in_order(translate, sentences, self._threads)
 

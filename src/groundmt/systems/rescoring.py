@@ -12,15 +12,15 @@ import numpy as np
 from groundmt.btg.model import BtgModel
 from groundmt.btg.tuning.bleu import bleu_statistics
 from groundmt.btg.tuning.mert import CandidatePool, optimize, pool_bleu
-from groundmt.corpus.degradation.masking import read_given_pairs
 from groundmt.corpus.encoding import Vocabulary, offsets_of
+from groundmt.corpus.pairs import languages_of, read_given_pairs
 from groundmt.corpus.translation import Translation
 from groundmt.neural.model import NeuralModel
-from groundmt.runtime.progress import log, tracked
+from groundmt.runtime import log, tracked
 from groundmt.storage import model_folder
 from groundmt.storage.schemas.text import Pair
 from groundmt.systems.joined import RescoringSettings
-from groundmt.vision.store import BLANK, Scene, read_scenes
+from groundmt.vision.store import Scene, scenes_of
 
 PHRASE_BASED, NEURAL = "btg", "ovc"
 """The parts' subfolders. The second also names the feature."""
@@ -29,6 +29,8 @@ _RESTARTS = 8
 
 
 class JoinedCard(model_folder.ModelCard):
+    """What `model.json` holds for a joined system."""
+
     kind: Literal["joined"] = "joined"
     rescoring: RescoringSettings
     weights: dict[str, float]
@@ -36,22 +38,21 @@ class JoinedCard(model_folder.ModelCard):
 
 @dataclass
 class JoinedModel:
+    """A phrase-based model, the network that rescores its lists, and their weights."""
+
     card: JoinedCard
     btg: BtgModel
     ovc: NeuralModel
 
     @classmethod
     def load(cls, folder: Path, trust_code: bool = False, device: str = "cpu") -> Self:
+        """Open a model folder, with its two parts."""
         card = JoinedCard.read(folder)
-        model = cls(
-            card,
-            BtgModel.load(folder / PHRASE_BASED),
-            NeuralModel.load(folder / NEURAL, trust_code, device),
-        )
+        btg = BtgModel.load(folder / PHRASE_BASED)
         with model_folder.reading(folder):
-            if card.weights.keys() != {*model.btg.card.weights, NEURAL}:
+            if card.weights.keys() != {*btg.card.weights, NEURAL}:
                 raise ValueError("its weights are not those of its parts")
-        return model
+        return cls(card, btg, NeuralModel.load(folder / NEURAL, trust_code, device))
 
     def translate(
         self, sentences: Sequence[list[str]], scenes: Sequence[Scene]
@@ -83,19 +84,17 @@ def join_systems(
     degraded: Path | None = None,
     objects: list[Path] | None = None,
 ) -> None:
-    """The phrase-based system keeps its own weights, so the lists are decoded only once."""
+    """Tune a joined system's weights on val, and write its model folder.
+
+    The phrase-based system keeps its own weights, so the lists are decoded only once.
+    """
     first, second = BtgModel.load(btg), NeuralModel.load(ovc, trust_code=True, device=device)
     second.network = second.network.in_precision("auto")
-    card = JoinedCard(
-        **dict(model_folder.Languages.among(first.card)),
-        rescoring=settings,
-        weights={**first.card.weights, NEURAL: 0.0},
-    )
+    languages, weights = languages_of(pairs), {**first.card.weights, NEURAL: 0.0}
+    card = JoinedCard(**dict(languages), rescoring=settings, weights=weights)
     given = [pair for pair in read_given_pairs(pairs, degraded, val) if pair.source]
-    scenes = read_scenes(objects or [], {pair.image or "" for pair in given})
-    lists = JoinedModel(card, first, second).translate(
-        [pair.source for pair in given], [scenes.get(pair.image or "", BLANK) for pair in given]
-    )
+    scenes = scenes_of(objects, [pair.image for pair in given])
+    lists = JoinedModel(card, first, second).translate([pair.source for pair in given], scenes)
     pool = _pool(tracked(lists, "Rescoring", len(given)), given, list(card.weights))
     start = np.array(list(card.weights.values()))
     tuned = tune_rescoring(pool, start, seed)
@@ -108,7 +107,10 @@ def join_systems(
 
 
 def tune_rescoring(pool: CandidatePool, start: np.ndarray, seed: int) -> np.ndarray:
-    """The last feature is OVC's. Its weight, 0 in `start`, may come to outweigh the rest."""
+    """The weights with the best BLEU on the lists.
+
+    The last feature is OVC's. Its weight, 0 in `start`, may come to outweigh the rest.
+    """
     reach, centre = 0.5 + np.abs(start), start.copy()
     reach[-1] = centre[-1] = 1.0
     found = optimize(pool, centre, reach, _RESTARTS, np.random.default_rng(seed))

@@ -9,17 +9,19 @@ from groundmt.corpus.degradation.masker import Masker
 from groundmt.corpus.degradation.masking import degrade as degrade_tokens
 from groundmt.corpus.text.processor import TextProcessor
 from groundmt.corpus.text.tokens import with_typed_masks
-from groundmt.runtime.errors import InputError
+from groundmt.runtime import InputError
 from groundmt.storage import model_folder
 from groundmt.storage.files import require_equal_lengths
 from groundmt.storage.schemas.text import MASK_LEXICON
-from groundmt.systems.base import TranslationSystem
-from groundmt.vision.scenes import DetectedScenes, Scenes, stored_scenes
+from groundmt.systems.opened import TranslationSystem
+from groundmt.vision.scenes import DetectedScenes, SceneSource, stored_scenes
 
 File = str | PathLike[str]
 
 
 class Translator:
+    """What `groundmt.load` returns: an opened system, with the handling of text around it."""
+
     def __init__(self, system: TranslationSystem, trust_code: bool) -> None:
         self.system, self._trust_code = system, trust_code
         self.source = TextProcessor.of(system.card, "source")
@@ -53,6 +55,7 @@ class Translator:
     def read(
         self, lines: Iterable[str], name: str, first_line: int = 1, *, degrade: bool, tags: bool
     ) -> list[list[str]]:
+        """Tokenise lines of source text, and mask them if that is asked for."""
         sentences = list(self.source.read(lines, name, first_line))
         if tags:
             sentences = list(map(with_typed_masks, sentences))
@@ -61,15 +64,18 @@ class Translator:
         if not (settings := self.system.card.degradation):
             raise InputError(
                 "This model holds no masker, since it was not trained on a degraded source or is "
-                "of format 1. Type the tags yourself, and pass --tags in place of --degrade."
+                "of format 1. Type the masks yourself, and pass --tags in place of --degrade."
             )
         found = zip(sentences, self._masker.guess(sentences), strict=True)
         return [degrade_tokens(tokens, categories, settings) for tokens, categories in found]
 
     def scenes(
         self, images: Sequence[str] | None, folder: Path, features: Path | None
-    ) -> Scenes | None:
-        """The names in `images` are relative to `folder`."""
+    ) -> SceneSource | None:
+        """Each sentence's scene, or None for a model that looks at no picture.
+
+        The names in `images` are relative to `folder`.
+        """
         extractor = self.system.extractor
         if not extractor:
             if images is not None or features:

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 
-from groundmt.runtime.progress import log
+from groundmt.runtime import log
 from groundmt.vision.detectors import detector_of
 from groundmt.vision.extractor import Extractor
 
@@ -24,6 +24,6 @@ def cost_notice(pictures: Mapping[Extractor, int]) -> str | None:
 
 
 def warn_of_cost(extractor: Extractor, pictures: int) -> None:
-    """For pictures from outside the workflow, whose boxes have to be found too."""
+    """Warn of a long wait for pictures from outside the workflow, their boxes included."""
     if notice := cost_notice({extractor: pictures, extractor.detector: pictures}):
         log.warning("%s", notice)

@@ -8,8 +8,8 @@ from typing import cast
 
 from groundmt.corpus.pictures.files import open_picture, read_image_list, require_pictures
 from groundmt.corpus.pictures.folders import PictureFolders
+from groundmt.runtime import log, tracked
 from groundmt.runtime.pretrained import revision_of, warn_of_other_revision
-from groundmt.runtime.progress import log, tracked
 from groundmt.storage.schemas.pictures import NOUNS, OBJECTS, PICTURES, Objects
 from groundmt.vision.detectors import detector_of
 from groundmt.vision.extractor import Extractor, shard_of
@@ -91,7 +91,7 @@ def detect_listed(
     detected: Path | None = None,
     **inputs: Path,
 ) -> None:
-    """For a list of pictures from outside the workflow."""
+    """Store the objects of a list of pictures from outside the workflow."""
     listed = read_image_list(images)
     known = stream_objects(detected) if detected else None
     files = require_pictures(listed, images.parent)

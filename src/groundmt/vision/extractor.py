@@ -10,7 +10,10 @@ from groundmt.vision.networks.rcnn_settings import Detectron2Settings
 
 
 class Extractor(Settings):
-    """Stored with features and with the models trained on them, so that the two always agree."""
+    """A source of objects, with all that its output depends on.
+
+    Stored with features and with the models trained on them, so that the two always agree.
+    """
 
     name: str
     model: str = ""
@@ -49,4 +52,5 @@ class Extractor(Settings):
 
 
 def shard_of(image: str, shards: int) -> int:
+    """The shard of a picture. It follows from its name, so other pictures do not move it."""
     return zlib.crc32(image.encode()) % shards

@@ -5,8 +5,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from groundmt.corpus.text.tokens import plain_word
-from groundmt.runtime.errors import InputError
-from groundmt.runtime.progress import first_few, log
+from groundmt.runtime import InputError, first_few, log
 from groundmt.storage.files import read_lines
 from groundmt.storage.schemas.pictures import NOUNS, NounCount
 from groundmt.storage.schemas.text import MENTIONS, SENTENCES
@@ -26,7 +25,7 @@ def count_nouns(
     words: tuple[str, ...] | None = None,
     mentions: Path | None = None,
 ) -> None:
-    """The nouns are those of the phrases in `mentions`, or else `words`, or else our own."""
+    """Choose the most frequent nouns: of the phrases in `mentions`, of `words`, or of our own."""
     train = SENTENCES.about(sentences)["train"]
     captions = {
         row.id: [plain_word(token).lower() for token in row.tokens]
@@ -44,7 +43,7 @@ def count_nouns(
 
 
 def _count_phrase_heads(captions: dict[str, list[str]], mentions: Path) -> Counter[str]:
-    """A phrase's noun is its last word, as in degradation."""
+    """Count the last words of the visible phrases, as in degradation."""
     heads = Counter(
         captions[row.id][end - 1]
         for row in MENTIONS.read(mentions)
@@ -63,7 +62,10 @@ def _count_phrase_heads(captions: dict[str, list[str]], mentions: Path) -> Count
 
 
 def _count_listed(captions: list[list[str]], nouns: Sequence[str]) -> Counter[str]:
-    """A noun may be several words. One that no caption has stays, for captions not in English."""
+    """Count each noun in the captions.
+
+    A noun may be several words. One that no caption has stays, for captions not in English.
+    """
     spellings = {noun: tuple(noun.lower().split()) for noun in nouns}
     wanted = set(spellings.values())
     found = Counter(

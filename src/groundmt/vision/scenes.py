@@ -5,8 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from groundmt.corpus.pictures.files import require_pictures
-from groundmt.runtime.errors import InputError
-from groundmt.runtime.progress import first_few
+from groundmt.runtime import InputError, first_few
 from groundmt.storage.schemas.pictures import OBJECTS
 from groundmt.vision.cost import warn_of_cost
 from groundmt.vision.detectors import detector_of
@@ -16,7 +15,10 @@ from groundmt.vision.store import BLANK, Scene, extractor_of, read_scenes, spool
 
 @dataclass(frozen=True)
 class DetectedScenes:
-    """A slice of them is detected when it is asked for. An empty name stands for no picture."""
+    """The scenes of new pictures.
+
+    A slice of them is detected when it is asked for. An empty name stands for no picture.
+    """
 
     extractor: Extractor
     images: Sequence[str]
@@ -40,11 +42,11 @@ class DetectedScenes:
         return [scenes.get(image, BLANK) for image in self.images[part]]
 
 
-Scenes = list[Scene] | DetectedScenes
+SceneSource = list[Scene] | DetectedScenes
 
 
 def stored_scenes(extractor: Extractor, images: Sequence[str] | None, path: Path) -> list[Scene]:
-    """From a file of objects or a folder of them. With no names, all its pictures in order."""
+    """The named pictures' scenes, from a file or folder of objects; with no names, all in order."""
     shards = [path]
     if path.is_dir():  # The workflow has a subfolder for each set.
         shards = [*sorted(path.glob("*.parquet")), *sorted(path.glob("*/shard*.parquet"))]

@@ -10,7 +10,7 @@ from typing import IO, Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from groundmt.runtime.errors import InputError
+from groundmt.runtime import InputError
 from groundmt.storage.schemas.pictures import OBJECTS, Objects
 from groundmt.vision.extractor import Extractor
 
@@ -19,7 +19,10 @@ _PICTURES_READ_AT_ONCE = 64
 
 @dataclass(frozen=True, slots=True)
 class SpooledFeatures:
-    """Read anew by each `np.asarray`. The pages of a memory map would count as the job's memory."""
+    """A picture's features in a temporary file, which each `np.asarray` reads anew.
+
+    The pages of a memory map would count as the job's memory.
+    """
 
     file: IO[bytes]
     offset: int
@@ -49,11 +52,12 @@ BLANK = Scene([], np.zeros((0, 0), np.float16))
 
 
 def extractor_of(shard: Path) -> Extractor:
+    """The extractor that made a file of objects."""
     return Extractor.parse(OBJECTS.about(shard).get("extractor"), shard)
 
 
 def read_scenes(shards: Sequence[Path], images: Set[str] | None = None) -> dict[str, Scene]:
-    """Name the `images` that are needed: decoding the features of the others takes long."""
+    """Each picture's scene. Name the `images` that are needed, since decoding takes long."""
     return spool_scenes(row for shard in shards for row in stream_objects(shard, images))
 
 
@@ -74,15 +78,12 @@ def spool_scenes(rows: Iterable[Objects]) -> dict[str, Scene]:
 
 def read_column(shards: Sequence[Path], column: str) -> dict[str, Any]:
     """One of the small columns, by picture. The features are not read."""
-    tables = [OBJECTS.table(shard, ["image", column]).to_pydict() for shard in shards]
-    return {
-        image: value
-        for table in tables
-        for image, value in zip(table["image"], table[column], strict=True)
-    }
+    tables = (OBJECTS.table(shard, ["image", column]) for shard in shards)
+    return {row["image"]: row[column] for table in tables for row in table.to_pylist()}
 
 
 def stream_objects(shard: Path, images: Set[str] | None = None) -> Iterator[Objects]:
+    """Yield a file's pictures one at a time: all of them, or the named ones."""
     if images is None:
         batches = OBJECTS.batches(shard, _PICTURES_READ_AT_ONCE)
     else:
@@ -92,3 +93,9 @@ def stream_objects(shard: Path, images: Set[str] | None = None) -> Iterator[Obje
         for row, features in zip(rows, batch["features"], strict=True):
             if images is None or row["image"] in images:
                 yield Objects(**row, features=features.values.to_numpy())
+
+
+def scenes_of(shards: Sequence[Path] | None, images: Sequence[str | None]) -> list[Scene]:
+    """The scene of each of these pictures. One that the shards lack is blank."""
+    found = read_scenes(shards or [], {image for image in images if image})
+    return [found.get(image or "", BLANK) for image in images]

@@ -9,9 +9,9 @@ from safetensors.numpy import load_file
 from groundmt.btg.features import FEATURES
 from groundmt.btg.model import BtgModel
 from groundmt.btg.settings import GrammarSettings, PruningSettings
-from groundmt.runtime.errors import InputError
+from groundmt.runtime import InputError
 from groundmt.systems import open_system
-from groundmt.systems.base import RunOptions
+from groundmt.systems.opened import RunOptions
 
 LANGUAGE_MODEL = list(FEATURES).index("language_model")
 NO_PRUNING = PruningSettings(beam=20_000, pop_limit=20_000, threshold=1e9)

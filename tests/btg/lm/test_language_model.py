@@ -15,7 +15,7 @@ from groundmt.btg.lm.arpa import export_arpa, import_arpa, read_arpa
 from groundmt.btg.lm.automaton import LanguageModel
 from groundmt.corpus.encoding import Vocabulary
 from groundmt.corpus.text.tokens import escape, tokenize
-from groundmt.runtime.errors import InputError
+from groundmt.runtime import InputError
 from groundmt.storage.files import read_lines
 from groundmt.storage.schemas.phrase_based import NGRAMS
 

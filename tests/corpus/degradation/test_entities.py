@@ -4,10 +4,11 @@ import pytest
 from helpers import pairs_of, write
 
 from groundmt.corpus.degradation.masker import Masker
-from groundmt.corpus.degradation.masking import degrade_corpus, learn_lexicon, mix
+from groundmt.corpus.degradation.masking import degrade_corpus, learn_lexicon
 from groundmt.corpus.degradation.mentions import annotate
-from groundmt.corpus.pairs import SplitFiles, tokenize_corpus
-from groundmt.runtime.errors import InputError
+from groundmt.corpus.pairs import mix
+from groundmt.corpus.text.stage import SplitFiles, tokenize_corpus
+from groundmt.runtime import InputError
 from groundmt.settings.shared import DegradationSettings
 from groundmt.storage.schemas.pictures import GOLD_BOXES
 from groundmt.storage.schemas.text import DEGRADED, MASK_LEXICON, MENTIONS, SENTENCES, Sentence

@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 from groundmt.corpus.formats.columns import CorpusRow, FileLayout, read_corpus_file
 from groundmt.corpus.settings import SplittingSettings
 from groundmt.corpus.splitting import hold_out
-from groundmt.runtime.errors import InputError
+from groundmt.runtime import InputError
 
 TEXTS = [['a 5" nail, bent', "ein Nagel"], ["NA", "null"], ["a dog", ""]]
 TSV = 'a 5" nail, bent\tein Nagel\nNA\tnull\na dog\t\n'

@@ -6,7 +6,7 @@ from PIL import ExifTags, Image
 from groundmt.corpus.pictures.files import open_picture
 from groundmt.corpus.pictures.folders import PictureFolders
 from groundmt.corpus.pictures.manifest import list_pictures
-from groundmt.runtime.errors import InputError
+from groundmt.runtime import InputError
 from groundmt.storage.schemas.pictures import PICTURES
 
 

@@ -8,10 +8,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from groundmt.corpus.encoding import RESERVED
-from groundmt.corpus.pairs import SplitFiles, pair_sentences, tokenize_corpus
+from groundmt.corpus.pairs import pair_sentences
 from groundmt.corpus.settings import CleaningSettings
+from groundmt.corpus.text.stage import SplitFiles, tokenize_corpus
 from groundmt.corpus.text.tokens import MASKS, escape, is_punctuation, to_text, tokenize
-from groundmt.runtime.errors import InputError
+from groundmt.runtime import InputError
 from groundmt.storage.files import read_lines
 from groundmt.storage.schemas.text import PAIRS, SENTENCES
 

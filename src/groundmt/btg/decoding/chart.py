@@ -8,9 +8,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from groundmt.btg.lm.automaton import LanguageModel
-from groundmt.btg.maxent import ReorderingModel
-from groundmt.btg.phrase_table import PhraseTable
 from groundmt.btg.settings import MAX_ORDER
 from groundmt.runtime.kernels import Array
 
@@ -47,33 +44,9 @@ ITEM = np.dtype(
 RANGE = np.dtype([("first", np.int32), ("end", np.int32)])
 
 
-class DecoderTables(NamedTuple):
-    phrases: PhraseTable
-    language_model: LanguageModel
-    reordering: ReorderingModel
-
-
-class ChartInput(NamedTuple):
-    words: Array
-    """Source ids, boundaries included."""
-    copies: Array
-    """The target id that each word has if it is copied through."""
-    fixed_before: Array
-    """How many words before each position may not move: boundaries, and perhaps punctuation."""
-    boundaries: bool
-
-
-class SearchLimits(NamedTuple):
-    window: int
-    """Only spans narrower than this are inverted."""
-    linear: bool
-    """A span that cannot be inverted is merged only if it starts the sentence."""
-    beam: int
-    pop_limit: int
-    threshold: float
-
-
 class Chart(NamedTuple):
+    """Every item that the search has built for one sentence, and which of them it has kept."""
+
     items: Array
     kept: Array
     """The items that survived pruning, span by span, with each span's best first."""

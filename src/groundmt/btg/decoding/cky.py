@@ -8,26 +8,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from groundmt.btg.decoding.chart import (
-    INVERTED,
-    ITEM,
-    NONE,
-    RANGE,
-    STRAIGHT,
-    Chart,
-    ChartInput,
-    DecoderTables,
-    SearchLimits,
-)
+from groundmt.btg.decoding import rules
+from groundmt.btg.decoding.chart import INVERTED, ITEM, NONE, RANGE, STRAIGHT, Chart
 from groundmt.btg.decoding.heap import Heap, pop, push
-from groundmt.btg.decoding.rules import (
-    apply_copy,
-    apply_goal,
-    apply_merge,
-    apply_phrase,
-    signature,
-    target_ends,
-)
+from groundmt.btg.decoding.inputs import ChartInput, DecoderTables, SearchLimits
 from groundmt.btg.maxent import LEFT, RIGHT, SOURCES, Ends, block_odds, pair_odds
 from groundmt.btg.phrase_table import options_of
 from groundmt.runtime.kernels import Array, Record, helper, kernel, routine
@@ -44,13 +28,15 @@ class Workspace(NamedTuple):
     source_odds: Array
     """By split point."""
     bests: Array
-    """The best item of each signature so far."""
+    """The best item of each rules.signature so far."""
     signatures: Array
     sizes: Array
     """How much of `candidates` and of `bests` is in use."""
 
 
 class ChartSearch(NamedTuple):
+    """All that the search of one sentence reads and writes."""
+
     tables: DecoderTables
     weights: Array
     sentence: ChartInput
@@ -88,7 +74,10 @@ def parse(
 
 @helper
 def _widest_inner_span(tables: DecoderTables, limits: SearchLimits, length: int) -> int:
-    """A wider span has items only if it starts the sentence."""
+    """The width up to which spans anywhere in the sentence get items.
+
+    A wider span has items only if it starts the sentence.
+    """
     if limits.linear:
         return min(length, max(limits.window - 1, tables.phrases.longest_source))
     return length
@@ -122,23 +111,24 @@ def _fill_span(search: ChartSearch, span: Span) -> None:
 
 @helper
 def _add_lexical_items(search: ChartSearch, span: Span) -> float:
-    """Return the best score."""
+    """Add the span's phrase options, or else copy its word. Return the best score."""
     start, end = span
     tables, chart = search.tables, search.chart
     first, last = options_of(tables.phrases, search.sentence.words[start:end])
     best = -np.inf
     for option in range(first, last):
-        apply_phrase(chart.items[chart.sizes[0]], tables, search.weights, option)
+        rules.apply_phrase(chart.items[chart.sizes[0]], tables, search.weights, option)
         best = max(best, _commit(chart, search.work))
     if first == last and end - start == 1:
         word = search.sentence.copies[start]
-        apply_copy(chart.items[chart.sizes[0]], tables, search.weights, word)
+        rules.apply_copy(chart.items[chart.sizes[0]], tables, search.weights, word)
         best = _commit(chart, search.work)
     return best
 
 
 @helper
 def _may_invert(search: ChartSearch, span: Span) -> bool:
+    """Whether the swapping window and the punctuation rule allow an inversion in the span."""
     start, end = span
     fixed = search.sentence.fixed_before
     return bool(end - start < search.limits.window and fixed[start] == fixed[end])
@@ -151,7 +141,10 @@ def _source_ends(sentence: ChartInput, start: int, end: int) -> Ends:
 
 @helper
 def _add_merges(search: ChartSearch, span: Span, best: float) -> None:
-    """Each split and order is a grid of left by right items, explored from its best corner."""
+    """Add the best merges of two narrower spans, by cube pruning.
+
+    Each split and order is a grid of left by right items, explored from its best corner.
+    """
     start, end = span
     chart, work, sentence = search.chart, search.work, search.sentence
     for split in range(max(start + 1, end - chart.spans.shape[1] + 1), end):
@@ -160,7 +153,8 @@ def _add_merges(search: ChartSearch, span: Span, best: float) -> None:
             ends = _source_ends(sentence, start, split), _source_ends(sentence, split, end)
             model = search.tables.reordering
             work.source_odds[split] = model.bias + pair_odds(model, SOURCES, *ends)
-            for rule in range(STRAIGHT, INVERTED + _may_invert(search, span)):
+            last_rule = INVERTED if _may_invert(search, span) else STRAIGHT
+            for rule in range(STRAIGHT, last_rule + 1):
                 _propose(search, rule, split, left.first, right.first)
 
     for _ in range(search.limits.pop_limit):
@@ -179,11 +173,12 @@ def _add_merges(search: ChartSearch, span: Span, best: float) -> None:
 
 @helper
 def _propose(search: ChartSearch, rule: int, split: int, left: int, right: int) -> None:
+    """Score one merge, and put it on the heap of candidates."""
     chart, work = search.chart, search.work
     item = work.candidates[work.sizes[0]]
     item.rule, item.split, item.left, item.right = rule, split, left, right
     children = chart.items[chart.kept[left]], chart.items[chart.kept[right]]
-    apply_merge(item, search.tables, search.weights, *children, work.source_odds[split])
+    rules.apply_merge(item, search.tables, search.weights, *children, work.source_odds[split])
     push(work.heap, item.score, work.sizes[0])
     work.sizes[0] += 1
 
@@ -193,7 +188,7 @@ def _commit(chart: Chart, work: Workspace) -> float:
     """Take the chart's next item into use, recombine it, and return its score."""
     number = chart.sizes[0]
     chart.sizes[0] += 1
-    item, mark = chart.items[number], signature(chart.items[number])
+    item, mark = chart.items[number], rules.signature(chart.items[number])
     place = 0
     while place < work.sizes[1] and work.signatures[place] != mark:
         place += 1
@@ -210,7 +205,7 @@ def _commit(chart: Chart, work: Workspace) -> float:
 
 @helper
 def _keep_best(search: ChartSearch, span: Span) -> None:
-    """Histogram and threshold pruning."""
+    """Keep the span's best items: at most `beam`, and none far below the best."""
     chart, heap, model = search.chart, search.work.heap, search.tables.reordering
     heap.size[0] = 0
     for number in search.work.bests[: search.work.sizes[1]]:
@@ -222,20 +217,21 @@ def _keep_best(search: ChartSearch, span: Span) -> None:
     while heap.size[0] and heap.scores[0] >= floor and kept.end - kept.first < search.limits.beam:
         chart.kept[kept.end] = pop(heap)
         item = chart.items[chart.kept[kept.end]]
-        item.as_left = block_odds(model, LEFT, source, target_ends(item))
-        item.as_right = block_odds(model, RIGHT, source, target_ends(item))
+        item.as_left = block_odds(model, LEFT, source, rules.target_ends(item))
+        item.as_right = block_odds(model, RIGHT, source, rules.target_ends(item))
         kept.end += 1
     chart.sizes[1] = kept.end
 
 
 @helper
 def _close_sentence(search: ChartSearch) -> None:
+    """Add a goal item for each translation of the whole sentence."""
     chart, sentence = search.chart, search.sentence
     kept = _range_of(chart, 0, len(sentence.words))
     newest = NONE
     for place in range(kept.first, kept.end):
         item, whole = chart.items[chart.sizes[0]], chart.items[chart.kept[place]]
-        apply_goal(item, search.tables, search.weights, whole, sentence.boundaries)
+        rules.apply_goal(item, search.tables, search.weights, whole, sentence.boundaries)
         item.left, item.alternative, newest = place, newest, chart.sizes[0]
         chart.sizes[0] += 1
     chart.kept[chart.sizes[1]] = newest

@@ -6,6 +6,8 @@ from groundmt.runtime.kernels import Array, helper
 
 
 class Heap(NamedTuple):
+    """Numbers with their scores, of which the best is first."""
+
     scores: Array
     numbers: Array
     size: Array
@@ -14,6 +16,7 @@ class Heap(NamedTuple):
 
 @helper
 def push(heap: Heap, score: float, number: int) -> None:
+    """Add a number with its score."""
     hole = heap.size[0]
     heap.size[0] += 1
     while hole and heap.scores[(hole - 1) // 2] < score:
@@ -25,12 +28,14 @@ def push(heap: Heap, score: float, number: int) -> None:
 
 @helper
 def pop(heap: Heap) -> int:
+    """Remove the number with the best score, and return it."""
     best: int = heap.numbers[0]
     heap.size[0] -= 1
     last, hole = heap.size[0], 0
     while 2 * hole + 1 < last:
         child = 2 * hole + 1
-        child += child + 1 < last and heap.scores[child + 1] > heap.scores[child]
+        if child + 1 < last and heap.scores[child + 1] > heap.scores[child]:
+            child += 1
         if heap.scores[child] <= heap.scores[last]:
             break
         heap.scores[hole], heap.numbers[hole] = heap.scores[child], heap.numbers[child]

@@ -37,6 +37,8 @@ _FEATURE_COUNT = len(FEATURES)  # Compiled code cannot read a dict.
 
 
 class KBest(NamedTuple):
+    """A sentence's translations, the best first. Each field has a row for each."""
+
     words: Ragged
     features: Array
     scores: Array
@@ -54,6 +56,7 @@ class _Forest(NamedTuple):
 
 @kernel
 def best_translations(chart: Chart, phrases: PhraseTable, k: int) -> KBest:
+    """The k best distinct translations in a filled chart, with their features."""
     length, goal = len(chart.spans), chart.sizes[1] - 1
     capacity = 64 * (length + k)
     while True:

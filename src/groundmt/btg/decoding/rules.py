@@ -1,6 +1,7 @@
 """Builds and scores the item of each rule: lexical, merging, and closing the sentence."""
 
-from groundmt.btg.decoding.chart import COPY, GOAL, INVERTED, NONE, PHRASE, DecoderTables
+from groundmt.btg.decoding.chart import COPY, GOAL, INVERTED, NONE, PHRASE
+from groundmt.btg.decoding.inputs import DecoderTables
 from groundmt.btg.features import rule_features
 from groundmt.btg.hashing import MIXER, extend_key
 from groundmt.btg.lm.automaton import NO_CONTEXT, LanguageModel, advance
@@ -29,6 +30,7 @@ def apply_copy(item: Record, tables: DecoderTables, weights: Array, word: int) -
 
 @helper
 def _score(item: Record, tables: DecoderTables, weights: Array, of_children: float) -> None:
+    """Set an item's score: that of its children, plus its own weighted features."""
     score = of_children
     for feature, value in enumerate(rule_features(item, tables.phrases)):
         score += weights[feature] * value
@@ -60,6 +62,7 @@ def _extend_opening(item: Record, model: LanguageModel, word: int, score: float)
 
 @helper
 def target_ends(item: Record) -> Ends:
+    """The first and the last word of an item's translation, which MaxEnt reads."""
     return int(item.opening_words[0]), int(item.last_word)
 
 
@@ -72,7 +75,10 @@ def apply_merge(
     right: Record,
     source_odds: float,
 ) -> None:
-    """`item.rule` says in which order. `source_odds` is what the two source spans add together."""
+    """Make `item` the merge of two neighbours: A → [A1, A2] or A → ⟨A1, A2⟩, as `item.rule` says.
+
+    `source_odds` is what the two source spans together add to the odds of an inversion.
+    """
     inverted = item.rule == INVERTED
     odds = source_odds + left.as_left + right.as_right
     odds += pair_odds(tables.reordering, TARGETS, target_ends(left), target_ends(right))
@@ -108,7 +114,10 @@ def _append(item: Record, model: LanguageModel, second: Record) -> None:
 def apply_goal(
     item: Record, tables: DecoderTables, weights: Array, whole: Record, boundaries: bool
 ) -> None:
-    """With boundaries, the translation holds <s> and </s> already."""
+    """Make `item` the finished translation, by scoring <s> and </s> around `whole`.
+
+    With boundaries, the translation holds those two already.
+    """
     item.rule, item.right, item.language_model, item.reordering = GOAL, NONE, 0.0, 0.0
     if not boundaries:
         model = tables.language_model

@@ -14,6 +14,8 @@ from groundmt.corpus.encoding import RESERVED
 
 @dataclass(frozen=True)
 class Leaf:
+    """A phrase pair that a derivation uses."""
+
     source: Sequence[str]
     target: Sequence[str]
 
@@ -24,7 +26,7 @@ class Leaf:
 def best_derivation(
     chart: Chart, phrases: PhraseTable, source: Sequence[str], target_words: Sequence[str]
 ) -> Iterator[str | Leaf]:
-    """Its brackets and leaves, from left to right."""
+    """The brackets and leaves of the best translation's tree, from left to right."""
     goals, number = [], chart.kept[chart.sizes[1] - 1]
     while number != NONE:
         goals.append(chart.items[number])

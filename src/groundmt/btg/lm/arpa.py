@@ -9,7 +9,7 @@ from pathlib import Path
 from groundmt.btg.settings import MAX_ORDER
 from groundmt.corpus.encoding import RESERVED, UNKNOWN
 from groundmt.corpus.text.tokens import escape, to_text
-from groundmt.runtime.errors import InputError
+from groundmt.runtime import InputError
 from groundmt.storage.files import split_words, stream_lines, write_lines
 from groundmt.storage.schemas.phrase_based import NGRAMS, Ngram
 
@@ -19,10 +19,12 @@ _NEVER = -100.0
 
 
 def export_arpa(ngrams: Path, arpa: Path) -> None:
+    """Write the language model as an ARPA file."""
     write_lines(arpa, _arpa_lines(NGRAMS.read(ngrams)))
 
 
 def import_arpa(arpa: Path, ngrams: Path) -> None:
+    """Take the user's ARPA file as the language model."""
     NGRAMS.write(ngrams, read_arpa(arpa), given=arpa)
 
 
@@ -64,7 +66,8 @@ def read_arpa(path: Path) -> list[Ngram]:
     if any((boundary,) not in rows for boundary in RESERVED[:UNKNOWN]):
         raise InputError(f"{path} lacks <s> or </s>. Train it with sentence boundaries.")
     unknown = RESERVED[UNKNOWN]
-    return [Ngram([unknown], _NEVER, 0.0)] * ((unknown,) not in rows) + list(rows.values())
+    added = [] if (unknown,) in rows else [Ngram([unknown], _NEVER, 0.0)]
+    return [*added, *rows.values()]
 
 
 def _next_order(order: int, announced: int) -> int:

@@ -20,6 +20,8 @@ CONTEXT = np.dtype([("backoff", np.float32), ("shorter", np.int32), ("length", n
 
 
 class LanguageModel(NamedTuple):
+    """The states of the automaton, and the edges between them."""
+
     edges: Array
     """From a state and a word to the word's score and the next state."""
     contexts: Array
@@ -29,15 +31,17 @@ class LanguageModel(NamedTuple):
 
     @classmethod
     def read(cls, path: Path, vocabulary: Vocabulary) -> Self:
-        """The vocabulary must be new, so that this model's words get the lowest ids."""
+        """Build the automaton from an `NGRAMS` artifact.
+
+        The vocabulary must be new, so that this model's words get the lowest ids.
+        """
         ngrams = Ragged.joined([vocabulary.encode_column(part[0]) for part in NGRAMS.batches(path)])
         logs = NGRAMS.table(path, ["log10_probability", "log10_backoff"])
         scores, backoffs = (column.to_numpy() * math.log(10) for column in logs.columns)
         contexts = np.zeros(len(scores) + 1, CONTEXT)
         contexts["backoff"][1:], contexts["length"][1:] = backoffs, ngrams.lengths()
-        model = cls(
-            empty_table(len(scores)), contexts, int(contexts["length"].max()), len(vocabulary)
-        )
+        order = int(contexts["length"].max())
+        model = cls(empty_table(len(scores)), contexts, order, len(vocabulary))
         _build(model, ngrams, scores)
         return model
 

@@ -11,8 +11,8 @@ from groundmt.btg.smoothing import discounts
 from groundmt.corpus.encoding import BEGIN, UNKNOWN, Ragged, Vocabulary
 from groundmt.corpus.pairs import languages_of, pair_table
 from groundmt.corpus.text.processor import TextProcessor
+from groundmt.runtime import log
 from groundmt.runtime.kernels import Array
-from groundmt.runtime.progress import log
 from groundmt.storage.artifact import ColumnData
 from groundmt.storage.files import stream_lines
 from groundmt.storage.schemas.phrase_based import NGRAMS
@@ -47,7 +47,7 @@ def _number_ngrams(text: Ragged, longest: int) -> list[NgramLevel]:
 
 
 def estimate(text: Ragged, vocabulary: Vocabulary, order: int) -> Iterator[ColumnData]:
-    """Parts of an `NGRAMS` artifact, with the shorter n-grams first."""
+    """Estimate the model, and yield it as parts of an `NGRAMS` artifact, shorter n-grams first."""
     text = text.with_boundaries()
     # A last row of just <unk> gives it a unigram, and a unigram's number is then its word's id.
     text = Ragged(np.append(text.values, UNKNOWN), np.append(text.offsets, len(text.values) + 1))
@@ -101,6 +101,7 @@ def estimate_language_model(
     settings: LanguageModelSettings,
     monolingual: list[Path] | None = None,
 ) -> None:
+    """Estimate the model from the training targets and any further text."""
     vocabulary, processor = Vocabulary(), TextProcessor.of(languages_of(pairs), "target")
     texts = [vocabulary.encode_column(pair_table(pairs)["target"])]
     for path in monolingual or ():

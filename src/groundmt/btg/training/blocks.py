@@ -20,6 +20,8 @@ Block = tuple[int, int, int, int]
 
 
 class LinkedSide(NamedTuple):
+    """One language's text, with where its words are linked to in the other."""
+
     text: Ragged
     linked: Array
     """For each link, its position on this side."""
@@ -29,6 +31,7 @@ class LinkedSide(NamedTuple):
 
     @classmethod
     def of(cls, text: Ragged, linked: Array, other: Array) -> Self:
+        """Make it from each link's position on this side and on the other."""
         lowest = np.full(len(text.values), np.iinfo(np.int64).max)
         highest = np.full(len(text.values), -1)
         np.minimum.at(lowest, linked, other)
@@ -37,6 +40,8 @@ class LinkedSide(NamedTuple):
 
 
 class AlignedCorpus(NamedTuple):
+    """Both sides of some training pairs, as word ids with their links."""
+
     source: LinkedSide
     target: LinkedSide
     source_words: Vocabulary
@@ -44,17 +49,18 @@ class AlignedCorpus(NamedTuple):
 
     @classmethod
     def of(cls, table: pa.Table, words: tuple[Vocabulary, Vocabulary], boundaries: bool) -> Self:
-        """From `linked_pairs`. Boundaries, if wanted, are linked to their twins."""
+        """Make it from the table of `linked_pairs`.
+
+        Boundaries, if wanted, are linked to their twins.
+        """
         texts, positions = [], []
         for side, vocabulary in zip(("source", "target"), words, strict=True):
             text = vocabulary.encode_column(table[side])
             texts.append(text.with_boundaries() if boundaries else text)
-            positions.append(
-                _positions(texts[-1], Ragged.of_column(table[f"{side}_links"]), boundaries)
-            )
-        return cls(
-            LinkedSide.of(texts[0], *positions), LinkedSide.of(texts[1], *positions[::-1]), *words
-        )
+            links = Ragged.of_column(table[f"{side}_links"])
+            positions.append(_positions(texts[-1], links, boundaries))
+        source = LinkedSide.of(texts[0], positions[0], positions[1])
+        return cls(source, LinkedSide.of(texts[1], positions[1], positions[0]), *words)
 
 
 def linked_pairs(pairs: Path, links: Path) -> pa.Table:

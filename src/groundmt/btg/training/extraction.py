@@ -8,7 +8,7 @@ from groundmt.btg.training.blocks import AlignedCorpus, corpus_blocks, linked_pa
 from groundmt.btg.training.lexicon import Lexicon
 from groundmt.btg.training.reordering_examples import find_reordering_examples
 from groundmt.corpus.pairs import line_of
-from groundmt.runtime.progress import tracked
+from groundmt.runtime import tracked
 from groundmt.storage.artifact import ColumnData
 from groundmt.storage.schemas.phrase_based import OCCURRENCES, REORDERING_EXAMPLES, PhraseOccurrence
 
@@ -26,6 +26,7 @@ def extract_shard(
     boundaries: bool,
     max_words: int,
 ) -> None:
+    """Write every phrase pair and every reordering example of one shard."""
     table, word_pairs = linked_pairs(pairs, links), Lexicon(lexicon)
     table = table[len(table) * shard // shards : len(table) * (shard + 1) // shards]
     with (
@@ -36,9 +37,8 @@ def extract_shard(
             part = table.slice(start, _PAIRS_AT_ONCE)
             corpus = AlignedCorpus.of(part, word_pairs.words, boundaries)
             add_occurrences(_find_occurrences(corpus, word_pairs, max_words))
-            add_examples(
-                find_reordering_examples(corpus, list(map(line_of, part["id"].to_pylist())))
-            )
+            lines = [line_of(id) for id in part["id"].to_pylist()]
+            add_examples(find_reordering_examples(corpus, lines))
 
 
 def _find_occurrences(corpus: AlignedCorpus, lexicon: Lexicon, max_words: int) -> ColumnData:
@@ -48,6 +48,5 @@ def _find_occurrences(corpus: AlignedCorpus, lexicon: Lexicon, max_words: int) -
         corpus.target.text.slices(*blocks[:, 2:].T).as_column(corpus.target_words.spellings()),
     )
     texts = (pc.binary_join(words, " ") for words in phrases)
-    return dict(
-        zip(PhraseOccurrence._fields, (*texts, *lexicon.log_weights(corpus, blocks)), strict=True)
-    )
+    columns = *texts, *lexicon.log_weights(corpus, blocks)
+    return dict(zip(PhraseOccurrence._fields, columns, strict=True))

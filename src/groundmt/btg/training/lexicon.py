@@ -15,7 +15,10 @@ _RADIX = 2**31
 
 
 def count_word_pairs(pairs: Path, links: Path, lexicon: Path) -> None:
-    """."""
+    """Estimate each word's translation probabilities, in both directions, from the links.
+
+    Boundaries are linked only to each other, so the same lexicon serves with and without them.
+    """
     words = Vocabulary(), Vocabulary()
     corpus = AlignedCorpus.of(linked_pairs(pairs, links), words, boundaries=True)
     keys, counts = np.unique_counts(_word_pairs(corpus)[0])
@@ -49,6 +52,8 @@ def _keys(sources: Array, targets: Array) -> Array:
 
 
 class Lexicon:
+    """The word translation probabilities, from which phrase pairs get their lexical weights."""
+
     def __init__(self, path: Path) -> None:
         sources, targets, *probabilities = LEXICON.table(path).columns
         self.words = Vocabulary(), Vocabulary()
@@ -57,10 +62,11 @@ class Lexicon:
         self._keys, self._probabilities = keys[order], np.array(probabilities)[:, order]
 
     def log_weights(self, corpus: AlignedCorpus, blocks: Array) -> list[Array]:
-        """Of each block's source given its target, and the reverse. The corpus is in `words`.
+        """The lexical weight of each block's source given its target, and the reverse.
 
-        A word's factor is its mean probability given a word that it is linked to. A block holds
-        all the links of its words, so that factor is the same in every block.
+        The corpus must be in the ids of `words`. A word's factor is its mean probability given a
+        word that it is linked to. A block holds all the links of its words, so that factor is the
+        same in every block.
         """
         keys, positions = _word_pairs(corpus)
         probabilities = self._probabilities[:, np.searchsorted(self._keys, keys)]

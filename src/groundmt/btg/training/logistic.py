@@ -8,8 +8,8 @@ import math
 
 import numpy as np
 
+from groundmt.runtime import log
 from groundmt.runtime.kernels import Array, helper, kernel
-from groundmt.runtime.progress import log
 
 ABSENT = -1
 _TOLERANCE = 1e-4
@@ -60,4 +60,5 @@ def _odds(weights: Array, features: Array) -> float:
 
 
 def predict(weights: Array, features: Array) -> Array:
+    """Whether each example is more likely true than false."""
     return np.asarray(weights[features].sum(axis=1, where=features != ABSENT) + weights[-1] > 0)

@@ -12,6 +12,7 @@ _SCORE_ORDER = (0, 2, 1, 3)
 
 
 def export_phrase_table(phrases: Path, table: Path) -> None:
+    """Write a line for each phrase pair, with its scores in Moses's order."""
     write_lines(table, _lines(phrases))
 
 

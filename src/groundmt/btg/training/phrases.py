@@ -12,8 +12,7 @@ import pyarrow as pa
 
 from groundmt.btg.settings import PhraseSettings
 from groundmt.btg.smoothing import discounts, exactly_summable
-from groundmt.runtime.errors import InputError
-from groundmt.runtime.progress import log
+from groundmt.runtime import InputError, log
 from groundmt.storage.schemas.phrase_based import OCCURRENCES, PHRASES
 
 _ROWS_AT_ONCE = 200_000
@@ -64,6 +63,7 @@ SELECT string_split(source, ' ') AS source, string_split(target, ' ') AS target,
 def build_phrase_table(
     occurrences: list[Path], phrases: Path, settings: PhraseSettings, megabytes: int = 2000
 ) -> None:
+    """Count the phrase pairs, score them, and keep the best of each source phrase."""
     with TemporaryDirectory() as scratch:
         limits = {"threads": "1", "memory_limit": f"{megabytes}MB", "temp_directory": scratch}
         with duckdb.connect(config={**limits, "preserve_insertion_order": False}) as database:

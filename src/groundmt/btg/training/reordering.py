@@ -14,14 +14,15 @@ from groundmt.btg.maxent import TEMPLATES
 from groundmt.btg.settings import ReorderingSettings
 from groundmt.btg.training.logistic import ABSENT, fit, predict
 from groundmt.corpus.encoding import Vocabulary
+from groundmt.runtime import log
 from groundmt.runtime.kernels import Array
-from groundmt.runtime.progress import log
 from groundmt.storage.schemas.phrase_based import REORDERING, REORDERING_EXAMPLES
 
 _HELD_OUT_EVERY = 20
 
 
 def train_reordering(examples: list[Path], reordering: Path, settings: ReorderingSettings) -> None:
+    """Fit MaxEnt to the examples, and measure it on every twentieth sentence."""
     inverted = np.array(_column(examples, "inverted"), np.bool_)
     held_out = _column(examples, "line").to_numpy() % _HELD_OUT_EVERY == 0
     log.info("%d examples, of which %d are inverted", len(inverted), inverted.sum())

@@ -18,7 +18,10 @@ _BEFORE_BEFORE, _AFTER_AFTER, _BEFORE_AFTER, _AFTER_BEFORE = range(4)
 
 
 def find_reordering_examples(corpus: AlignedCorpus, lines: Sequence[int]) -> ColumnData:
-    """The columns of a `REORDERING_EXAMPLES` artifact. `lines` has each sentence's line number."""
+    """The examples of all pairs, as the columns of their artifact.
+
+    `lines` has each pair's line number.
+    """
     found = [sentence_examples(corpus.source, corpus.target, n) for n in range(len(lines))]
     inverted, *edges = np.concatenate(found).T
     start, end = edges[0], edges[5]
@@ -34,15 +37,16 @@ def find_reordering_examples(corpus: AlignedCorpus, lines: Sequence[int]) -> Col
     target = corpus.target.text.values, corpus.target_words.spellings()
     for name, edge in zip(EDGE_WORDS, edges, strict=True):
         ids, spellings = source if "source" in name else target
-        columns[name] = spellings.take(ids[edge - name.endswith("last")])
+        columns[name] = spellings.take(ids[edge - 1 if name.endswith("last") else edge])
     return columns
 
 
 @kernel
 def sentence_examples(source: LinkedSide, target: LinkedSide, sentence: int) -> Array:
-    """Rows of [inverted, the left block, the right block], where left is first in the source.
+    """One pair's examples, as rows of [inverted, the left block, the right block].
 
-    At each corner, the smallest blocks make the straight example, and the largest the inverted.
+    The left block is the first in the source. At each corner, the smallest blocks make the straight
+    example, and the largest the inverted.
     """
     blocks = sentence_blocks(source, target, sentence, _ANY_LENGTH)
     i, j = source.text.offsets[sentence], target.text.offsets[sentence]

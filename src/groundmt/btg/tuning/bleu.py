@@ -19,7 +19,7 @@ _NEARLY_ZERO = 1e-3
 
 @kernel
 def bleu_statistics(translations: Ragged, references: Ragged) -> Array:
-    """[translations, 9], for translations of one sentence."""
+    """The statistics of one sentence's translations, as [translations, 9]."""
     ngrams = np.sort(_ngrams_of(references.values))
     allowed = np.zeros(len(ngrams), np.int64)
     lengths = np.diff(references.offsets)
@@ -65,7 +65,7 @@ def _count_matches(words: Array, ngrams: Array, allowed: Array, statistics: Arra
 
 @helper
 def _closest(lengths: Array, length: int) -> int:
-    """The shorter wins a tie."""
+    """The reference length that is closest to `length`. The shorter wins a tie."""
     best: int = lengths[0]
     for other in lengths:
         if (abs(other - length), other) < (abs(best - length), best):
@@ -75,8 +75,10 @@ def _closest(lengths: Array, length: int) -> int:
 
 @helper
 def bleu(totals: Array) -> float:
-    """From 0 to 100. An order with no match counts as nearly none, and one with no n-gram is left
-    out, so that tuning can still tell translations apart on a tiny corpus.
+    """BLEU from summed statistics, from 0 to 100.
+
+    An order with no match counts as nearly none, and one with no n-gram is left out, so that tuning
+    can still tell translations apart on a tiny corpus.
     """
     log_precision, orders = 0.0, 0
     for n in range(_ORDER):

@@ -42,6 +42,7 @@ class _Envelope(NamedTuple):
 
 
 def line_along(pool: CandidatePool, direction: Array) -> SearchLine:
+    """Prepare a direction for the line search, by sorting the translations by their slope."""
     slopes = pool.features @ direction
     order = _sort_each_sentence(pool.offsets, slopes)
     return SearchLine(direction, order, slopes[order])
@@ -88,9 +89,8 @@ def pool_bleu(pool: CandidatePool, scores: Array) -> float:
     totals = np.zeros(pool.statistics.shape[1], np.int64)
     for sentence in range(len(pool.offsets) - 1):
         start = pool.offsets[sentence]
-        _add(
-            totals, pool.statistics[start + scores[start : pool.offsets[sentence + 1]].argmax()], 1
-        )
+        best = start + scores[start : pool.offsets[sentence + 1]].argmax()
+        _add(totals, pool.statistics[best], 1)
     return bleu(totals)
 
 

@@ -14,11 +14,10 @@ from groundmt.btg.model import BtgCard, BtgModel, PreparedSentence
 from groundmt.btg.settings import GrammarSettings, TuningSettings
 from groundmt.btg.tuning.bleu import bleu_statistics
 from groundmt.btg.tuning.mert import CandidatePool, optimize, pool_bleu
-from groundmt.corpus.degradation.masking import degradation_of, read_given_pairs
 from groundmt.corpus.encoding import UNKNOWN, Ragged, offsets_of
-from groundmt.runtime.errors import InputError
+from groundmt.corpus.pairs import degradation_of, read_given_pairs
+from groundmt.runtime import InputError, log, tracked
 from groundmt.runtime.kernels import Array
-from groundmt.runtime.progress import log, tracked
 from groundmt.runtime.threads import in_order
 from groundmt.storage.checkpoints import Checkpoint
 from groundmt.storage.model_folder import LEXICON_FILE
@@ -43,22 +42,24 @@ class TuningRounds:
 
     @classmethod
     def start(cls, weights: Array) -> Self:
+        """The state before the first round."""
         nothing = np.zeros(0, np.int64)
         no_features, no_statistics = np.zeros((0, len(FEATURES))), np.zeros((0, 9), np.int32)
         return cls(weights[None], np.zeros(0), nothing, nothing, no_features, no_statistics)
 
     @property
     def pool(self) -> CandidatePool:
-        return CandidatePool(
-            offsets_of(np.bincount(self.sentences)), self.features, self.statistics
-        )
+        """The translations of all rounds, as MERT takes them."""
+        offsets = offsets_of(np.bincount(self.sentences))
+        return CandidatePool(offsets, self.features, self.statistics)
 
     @property
     def converged(self) -> bool:
+        """Whether the last round left the weights as they were."""
         return len(self.weights) > 1 and np.allclose(self.weights[-1], self.weights[-2])
 
     def merged(self, lists: list[KBest], references: list[Ragged]) -> Self:
-        """With one more round's k-best lists. A string with new features is a new translation."""
+        """Add one round's k-best lists. A string with new features counts as a new translation."""
         new = CandidatePool(
             offsets_of([len(found.scores) for found in lists]),
             np.concatenate([found.features for found in lists]),
@@ -92,7 +93,7 @@ def tune(
     checkpoint: Checkpoint,
     threads: int,
 ) -> Array:
-    """The weights whose own decoding of the pairs had the best BLEU."""
+    """Tune the weights, and return those whose own decoding of the pairs had the best BLEU."""
     sentences = [model.prepare(pair.source) for pair in pairs]
     references = [_references(model, *both) for both in zip(pairs, sentences, strict=True)]
     rounds = TuningRounds.start(_normalized(model.weights))
@@ -117,7 +118,10 @@ def tune(
 
 
 def _next_weights(rounds: TuningRounds, restarts: int, random: np.random.Generator) -> Array:
-    """Search near the best round. If that promises too little, repeat the last: the end."""
+    """The weights for the next round, from a search near the best round's.
+
+    If they promise too little, the last round's are returned, which ends the tuning.
+    """
     pool, best = rounds.pool, rounds.weights[rounds.bleu.argmax()]
     found = optimize(pool, best, _REACH + _RELATIVE_REACH * np.abs(best), restarts, random)
     gain = pool_bleu(pool, pool.features @ found) - pool_bleu(pool, pool.features @ best)
@@ -131,11 +135,10 @@ def _normalized(weights: Array) -> Array:
 
 
 def _references(model: BtgModel, pair: Pair, prepared: PreparedSentence) -> Ragged:
-    """In the ids of this sentence's translations, none of which holds <unk>."""
+    """A pair's references, in the ids of its translations. None of those holds <unk>."""
     ids = ChainMap(prepared.new_words, model.target_words.ids)
-    return Ragged.of(
-        [[ids.get(word, UNKNOWN) for word in words] for words in (pair.target, *pair.alternatives)]
-    )
+    references = pair.target, *pair.alternatives
+    return Ragged.of([[ids.get(word, UNKNOWN) for word in words] for words in references])
 
 
 def tune_system(
@@ -151,6 +154,7 @@ def tune_system(
     degraded: Path | None = None,
     lexicon: Path | None = None,
 ) -> None:
+    """Tune one system on val, and write its model folder."""
     val_pairs = [pair for pair in read_given_pairs(pairs, degraded, val) if pair.source]
     if not val_pairs:
         raise InputError(f"Every source line of '{val}' is empty, so there is nothing to tune on.")

@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import NamedTuple
 from xml.etree import ElementTree
 
-from groundmt.runtime.errors import InputError
+from groundmt.runtime import InputError
 from groundmt.storage.artifact import Box
 from groundmt.storage.files import decode_lines, split_words
 
@@ -21,6 +21,8 @@ _OPENING = re.compile(r"\[/EN#(\d+)/([a-z]+)(?:/[a-z]+)*")
 
 
 class Phrase(NamedTuple):
+    """A span of a caption's words that names something, and the entity that it names."""
+
     start: int
     end: int
     entity: str
@@ -29,6 +31,8 @@ class Phrase(NamedTuple):
 
 
 class Caption(NamedTuple):
+    """A caption's words, without the markup, and its phrases."""
+
     words: list[str]
     phrases: list[Phrase]
 
@@ -81,6 +85,7 @@ class Entities:
     root: Traversable
 
     def captions(self, image: str) -> list[Caption]:
+        """The picture's annotated captions."""
         file = self.root / "Sentences" / f"{Path(image).stem}.txt"
         lines = _read(file).split(b"\n") if file.is_file() else []
         captions = []
@@ -94,6 +99,7 @@ class Entities:
         return captions
 
     def boxes(self, image: str) -> list[tuple[list[str], Box]]:
+        """The picture's boxes, each with the entities that it belongs to."""
         file = self.root / "Annotations" / f"{Path(image).stem}.xml"
         try:
             return parse_boxes(_read(file)) if file.is_file() else []

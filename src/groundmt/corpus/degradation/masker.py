@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from groundmt.corpus.text.tokens import plain_word
-from groundmt.runtime.errors import InputError
+from groundmt.runtime import InputError
 from groundmt.storage.schemas.text import MASK_LEXICON, MaskEntry
 
 Categories = list[str | None]
@@ -21,6 +21,8 @@ _MIN_COUNT_IN_CONTEXT = 2
 
 
 class Masker:
+    """Learns from annotated text which words are masked, and guesses that for other text."""
+
     def __init__(self, language: str, spacy_model: str | None) -> None:
         self._about = {"language": language, "spacy_model": spacy_model}
         self._pipeline = _load_pipeline(language, spacy_model)
@@ -28,18 +30,19 @@ class Masker:
 
     @classmethod
     def read(cls, path: Path) -> "Masker":
+        """Open a stored lexicon."""
         about = MASK_LEXICON.about(path)
         masker = cls(about["language"], about["spacy_model"])
-        masker._lexicon = {
-            (word, context): category for word, context, category in MASK_LEXICON.read(path)
-        }
+        masker._lexicon = {(row.word, row.context): row.category for row in MASK_LEXICON.read(path)}
         return masker
 
     def write(self, path: Path, **figures: float) -> None:
+        """Store the lexicon, with any figures that describe it."""
         entries = (MaskEntry(*key, category) for key, category in self._lexicon.items())
         MASK_LEXICON.write(path, entries, **self._about, **figures)
 
     def learn(self, sentences: Sequence[list[str]], categories: Sequence[Categories]) -> None:
+        """Note what most often happens to each word, in each of its contexts."""
         seen: dict[_Key, Counter[str | None]] = defaultdict(Counter)
         for sentence, its_categories in zip(self._keys(sentences), categories, strict=True):
             for keys, category in zip(sentence, its_categories, strict=True):
@@ -52,6 +55,7 @@ class Masker:
         }
 
     def guess(self, sentences: Iterable[list[str]]) -> Iterator[Categories]:
+        """For each sentence, the category that would mask each token, if any."""
         known = self._lexicon
         for sentence in self._keys(sentences):
             yield [next((known[key] for key in keys if key in known), None) for keys in sentence]
@@ -70,7 +74,7 @@ class Masker:
 
 
 def _contexts(token: Any, following: Any) -> list[str]:
-    """A phrase usually ends before punctuation, a stop word or a verb."""
+    """A token's contexts. A phrase usually ends before punctuation, a stop word or a verb."""
     if following is None:
         return [f"{token.pos_} then a break", ""]
     is_break = following.is_stop or following.is_punct

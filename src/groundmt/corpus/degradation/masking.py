@@ -1,24 +1,19 @@
-"""Source degradation: words that can be seen in the picture become category categories."""
+"""The stages of source degradation, in which words that can be seen become masks."""
 
 from collections import Counter
+from itertools import chain
 from pathlib import Path
 
-import numpy as np
-
 from groundmt.corpus.degradation.masker import Categories, Masker
-from groundmt.corpus.pairs import read_pairs
 from groundmt.corpus.text.tokens import MASKS
-from groundmt.runtime.errors import InputError
-from groundmt.runtime.progress import log
+from groundmt.runtime import InputError, log
 from groundmt.settings.shared import DegradationSettings
 from groundmt.storage.schemas.text import (
     DEGRADED,
     MENTIONS,
-    PAIRS,
     SENTENCES,
     Degraded,
     Mentions,
-    Pair,
     Sentence,
 )
 
@@ -26,6 +21,7 @@ from groundmt.storage.schemas.text import (
 def annotated_categories(
     length: int, mentions: Mentions, settings: DegradationSettings
 ) -> Categories:
+    """The category that masks each token, as the sentence's Entities phrases say."""
     categories: Categories = [None] * length
     for start, end, category in zip(
         mentions.starts, mentions.ends, mentions.categories, strict=True
@@ -37,7 +33,7 @@ def annotated_categories(
 
 
 def degrade(tokens: list[str], categories: Categories, settings: DegradationSettings) -> list[str]:
-    """One token for each token. A phrase's category wins over the colour tag."""
+    """Replace each token that is masked by its mask. A phrase's category wins over a colour."""
     plain = [MASKS["color"] if token.lower() in settings.colors else token for token in tokens]
     return [
         MASKS[category] if category in settings.categories else token
@@ -56,7 +52,10 @@ def _annotations(
 def learn_lexicon(
     sentences: Path, mentions: Path, lexicon: Path, val: str, settings: DegradationSettings
 ) -> None:
-    """Precision and recall are of the words of phrases, with their category. Colours need none."""
+    """Train the masker on the annotated training sentences, and measure it on val.
+
+    Precision and recall are of the words of phrases, with their category. Colours need no guessing.
+    """
     rows, about = SENTENCES.read(sentences), SENTENCES.about(sentences)
     annotated = _annotations(rows, mentions, settings)
     train, held_out = (
@@ -70,20 +69,13 @@ def learn_lexicon(
         )
     masker = Masker(about["language"], settings.spacy_model)
     masker.learn([row.tokens for row in train], [annotated[row.id] for row in train])
-    guessed = [
-        category
-        for categories in masker.guess(row.tokens for row in held_out)
-        for category in categories
-    ]
+    guessed = list(chain.from_iterable(masker.guess(row.tokens for row in held_out)))
     true = [category for row in held_out for category in annotated[row.id]]
+    right = sum(bool(one) and one == other for one, other in zip(true, guessed, strict=True))
     figures = {}
-    if right := sum(
-        bool(category) and category == guess for category, guess in zip(true, guessed, strict=True)
-    ):
-        figures = {
-            "precision": right / sum(map(bool, guessed)),
-            "recall": right / sum(map(bool, true)),
-        }
+    if right:
+        figures["precision"] = right / sum(map(bool, guessed))
+        figures["recall"] = right / sum(map(bool, true))
         log.info("On %s: precision %.3f, recall %.3f", val, *figures.values())
     masker.write(lexicon, **figures)
 
@@ -95,6 +87,7 @@ def degrade_corpus(
     settings: DegradationSettings,
     mentions: Path | None = None,
 ) -> None:
+    """Degrade every sentence: by its annotation if it has one, and else by the masker."""
     rows = SENTENCES.read(sentences)
     annotated = _annotations(rows, mentions, settings)
     others = {row.id: row.tokens for row in rows if row.id not in annotated}
@@ -108,37 +101,8 @@ def degrade_corpus(
         results.append(Degraded(row.id, tokens, changed, row.id in annotated))
         words[row.split] += len(tokens)
         masked[row.split] += sum(changed)
-        guessed[row.split] += row.id in others
+        guessed[row.split] += 1 if row.id in others else 0
     for split in words:
-        log.info(
-            "%s: %d of %d words masked; %d sentences have no annotation and went to the masker",
-            *(split, masked[split], words[split], guessed[split]),
-        )
+        log.info("%s: %d of %d words masked", split, masked[split], words[split])
+        log.info("%s: %d sentences had no annotation, and were guessed", split, guessed[split])
     DEGRADED.write(degraded, results, settings=settings, words=words, masked=masked, tagged=guessed)
-
-
-def read_given_pairs(pairs: Path, degraded: Path | None, split: str | None = None) -> list[Pair]:
-    """A split's pairs as a system is given them: with `degraded`, the original source is gone."""
-    rows = read_pairs(pairs, split)
-    return _with_degraded_sources(rows, degraded) if degraded else rows
-
-
-def _with_degraded_sources(rows: list[Pair], degraded: Path) -> list[Pair]:
-    sources = {row.id: row.tokens for row in DEGRADED.read(degraded)}
-    return [row._replace(source=sources[row.id]) for row in rows]
-
-
-def degrade_pairs(pairs: Path, degraded: Path, degraded_pairs: Path) -> None:
-    """For the phrase-based stages. A tag keeps the links of the word that it masks."""
-    about = {key: value for key, value in PAIRS.about(pairs).items() if key != "format"}
-    PAIRS.write(degraded_pairs, _with_degraded_sources(PAIRS.read(pairs), degraded), **about)
-
-
-def degradation_of(degraded: Path | None) -> DegradationSettings | None:
-    return DegradationSettings.parse(DEGRADED.about(degraded)["settings"]) if degraded else None
-
-
-def mix(standard: list[Pair], degraded: list[Pair], share: float, seed: int) -> list[Pair]:
-    """The paper's mixed setting. With one seed, a larger share holds all of a smaller one."""
-    order = np.random.default_rng(seed).permutation(len(degraded))
-    return standard + [degraded[index] for index in order[: round(share * len(degraded))]]

@@ -9,8 +9,7 @@ from pathlib import Path
 
 from groundmt.corpus.degradation.entities import Caption, Phrase, open_entities
 from groundmt.corpus.text.tokens import plain_word
-from groundmt.runtime.errors import InputError
-from groundmt.runtime.progress import log, tracked
+from groundmt.runtime import InputError, log, tracked
 from groundmt.storage.artifact import Box
 from groundmt.storage.schemas.pictures import GOLD_BOXES, GoldBoxes
 from groundmt.storage.schemas.text import MENTIONS, SENTENCES, Mentions
@@ -50,10 +49,8 @@ def annotate(sentences: Path, mentions: Path, gold_boxes: Path, entities: Path |
         for sentence in tracked(rows, "Reading Entities"):
             if sentence.image is None:
                 raise InputError("Entities is joined by picture: set the corpus's `image_list`.")
-            captions, boxes = (
-                annotations.captions(sentence.image),
-                annotations.boxes(sentence.image),
-            )
+            captions = annotations.captions(sentence.image)
+            boxes = annotations.boxes(sentence.image)
             pictures[sentence.image] = _named_boxes(sentence.image, captions, boxes)
             phrases = carry_over(captions, sentence.tokens)
             if phrases is not None:
@@ -77,7 +74,7 @@ def _mentions(id: str, phrases: list[Phrase], boxes: list[tuple[list[str], Box]]
 def _named_boxes(
     image: str, captions: list[Caption], boxes: list[tuple[list[str], Box]]
 ) -> GoldBoxes:
-    """Boxes are named by category, since a caption's own word would leak what was masked."""
+    """A picture's boxes, named by category, since a caption's word would leak what was masked."""
     categories = {
         phrase.entity: phrase.category for caption in captions for phrase in caption.phrases
     }

@@ -25,17 +25,18 @@ _COLOR_CHANCE = 0.8
 
 
 class DemoCaption(NamedTuple):
+    """A caption, or a part of one: plain, with Entities markup, and translated."""
+
     english: str
     annotated: str
     french: str
 
 
 def random_caption(scene: list[Thing], random: Random) -> DemoCaption:
+    """Describe two of a scene's things."""
     english, french = random.choice(_FRAMES)
-    phrases = [
-        _noun_phrase(entity, thing, random)
-        for entity, thing in random.sample(list(enumerate(scene, 1)), 2)
-    ]
+    mentioned = random.sample(list(enumerate(scene, 1)), 2)
+    phrases = [_noun_phrase(entity, thing, random) for entity, thing in mentioned]
 
     def fill(frame: str, form: int) -> str:
         return re.sub(r"\d", lambda slot: phrases[int(slot[0])][form], frame)

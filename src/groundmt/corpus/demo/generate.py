@@ -12,14 +12,11 @@ _CAPTIONS = 5
 
 
 def generate_demo(folder: Path, pictures: Path, entities: Path, settings: DemoSettings) -> None:
+    """Write the text, the pictures and the Entities annotations of all three sets."""
     random = Random(settings.seed)
     pictures.mkdir(parents=True, exist_ok=True)
-    sizes = {
-        "train": settings.train_scenes,
-        "val": settings.test_scenes,
-        "test": settings.test_scenes,
-    }
-    for split, size in sizes.items():
+    for split in ("train", "val", "test"):
+        size = settings.train_scenes if split == "train" else settings.test_scenes
         images, captions = [], []
         for name in (f"{split}{number}" for number in range(size)):
             scene = random_scene(random)

@@ -12,6 +12,8 @@ _MAX_SHIFT = 8
 
 
 class ThingKind(NamedTuple):
+    """Something that can be drawn, with its name in both languages."""
+
     english: str
     french: str
     feminine: bool
@@ -21,12 +23,16 @@ class ThingKind(NamedTuple):
 
 
 class Color(NamedTuple):
+    """A colour, with its English name and both French forms."""
+
     english: str
     masculine: str
     feminine: str
     rgb: tuple[int, int, int]
 
 
+_DRUM = "R 0 4 10 10; P 0 0 1 0 5 4 4 4; P 10 0 9 0 5 4 6 4"
+_TRUMPET = "R 0 4 7 6; P 6 5 10 1 10 9; R 2 2 3 4; R 4 2 5 4"
 THING_KINDS = (
     ThingKind("cat", "chat", False, "animals", "E 1 3 9 10; P 1 6 1 0 5 4; P 9 6 9 0 5 4"),
     ThingKind("fish", "poisson", False, "animals", "E 0 3 8 7; P 6 5 10 2 10 8"),
@@ -34,21 +40,9 @@ THING_KINDS = (
     ThingKind("car", "voiture", True, "vehicles", "R 0 4 10 8; R 2 1 7 4; E 1 7 4 10; E 6 7 9 10"),
     ThingKind("boat", "bateau", False, "vehicles", "P 0 7 10 7 8 10 2 10; P 5 0 5 6 0 6"),
     ThingKind("rocket", "fusée", True, "vehicles", "P 5 0 7 3 7 7 9 10 1 10 3 7 3 3"),
-    ThingKind(
-        "drum",
-        "tambour",
-        False,
-        "instruments",
-        "R 0 4 10 10; P 0 0 1 0 5 4 4 4; P 10 0 9 0 5 4 6 4",
-    ),
+    ThingKind("drum", "tambour", False, "instruments", _DRUM),
     ThingKind("guitar", "guitare", True, "instruments", "E 2 5 8 10; R 4 0 6 6"),
-    ThingKind(
-        "trumpet",
-        "trompette",
-        True,
-        "instruments",
-        "R 0 4 7 6; P 6 5 10 1 10 9; R 2 2 3 4; R 4 2 5 4",
-    ),
+    ThingKind("trumpet", "trompette", True, "instruments", _TRUMPET),
 )
 COLORS = (
     Color("red", "rouge", "rouge", (220, 30, 30)),
@@ -60,6 +54,8 @@ COLORS = (
 
 
 class Thing(NamedTuple):
+    """One thing of a scene, and where its top left corner is."""
+
     kind: ThingKind
     color: Color
     left: int
@@ -67,11 +63,15 @@ class Thing(NamedTuple):
 
     @property
     def box(self) -> tuple[int, int, int, int]:
+        """Its left, top, right and bottom, in pixels."""
         return self.left, self.top, self.left + _THING_SIZE, self.top + _THING_SIZE
 
 
 def random_scene(random: Random) -> list[Thing]:
-    """Each category appears once, so a mask in a caption points at exactly one thing."""
+    """Choose a scene's things.
+
+    Each category appears once, so a mask in a caption points at exactly one thing.
+    """
     categories = list(dict.fromkeys(kind.category for kind in THING_KINDS))
     return [
         Thing(
@@ -85,6 +85,7 @@ def random_scene(random: Random) -> list[Thing]:
 
 
 def draw(scene: list[Thing]) -> Image.Image:
+    """The picture of a scene."""
     picture = Image.new("RGB", (SIZE, SIZE), "white")
     pen = ImageDraw.Draw(picture)
     for thing in scene:

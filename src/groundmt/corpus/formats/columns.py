@@ -9,7 +9,7 @@ from groundmt.corpus.formats.base import Row
 from groundmt.corpus.pictures.files import cropped_name
 from groundmt.corpus.settings import Column, Columns
 from groundmt.corpus.text.tokens import require_sentence
-from groundmt.runtime.errors import InputError
+from groundmt.runtime import InputError
 from groundmt.settings.base import Settings, unknown
 
 _VISUAL_GENOME = Columns(image=1, box=(2, 3, 4, 5), source=6, target=7)
@@ -26,12 +26,15 @@ class FileLayout(Settings):
 
 
 class CorpusRow(NamedTuple):
+    """One sentence with its translations, and the name of its picture or ""."""
+
     texts: list[str]
     """The source, its translation, and any further references."""
     image: str
 
 
 def read_corpus_file(path: Path, layout: FileLayout) -> list[CorpusRow]:
+    """Read a corpus from one file, and refuse one whose header or columns are unclear."""
     rows = format_of(path).rows(path)
     names = [cell.casefold() for cell in rows[0].cells]
     columns = layout.columns or _evident_columns(path, names, layout)
@@ -85,7 +88,10 @@ def _place(path: Path, column: Column, names: list[str]) -> int:
 
 
 def _refuse_likely_header(path: Path, rows: list[Row], places: list[int]) -> None:
-    """Two single words above sentences may be "English" and "German", or "Hello" and "Hallo"."""
+    """Refuse a first row that may or may not be a header.
+
+    Two single words above sentences may be "English" and "German", or "Hello" and "Hallo".
+    """
     first, *others = (max(len(row.cells[place].split()) for place in places) for row in rows)
     is_partly_empty = not all(rows[0].cells[place] for place in places)
     if is_partly_empty or (first == 1 and others and median(others) > 1):

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from groundmt.corpus.formats.base import CorpusFormat, Row
-from groundmt.runtime.errors import InputError
+from groundmt.runtime import InputError
 from groundmt.storage.files import normalized, stream_lines
 
 _QUOTED = re.compile(r'"(?:[^"]|"")*"')

@@ -7,8 +7,7 @@ from pathlib import Path
 import numpy as np
 from PIL import Image, ImageOps
 
-from groundmt.runtime.errors import InputError
-from groundmt.runtime.progress import first_few
+from groundmt.runtime import InputError, first_few
 from groundmt.storage.files import stream_lines
 
 MAX_PIXELS = 80_000_000
@@ -19,7 +18,10 @@ _CROP = re.compile(r"#xywh=(-?\d{1,9}),(-?\d{1,9}),(\d{1,9}),(\d{1,9})$")
 
 
 def read_image_list(path: Path) -> list[str]:
-    """One picture name a line. Ambiguous COCO's "#367178" names a caption, not a file."""
+    """The picture names in a file, one a line.
+
+    An ending like Ambiguous COCO's "#367178" names a caption, and is dropped.
+    """
     return [re.sub(r"#\d+$", "", line) for line in stream_lines(path)]
 
 
@@ -52,14 +54,14 @@ def require_pictures(images: Sequence[str], folder: Path) -> dict[str, Path]:
 
 
 def open_picture(path: Path) -> Image.Image:
-    """Upright and in RGB, with anything transparent over white, and cropped as its name says."""
+    """Open a picture upright, in RGB and over white, and crop it as its name says."""
     whole, crop = split_crop(str(path))
     picture = _open_whole(Path(whole))
     return picture.crop(_edges(crop, picture.size, path)) if crop else picture
 
 
 def _edges(crop: str, size: tuple[int, int], path: Path) -> tuple[int, int, int, int]:
-    """Given boxes often reach a little past the picture."""
+    """The edges of a crop, inside the picture. Given boxes often reach a little past it."""
     x, y, width, height = map(int, crop.removeprefix("#xywh=").split(","))
     left, top = max(x, 0), max(y, 0)
     right, bottom = min(x + width, size[0]), min(y + height, size[1])

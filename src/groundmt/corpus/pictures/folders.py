@@ -13,16 +13,22 @@ from groundmt.storage.files import walk_user_folder
 
 
 class PictureFile(NamedTuple):
+    """A file, by the folder of pictures that holds it and its path in there."""
+
     folder: Path
     relative: str
 
     @property
     def path(self) -> Path:
+        """Its whole path."""
         return self.folder / self.relative
 
 
 class PictureFolders:
-    """A folder that does not exist holds nothing: a user may have only some sets' pictures."""
+    """The corpus's folders of pictures.
+
+    A folder that does not exist holds nothing: a user may have only some sets' pictures.
+    """
 
     def __init__(self, folders: Iterable[str | Path]) -> None:
         self.folders = [Path(folder) for folder in folders]

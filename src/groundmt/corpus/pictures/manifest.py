@@ -6,8 +6,7 @@ from typing import NamedTuple
 
 from groundmt.corpus.pictures.files import open_picture, read_image_list, split_crop
 from groundmt.corpus.pictures.folders import PictureFile, PictureFolders
-from groundmt.runtime.errors import InputError
-from groundmt.runtime.progress import first_few, log, tracked
+from groundmt.runtime import InputError, first_few, log, tracked
 from groundmt.settings.shared import MissingPictures
 from groundmt.storage.schemas.pictures import PICTURES, Picture
 
@@ -68,6 +67,7 @@ def survey_pictures(image_list: Path, folders: PictureFolders) -> PictureSurvey:
 def describe_absence(
     split: str, pictures: list[Picture], folders: PictureFolders, origin: str
 ) -> str:
+    """The message for a set of which no picture is there."""
     return (
         f"none of the {len(pictures):,} pictures of {split}, such as {pictures[0].image}, is in "
         f"{folders}. {origin or 'Put them there, or add their folder to `pictures`.'}"
@@ -75,13 +75,14 @@ def describe_absence(
 
 
 def unreadable(split: str, problems: list[str], total: int, origin: str) -> InputError:
+    """The error that lists each picture of a set that cannot be read."""
     advice = f"Replace them, or set `missing: drop` or `missing: blank`. {origin}".strip()
     count = f"{len(problems)} of {total} pictures of {split} cannot be read."
     return InputError("\n".join([*problems, f"{count} {advice}"]))
 
 
 def _opened(image: str, files: list[PictureFile]) -> Picture:
-    """Several files of one name must be copies of each other."""
+    """Open a picture, and take its digest. Several files of one name must be equal."""
     name, crop = split_crop(image)
     if not files:
         raise InputError(f"{name or 'An empty name'}: no such file")

@@ -19,22 +19,28 @@ _WORDS_KEPT = 20_000
 
 @dataclass(frozen=True)
 class TextProcessor:
+    """Tokenises and truecases one language's text, and undoes both."""
+
     tokenizer: Tokenizer
     language: str
     casing: Casing | None = None
 
     @classmethod
     def of(cls, languages: Languages, side: Literal["source", "target"]) -> Self:
+        """The processor for one side of some pairs, or of a model."""
         return cls(languages.tokenizer, getattr(languages, side), languages.casing.get(side))
 
     def read(self, lines: Iterable[str], name: object, first_line: int = 1) -> Iterator[list[str]]:
+        """The tokens of each line. `name` says in a message where the lines are from."""
         sentences = each_tokenized(lines, self.tokenizer, self.language, name, first_line)
         return map(self.truecased, sentences)
 
     def truecased(self, tokens: list[str]) -> list[str]:
+        """The tokens with the first word in its usual case."""
         return _with_first_word(tokens, self._usual_form) if self.casing else tokens
 
     def write(self, tokens: Sequence[str]) -> str:
+        """Turn tokens into a line that is written like the training text."""
         if self.tokenizer != "raw":
             return to_text(tokens)
         if self.casing and self.casing.capitalized:
@@ -51,23 +57,21 @@ class TextProcessor:
 
 
 def learn_casing(sentences: Iterable[Sequence[str]]) -> Casing:
-    inside, capitals = Counter[str](), 0
+    """Find the words that usually have no capital, and whether sentences start with one."""
+    counts, starts = Counter[str](), list[str]()
     for tokens in sentences:
         first = _first_word(tokens)
-        for word in tokens[first : first + 1]:
-            capitals += word[0].isupper() - word[0].islower()
-            inside[word] += word[0].islower()
-        inside.update(tokens[first + 1 :])
-    lower = [
-        word
-        for word, count in inside.most_common()
-        if word[0].islower() and count > inside[_capitalized(word)]
-    ]
-    return Casing(lower=" ".join(lower[:_WORDS_KEPT]), capitalized=capitals > 0)
+        starts += tokens[first : first + 1]
+        # A capital on the first word says nothing about that word.
+        counts.update(word for word in tokens[first : first + 1] if word[0].islower())
+        counts.update(tokens[first + 1 :])
+    lower = [w for w, n in counts.most_common() if w[0].islower() and n > counts[_capitalized(w)]]
+    capitalized = sum(w[0].isupper() for w in starts) > sum(w[0].islower() for w in starts)
+    return Casing(lower=" ".join(lower[:_WORDS_KEPT]), capitalized=capitalized)
 
 
 def _first_word(tokens: Sequence[str]) -> int:
-    """Its place, after any quotation marks and brackets."""
+    """The place of the first word, after any quotation marks and brackets."""
     starts = (place for place, token in enumerate(tokens) if token[0].isalnum() or token[0] == "<")
     return next(starts, len(tokens))
 

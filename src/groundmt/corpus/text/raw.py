@@ -21,16 +21,20 @@ _RUN = regex.compile(rf"({_IDEOGRAPH}+)")
 
 
 class Piece(NamedTuple):
+    """A word or a mark, and whether it touched the one before it and the one after it."""
+
     text: str
     joins_left: bool = False
     joins_right: bool = False
 
 
 def is_unspaced(language: str) -> bool:
+    """Whether a language puts no spaces between its words."""
     return base_language(language) in ("zh", "yue", "ja")
 
 
 def cut(line: str, language: str) -> Iterator[Piece]:
+    """Cut a line into its words and marks."""
     unspaced = is_unspaced(language)
     for chunk in line.split():
         found = [m for part in _segments(chunk, language) for m in _PIECE.finditer(part)]
@@ -47,11 +51,12 @@ def cut(line: str, language: str) -> Iterator[Piece]:
 
 
 def join(pieces: Iterable[Piece], language: str) -> str:
-    """The reverse of `cut`, for pieces in any order."""
+    """Put pieces together again, in whatever order they come: the reverse of `cut`."""
     text, joins, unspaced = "", True, is_unspaced(language)
     for piece in pieces:
         joins = joins or piece.joins_left or (unspaced and _needs_no_joiner(text, piece.text))
-        text, joins = text + " " * (not joins) + piece.text, piece.joins_right
+        text += piece.text if joins else f" {piece.text}"
+        joins = piece.joins_right
     return text.strip()
 
 
@@ -74,4 +79,5 @@ def _segments(chunk: str, language: str) -> Iterator[str]:
 
 
 def base_language(language: str) -> str:
+    """A language's code without its region, as "zh" for "zh-TW"."""
     return language.lower().replace("_", "-").partition("-")[0]

@@ -11,7 +11,7 @@ from collections.abc import Callable, Iterable, Iterator, Sized
 from functools import cache, lru_cache
 
 from groundmt.corpus.text import raw
-from groundmt.runtime.errors import InputError
+from groundmt.runtime import InputError
 from groundmt.settings.shared import CATEGORIES, Tokenizer
 from groundmt.storage.files import normalized
 
@@ -41,6 +41,7 @@ def tokenize(
 def each_tokenized(
     lines: Iterable[str], method: Tokenizer, language: str, name: object, first_line: int = 1
 ) -> Iterator[list[str]]:
+    """Yield the escaped tokens of each line, and refuse a line past the limits."""
     split = _splitter(method, language)
     for number, line in enumerate(lines, first_line):
         require_sentence(line, [], name, number)
@@ -50,6 +51,7 @@ def each_tokenized(
 
 
 def require_sentence(line: str, words: Sized, name: object, number: int) -> None:
+    """Refuse a line that is too long to be a sentence."""
     if len(line) > MAX_LINE_CHARACTERS or len(words) > MAX_LINE_WORDS:
         raise InputError(
             f"{name}, line {number}: the limit is {MAX_LINE_WORDS} words and "
@@ -58,6 +60,7 @@ def require_sentence(line: str, words: Sized, name: object, number: int) -> None
 
 
 def escape(text: str) -> str:
+    """Hide the characters that mean something to us. `to_text` brings them back."""
     return _ESCAPED.sub(lambda match: _ESCAPES[match[0]], text)
 
 
@@ -90,6 +93,7 @@ def plain_word(token: str) -> str:
 
 @lru_cache(maxsize=100_000)
 def is_punctuation(token: str) -> bool:
+    """Whether a token is made of punctuation marks alone."""
     return all(unicodedata.category(character)[0] == "P" for character in plain_word(token))
 
 
@@ -106,7 +110,8 @@ def _splitter(method: Tokenizer, language: str) -> Splitter:
 
 def _raw_token(piece: raw.Piece) -> str:
     text = escape(piece.text).replace(raw.JOINER, "␛j")
-    return raw.JOINER * piece.joins_left + text + raw.JOINER * piece.joins_right
+    text = raw.JOINER + text if piece.joins_left else text
+    return text + raw.JOINER if piece.joins_right else text
 
 
 def _moses(language: str) -> Splitter:
@@ -131,7 +136,7 @@ def _spacy(language: str) -> Splitter:
 
 
 def _split_off_punctuation(line: str) -> list[str]:
-    """For a language that spaCy lacks. Marks and joiners stay with the letter before them."""
+    """Tokenise a language that spaCy lacks, by splitting off each word's outer marks."""
     tokens = []
     for word in line.split():
         inside = [i for i, char in enumerate(word) if unicodedata.category(char)[0] != "P"]

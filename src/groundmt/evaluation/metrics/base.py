@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, ClassVar, NamedTuple
+from typing import TYPE_CHECKING, ClassVar, NamedTuple, TypeAlias
 
 from groundmt.settings.base import Settings
 from groundmt.storage.paths import Inputs, Paths, fill
@@ -10,6 +10,9 @@ from groundmt.systems.base import SystemSettings
 
 if TYPE_CHECKING:
     from groundmt.evaluation.scoring import ScoredSet
+
+Scored: TypeAlias = "ScoredSet"
+"""What a metric is given, by a name that takes no large library to import."""
 
 
 class Measurement(NamedTuple):
@@ -38,7 +41,7 @@ class Metric(Settings, ABC):
     """Whether it runs the model, which is too much work for a cluster's login node."""
 
     @abstractmethod
-    def measure(self, scored: "ScoredSet") -> Measurement:
+    def measure(self, scored: Scored) -> Measurement:
         """Score one system on one set."""
 
     def inputs(self, paths: Paths, system: SystemSettings) -> Inputs:

@@ -1,15 +1,10 @@
 """The metric `tag_share`."""
 
-from typing import TYPE_CHECKING
-
 from groundmt.btg.settings import PruningSettings
-from groundmt.evaluation.metrics.base import Measurement, Metric
-from groundmt.runtime.progress import tracked
+from groundmt.evaluation.metrics.base import Measurement, Metric, Scored
+from groundmt.runtime import tracked
 from groundmt.storage.paths import Inputs, Paths
 from groundmt.systems.base import SystemSettings
-
-if TYPE_CHECKING:
-    from groundmt.evaluation.scoring import ScoredSet
 
 
 class BoundaryShare(Metric):
@@ -22,7 +17,7 @@ class BoundaryShare(Metric):
         """The model and its source, since the translations do not show their phrases."""
         return {"model": paths.model, "degraded": paths.degraded if system.degraded else []}
 
-    def measure(self, scored: "ScoredSet") -> Measurement:
+    def measure(self, scored: Scored) -> Measurement:
         """Derive each sentence again, and count the leaves of the trees."""
         from groundmt.btg.decoding.trace import boundary_share
         from groundmt.btg.model import BtgModel

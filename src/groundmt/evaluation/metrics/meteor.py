@@ -1,17 +1,14 @@
 """Meteor, and the awareness that rests on it."""
 
+from collections.abc import Sequence
 from statistics import fmean
-from typing import TYPE_CHECKING, ClassVar
+from typing import ClassVar
 
-from groundmt.evaluation.metrics.base import Measurement, Metric
+from groundmt.evaluation.metrics.base import Measurement, Metric, Scored
 from groundmt.evaluation.metrics.shuffled_bleu import SHUFFLES
 from groundmt.scoring.settings import PERMUTATIONS, MeteorSettings
 from groundmt.storage.paths import Inputs, Paths, fill
 from groundmt.systems.base import SystemSettings
-
-if TYPE_CHECKING:
-    from groundmt.evaluation.scoring import ScoredSet
-
 
 _UNIT = 1e-4
 """Statistics are whole numbers, so a sentence's Meteor is stored in this unit."""
@@ -24,7 +21,7 @@ class Meteor(Metric):
 
     meteor: MeteorSettings = MeteorSettings()
 
-    def measure(self, scored: "ScoredSet") -> Measurement:
+    def measure(self, scored: Scored) -> Measurement:
         """The corpus score, with each sentence's own."""
         own = scored.meteor(scored.translations(), self.meteor)
         return Measurement(own.value, own.signature, _in_units([own.sentences]))
@@ -46,7 +43,7 @@ class Awareness(Meteor):
         shuffled = fill(paths.outputs, pictures="shuffled")
         return super().inputs(paths, system) | {"shuffled": shuffled}
 
-    def measure(self, scored: "ScoredSet") -> Measurement:
+    def measure(self, scored: Scored) -> Measurement:
         """The fall in the mean sentence score, with each sentence's score in each run."""
         runs = scored.translations(), *scored.runs("shuffled")
         own, *others = results = [scored.meteor(run, self.meteor) for run in runs]
@@ -64,5 +61,5 @@ class Awareness(Meteor):
         return [f"{p:.4f}", f"{chi_squared:.1f} ({elliott_p:.4f})"]
 
 
-def _in_units(runs: list[list[float]]) -> list[list[int]]:
+def _in_units(runs: list[Sequence[float]]) -> list[list[int]]:
     return [[round(score / _UNIT) for score in scores] for scores in zip(*runs, strict=True)]

@@ -1,11 +1,6 @@
 """BLEU, chrF and TER, which count how far a translation overlaps with its references."""
 
-from typing import TYPE_CHECKING
-
-from groundmt.evaluation.metrics.base import Measurement, Metric
-
-if TYPE_CHECKING:
-    from groundmt.evaluation.scoring import ScoredSet
+from groundmt.evaluation.metrics.base import Measurement, Metric, Scored
 
 
 class Bleu(Metric):
@@ -13,7 +8,7 @@ class Bleu(Metric):
 
     headings, gain_headings = ("BLEU",), ("BLEU gain", "95% interval", "p")
 
-    def measure(self, scored: "ScoredSet") -> Measurement:
+    def measure(self, scored: Scored) -> Measurement:
         """The corpus score, with each sentence's n-gram counts."""
         from groundmt.scoring.scores import sentence_statistics
 
@@ -33,7 +28,7 @@ class Chrf(Metric):
 
     headings = ("chrF",)
 
-    def measure(self, scored: "ScoredSet") -> Measurement:
+    def measure(self, scored: Scored) -> Measurement:
         """The corpus score."""
         return scored.sacrebleu("chrf")
 
@@ -43,6 +38,6 @@ class Ter(Metric):
 
     headings, higher_is_better = ("TER",), False
 
-    def measure(self, scored: "ScoredSet") -> Measurement:
+    def measure(self, scored: Scored) -> Measurement:
         """The corpus score."""
         return scored.sacrebleu("ter")

@@ -1,14 +1,10 @@
 """The metric `recovery`. `evaluation/masked_words.py` finds the words that it looks for."""
 
 from collections import Counter
-from typing import TYPE_CHECKING
 
-from groundmt.evaluation.metrics.base import Measurement, Metric
+from groundmt.evaluation.metrics.base import Measurement, Metric, Scored
 from groundmt.storage.paths import Inputs, Paths
 from groundmt.systems.base import SystemSettings
-
-if TYPE_CHECKING:
-    from groundmt.evaluation.scoring import ScoredSet
 
 
 class Recovery(Metric):
@@ -21,7 +17,7 @@ class Recovery(Metric):
         """The translations, and the words that they should hold."""
         return super().inputs(paths, system) | {"masked_words": paths.masked_words}
 
-    def measure(self, scored: "ScoredSet") -> Measurement:
+    def measure(self, scored: Scored) -> Measurement:
         """Count each sentence's words found and wanted. One masked twice must be output twice."""
         from groundmt.storage.schemas.text import MASKED_WORDS
 

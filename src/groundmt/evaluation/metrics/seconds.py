@@ -1,11 +1,6 @@
 """The metric `seconds`."""
 
-from typing import TYPE_CHECKING
-
-from groundmt.evaluation.metrics.base import Measurement, Metric
-
-if TYPE_CHECKING:
-    from groundmt.evaluation.scoring import ScoredSet
+from groundmt.evaluation.metrics.base import Measurement, Metric, Scored
 
 
 class Seconds(Metric):
@@ -15,7 +10,7 @@ class Seconds(Metric):
     higher_is_better, needs_model = False, True
     note = "Seconds are CPU time, without loading and compiling."
 
-    def measure(self, scored: "ScoredSet") -> Measurement:
+    def measure(self, scored: Scored) -> Measurement:
         """Read the time that was noted with the translations."""
         from groundmt.storage.schemas.results import OUTPUTS
 

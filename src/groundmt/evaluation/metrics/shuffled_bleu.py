@@ -1,14 +1,8 @@
 """The metric `shuffled_bleu`."""
 
-from typing import TYPE_CHECKING
-
-from groundmt.evaluation.metrics.base import Measurement, Metric
+from groundmt.evaluation.metrics.base import Measurement, Metric, Scored
 from groundmt.storage.paths import Inputs, Paths, fill
 from groundmt.systems.base import SystemSettings
-
-if TYPE_CHECKING:
-    from groundmt.evaluation.scoring import ScoredSet
-
 
 SHUFFLES = 5
 
@@ -24,6 +18,6 @@ class ShuffledBleu(Metric):
         """The translations with shuffled pictures."""
         return {"outputs": fill(paths.outputs, pictures="shuffled")}
 
-    def measure(self, scored: "ScoredSet") -> Measurement:
+    def measure(self, scored: Scored) -> Measurement:
         """The mean over the shuffles."""
         return scored.sacrebleu("bleu")

@@ -9,6 +9,8 @@ from groundmt.neural.layers import AttentionMemory
 
 
 class Encoded(NamedTuple):
+    """A batch of sources after the encoder and the fusion layer."""
+
     states: Tensor
     """[rows, source, hidden]: what the decoder attends to."""
     present: Tensor
@@ -27,6 +29,8 @@ class DecoderState(NamedTuple):
 
 
 class TextEncoder(nn.Module, ABC):
+    """Reads the source words, before any picture is fused with them."""
+
     @abstractmethod
     def forward(self, words: Tensor, present: Tensor) -> Tensor:
         """Eq. 1: [sentences, source, embedding] to [sentences, source, hidden]."""
@@ -37,12 +41,14 @@ class Decoder(nn.Module, ABC):
 
     @abstractmethod
     def forward(self, words: Tensor, encoded: Encoded) -> Tensor:
-        """[sentences, target, embedding] to [rows, target, embedding]."""
+        """Read whole targets, for training: [sentences, target, embedding] to [rows, target,
+        embedding].
+        """
 
     @abstractmethod
     def start(self, encoded: Encoded) -> DecoderState:
-        """With one hypothesis for each sentence."""
+        """The state from which a search starts, with one hypothesis for each sentence."""
 
     @abstractmethod
     def step(self, word: Tensor, decoding: DecoderState) -> tuple[Tensor, DecoderState]:
-        """[sentences × k, embedding] in and out."""
+        """Read one more word of each hypothesis: [sentences × k, embedding] in and out."""

@@ -24,7 +24,10 @@ from groundmt.neural.settings import NetworkSettings
 
 
 class GruWeights(nn.Module):
-    """Apart from the update, so that all of a sentence's inputs can be projected at once."""
+    """A GRU's weights.
+
+    They stand apart from its update, so that all inputs are projected at once.
+    """
 
     def __init__(self, width: int, hidden: int) -> None:
         super().__init__()
@@ -34,11 +37,15 @@ class GruWeights(nn.Module):
             nn.init.uniform_(parameter, -(hidden**-0.5), hidden**-0.5)
 
     def in_pytorchs_order(self) -> tuple[Tensor, Tensor, Tensor, Tensor]:
+        """The weights as PyTorch's fused GRU takes them."""
         return self.input.weight, self.state.weight, self.input.bias, self.state.bias
 
 
 def gru_update(from_input: Tensor, from_state: Tensor, state: Tensor) -> Tensor:
-    """The two projections are [rows, 3 × hidden]: for reset, update and the new state."""
+    """A GRU's next state, from the projections of its input and of its state.
+
+    Both are [rows, 3 × hidden]: for the reset gate, the update gate and the new state.
+    """
     input_gates, input_new = from_input.split(2 * state.shape[1], 1)
     state_gates, state_new = from_state.split(2 * state.shape[1], 1)
     reset, update = (input_gates + state_gates).sigmoid_().chunk(2, 1)
@@ -47,6 +54,8 @@ def gru_update(from_input: Tensor, from_state: Tensor, state: Tensor) -> Tensor:
 
 
 class GruEncoder(TextEncoder):
+    """A bidirectional GRU."""
+
     def __init__(self, settings: NetworkSettings) -> None:
         super().__init__()
         self.word_dropout = SharedDropout(settings.embedding_dropout)
@@ -55,6 +64,7 @@ class GruEncoder(TextEncoder):
         self.norm = nn.LayerNorm(settings.hidden)
 
     def forward(self, words: Tensor, present: Tensor) -> Tensor:
+        """Eq. 1: H, as [sentences, source, hidden], from the words' embeddings."""
         read = self._read_fused if words.is_cuda else self._read_unrolled
         return torch.as_tensor(self.norm(read(self.word_dropout(words), present)))
 
@@ -108,6 +118,8 @@ def _read(gru: GruWeights, words: Tensor, real: Tensor) -> Tensor:
 
 
 class GruDecoder(Decoder):
+    """Eq. 4-6: one GRU reads the last word, attention reads the source, and another GRU that."""
+
     def __init__(self, settings: NetworkSettings) -> None:
         super().__init__()
         embedding, hidden = settings.embedding, settings.hidden
@@ -122,6 +134,7 @@ class GruDecoder(Decoder):
         )
 
     def forward(self, words: Tensor, encoded: Encoded) -> Tensor:
+        """Run over whole targets: [sentences, target, embedding] to [rows, target, embedding]."""
         rows, steps = len(encoded.states), words.shape[1]
         passes = rows // len(words)
         dropped = encoded._replace(states=self.dropout(encoded.states, passes))
@@ -145,13 +158,13 @@ class GruDecoder(Decoder):
         return torch.as_tensor(self.dropout(self.readout(torch.cat(seen, -1)), passes))
 
     def start(self, encoded: Encoded) -> DecoderState:
-        """The state before Eq. 4 is SSV, squashed into a GRU's range."""
+        """The state before Eq. 4, which is SSV squashed into a GRU's range."""
         bias = padding_bias(encoded.present, encoded.states)
-        return DecoderState(
-            [encoded.summary.tanh()], [self.attention.remember(encoded.states, bias)]
-        )
+        source = self.attention.remember(encoded.states, bias)
+        return DecoderState([encoded.summary.tanh()], [source])
 
     def step(self, word: Tensor, decoding: DecoderState) -> tuple[Tensor, DecoderState]:
+        """Eq. 4-6 for one word of each hypothesis."""
         (state,), (memory,) = decoding
         if word.is_cuda:
             state, context = self._advance_fused(word, state, memory)

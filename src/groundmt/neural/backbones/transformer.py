@@ -74,6 +74,8 @@ class _DecoderLayer(_Layer):
 
 
 class TransformerEncoder(TextEncoder):
+    """Layers of self-attention and feed-forward blocks."""
+
     def __init__(self, settings: NetworkSettings) -> None:
         super().__init__()
         self.word_dropout = SharedDropout(settings.embedding_dropout)
@@ -82,6 +84,7 @@ class TransformerEncoder(TextEncoder):
         self.norm = nn.LayerNorm(settings.hidden)
 
     def forward(self, words: Tensor, present: Tensor) -> Tensor:
+        """[sentences, source, embedding] to [sentences, source, hidden]."""
         states, bias = self.word_dropout(with_positions(words)), padding_bias(present, words)
         for layer in self._layers:
             states = layer.feed_forward(layer.own.to_itself(states, bias))
@@ -89,7 +92,10 @@ class TransformerEncoder(TextEncoder):
 
 
 class TransformerDecoder(Decoder):
-    """It has no first state, so SSV (Eq. 3) goes unused."""
+    """Layers that attend to the words so far and to the source.
+
+    It has no first state, so SSV (Eq. 3) goes unused.
+    """
 
     def __init__(self, settings: NetworkSettings) -> None:
         super().__init__()
@@ -99,23 +105,25 @@ class TransformerDecoder(Decoder):
         self.norm = nn.LayerNorm(settings.hidden)
 
     def forward(self, words: Tensor, encoded: Encoded) -> Tensor:
+        """Run over whole targets: [sentences, target, embedding] to [rows, target, embedding]."""
         passes, length = len(encoded.states) // len(words), words.shape[1]
         states = self.word_dropout(with_positions(words)).repeat(passes, 1, 1)
         future = states.new_full((length, length), -torch.inf).triu(1)
         for layer, source in zip(self._layers, self.start(encoded).source, strict=True):
-            states = layer.cross.to_source(
-                layer.own.to_itself(states, future, passes), source, passes
-            )
+            states = layer.own.to_itself(states, future, passes)
+            states = layer.cross.to_source(states, source, passes)
             states = layer.feed_forward(states, passes)
         return torch.as_tensor(self.norm(states))
 
     def start(self, encoded: Encoded) -> DecoderState:
+        """Project the source for each layer, with no target words yet."""
         bias = padding_bias(encoded.present, encoded.states)
         source = [layer.cross.attention.remember(encoded.states, bias) for layer in self._layers]
         rows, heads, _, width = source[0].keys.shape
         return DecoderState([bias.new_empty(rows, 2, heads, 0, width)] * len(source), source)
 
     def step(self, word: Tensor, decoding: DecoderState) -> tuple[Tensor, DecoderState]:
+        """Read one word of each hypothesis, and keep its keys and values for the next."""
         states, pasts = with_positions(word[:, None], decoding.past[0].shape[-2]), []
         for layer, past, source in zip(self._layers, *decoding, strict=True):
             states, past = layer.own.to_past(states, past)

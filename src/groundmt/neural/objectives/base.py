@@ -1,13 +1,28 @@
 """What a loss term says of itself. The Snakefile reads this, so it does not load PyTorch."""
 
 from abc import ABC, abstractmethod
-from typing import TYPE_CHECKING, Any, ClassVar, Literal
+from typing import TYPE_CHECKING, ClassVar, Literal, NamedTuple, TypeAlias
 
 from groundmt.settings.base import Settings
 from groundmt.storage.paths import Paths
 
 if TYPE_CHECKING:
-    from groundmt.neural.objectives.losses import Passes
+    from torch import Tensor
+
+Values: TypeAlias = "Tensor"
+
+
+class Passes(NamedTuple):
+    """A batch's losses with the whole picture (L_o) and, under L_m, with objects masked."""
+
+    token_losses: Values
+    """[passes, sentences, target]"""
+    means: Values
+    """[passes, sentences]"""
+    real: Values
+    """[sentences, target]; false for padding."""
+    masked: "Values | None"
+    """What `choose_masks` gave, or None if there is only one pass."""
 
 
 class LossTerm(Settings, ABC):
@@ -21,8 +36,11 @@ class LossTerm(Settings, ABC):
         """Whether its settings ask for it."""
 
     @abstractmethod
-    def value(self, passes: "Passes", labels: Any) -> Any:
-        """The weighted term, as [sentences]. `labels` is [sentences, objects or target]."""
+    def value(self, passes: Passes, labels: Values) -> Values:
+        """The weighted term, as [sentences].
+
+        `labels` is [sentences, objects or target]. A term that has none gets `passes.real`.
+        """
 
     def labels(self, paths: Paths) -> str | None:
         """The artifact with its labels, if it has any: each pair's id first, and its labels last.

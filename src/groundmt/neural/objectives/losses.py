@@ -3,28 +3,14 @@
 Token losses are [sentences, target] with 0 for padding; the others hold one value a sentence.
 """
 
-from typing import NamedTuple
-
 import torch
 from torch import Tensor
 
 from groundmt.neural.batches import Batch
 from groundmt.neural.network import Network
 from groundmt.neural.objectives import ObjectiveSettings
+from groundmt.neural.objectives.base import Passes
 from groundmt.neural.subwords import PAD
-
-
-class Passes(NamedTuple):
-    """A batch's losses with the whole picture (L_o) and, under L_m, with objects masked."""
-
-    token_losses: Tensor
-    """[passes, sentences, target]"""
-    means: Tensor
-    """[passes, sentences]"""
-    real: Tensor
-    """[sentences, target]; false for padding."""
-    masked: Tensor | None
-    """What `choose_masks` gave, or None if there is only one pass."""
 
 
 def choose_masks(relevant: Tensor, present: Tensor) -> Tensor:
@@ -40,7 +26,7 @@ def choose_masks(relevant: Tensor, present: Tensor) -> Tensor:
 
 
 def masking_loss(l_o: Tensor, l_r: Tensor, l_ir: Tensor) -> Tensor:
-    """Eq. 11."""
+    """Eq. 11: L_m, which rewards harm from hiding a relevant object, and no change from another."""
     return -(l_r - l_o) + (l_ir - l_o) ** 2
 
 
@@ -56,7 +42,7 @@ def hinge_masking_loss(
 
 
 def vision_weighted_loss(token_losses: Tensor, q: Tensor) -> Tensor:
-    """Eq. 14."""
+    """Eq. 14: L_v, the tokens' losses weighted by q."""
     return (q * token_losses).sum(-1)
 
 
@@ -69,7 +55,7 @@ def sentence_losses(
     terms, passes = settings.terms(), Passes(token_losses, means, real, masked)
     total = means.mean(0) if any(term.averages_passes() for term in terms.values()) else means[0]
     for name, term in terms.items():
-        total = total + term.value(passes, batch.labels.get(name))
+        total = total + term.value(passes, batch.labels.get(name, real))
     return total
 
 

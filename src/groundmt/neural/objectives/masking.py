@@ -1,14 +1,11 @@
 """L_m, the object-masking loss."""
 
-from typing import TYPE_CHECKING, Any, Literal, Self
+from typing import Literal, Self
 
 from pydantic import NonNegativeFloat, NonNegativeInt, model_validator
 
-from groundmt.neural.objectives.base import LossTerm
+from groundmt.neural.objectives.base import LossTerm, Passes, Values
 from groundmt.storage.paths import Paths
-
-if TYPE_CHECKING:
-    from groundmt.neural.objectives.losses import Passes
 
 
 class MaskingLoss(LossTerm):
@@ -29,12 +26,12 @@ class MaskingLoss(LossTerm):
         """Either form turns it on."""
         return self.masking_loss != "none"
 
-    def value(self, passes: "Passes", labels: Any) -> Any:
+    def value(self, passes: Passes, labels: Values) -> Values:
         """α times L_m."""
         from groundmt.neural.objectives.losses import hinge_masking_loss, masking_loss
 
         if passes.masked is None:
-            return 0
+            return passes.means.new_zeros(())
         if self.masking_loss == "paper":
             return self.alpha * masking_loss(*passes.means)
         l_o, l_r, l_ir = passes.token_losses

@@ -1,14 +1,9 @@
 """L_v, the vision-weighted loss."""
 
-from typing import TYPE_CHECKING, Any
-
 from pydantic import NonNegativeFloat
 
-from groundmt.neural.objectives.base import LossTerm
+from groundmt.neural.objectives.base import LossTerm, Passes, Values
 from groundmt.storage.paths import Paths
-
-if TYPE_CHECKING:
-    from groundmt.neural.objectives.losses import Passes
 
 
 class VisionWeightedLoss(LossTerm):
@@ -23,7 +18,7 @@ class VisionWeightedLoss(LossTerm):
         """`vision_weighted` turns it on."""
         return self.vision_weighted
 
-    def value(self, passes: "Passes", labels: Any) -> Any:
+    def value(self, passes: Passes, labels: Values) -> Values:
         """β times L_v."""
         from groundmt.neural.objectives.losses import vision_weighted_loss
 

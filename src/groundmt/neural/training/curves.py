@@ -9,6 +9,7 @@ from groundmt.storage.schemas.results import CURVE, Epoch
 
 
 def write_curve(table: Path, plot: Path, epochs: list[Epoch]) -> None:
+    """Write the epochs so far as an artifact, and plot their loss and val BLEU."""
     CURVE.write(table, epochs)
     figure = Figure(figsize=(8, 3), dpi=110, layout="constrained")
     panels = {"loss": "Training loss", "val_bleu": "BLEU on val (greedy)"}

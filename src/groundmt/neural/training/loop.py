@@ -17,8 +17,7 @@ from groundmt.neural.objectives import ObjectiveSettings
 from groundmt.neural.objectives.losses import batch_loss
 from groundmt.neural.settings import TrainingSettings
 from groundmt.neural.training.optimizer import Optimizer
-from groundmt.runtime.errors import InputError
-from groundmt.runtime.progress import log, tracked
+from groundmt.runtime import InputError, log, tracked
 from groundmt.storage.checkpoints import Checkpoint
 from groundmt.storage.schemas.results import Epoch
 
@@ -27,6 +26,8 @@ _PLATEAU_FACTOR = 0.2
 
 @dataclass
 class History:
+    """What a training remembers of its epochs."""
+
     curve: list[Epoch] = field(default_factory=list)
     last_weights: list[Tensor] = field(default_factory=list)
     """After each of the epochs that are averaged."""
@@ -53,6 +54,8 @@ def learning_rate(done: float, waits: Sequence[int], settings: TrainingSettings)
 
 
 class Trainer:
+    """Trains one network on its examples, an epoch at a time."""
+
     def __init__(
         self,
         network: Network,

@@ -9,15 +9,17 @@ from groundmt.neural.settings import TrainingSettings
 
 
 def as_one_vector(network: nn.Module) -> Tensor:
-    """The network's weights, which from now on are views of the vector."""
+    """Gather a network's weights into one vector, of which they are views from now on."""
     vector = parameters_to_vector(network.parameters()).detach()
     vector_to_parameters(vector, network.parameters())
     return vector
 
 
 class Optimizer:
-    """Gradients come from `working`, a copy of the network in the chosen precision. Updates go
-    to `weights`, in float32, since most are too small for bfloat16 to hold.
+    """Makes the updates.
+
+    Gradients come from `working`, a copy of the network in the chosen precision. Updates go to
+    `weights`, in float32, since most are too small for bfloat16 to hold.
     """
 
     def __init__(self, network: Network, settings: TrainingSettings) -> None:
@@ -33,6 +35,7 @@ class Optimizer:
         )
 
     def step(self, loss: Tensor, rate: float) -> None:
+        """Make one update against the loss's gradient, clipped, at this learning rate."""
         gradients = torch.autograd.grad(loss, self._parameters, materialize_grads=True)
         for place, gradient in zip(self._gradients, gradients, strict=True):
             place.view_as(gradient).copy_(gradient)
@@ -43,4 +46,5 @@ class Optimizer:
         self._working_weights.copy_(self.weights)
 
     def set_weights(self, weights: Tensor) -> None:
+        """Replace the weights, in float32 and in the working copy."""
         self._working_weights.copy_(self.weights.copy_(weights))

@@ -7,8 +7,14 @@ from pathlib import Path
 
 import torch
 
-from groundmt.corpus.degradation.masking import degradation_of, mix, read_given_pairs
-from groundmt.corpus.pairs import languages_of, read_pairs, references_of
+from groundmt.corpus.pairs import (
+    degradation_of,
+    languages_of,
+    mix,
+    read_given_pairs,
+    read_pairs,
+    references_of,
+)
 from groundmt.corpus.text.tokens import to_text
 from groundmt.neural.batches import Example, Source, share_among_subwords
 from groundmt.neural.model import HardMasking, NeuralCard, NeuralModel
@@ -19,9 +25,8 @@ from groundmt.neural.settings import NetworkSettings, SearchSettings, TrainingSe
 from groundmt.neural.subwords import Subwords
 from groundmt.neural.training.curves import write_curve
 from groundmt.neural.training.loop import Trainer
+from groundmt.runtime import InputError, log
 from groundmt.runtime.devices import compute_type
-from groundmt.runtime.errors import InputError
-from groundmt.runtime.progress import log
 from groundmt.scoring.scores import corpus_score
 from groundmt.storage.artifact import last_column_by_id
 from groundmt.storage.checkpoints import Checkpoint
@@ -77,10 +82,8 @@ def train_network(
 
     `visibility` is d for hard masking. `labels` has an artifact for each loss term that needs one.
     """
-    train_pairs, val_pairs = (
-        read_given_pairs(pairs, degraded),
-        read_given_pairs(pairs, degraded, val),
-    )
+    train_pairs = read_given_pairs(pairs, degraded)
+    val_pairs = read_given_pairs(pairs, degraded, val)
     if mixed is not None:
         train_pairs = mix(read_pairs(pairs), train_pairs, mixed, seed)
     sentences = [side for pair in train_pairs for side in (pair.source, pair.target)]
@@ -90,13 +93,14 @@ def train_network(
         {row.id: row.d for path in visibility or [] for row in RELEVANCE.read(path)},
         {name: last_column_by_id(path) for name, path in labels.items()},
     )
+    threshold = RELEVANCE.about(visibility[0]) if visibility else {}
     card = NeuralCard(
         **dict(languages_of(pairs)),
         degradation=degradation_of(degraded),
         network=network,
         extractor=extractor_of(objects[0]) if objects else None,
         feature_width=_feature_width(lookups.scenes) if objects else 0,
-        hard_masking=_hard_masking(visibility[0]) if visibility else None,
+        hard_masking=HardMasking.among(threshold.items()) if visibility else None,
     )
     torch.manual_seed(seed)
     system = NeuralModel.untrained(card, lookups.subwords, device, fusion_code)
@@ -124,10 +128,3 @@ def _feature_width(scenes: Mapping[str, Scene]) -> int:
     if not width:
         raise InputError("No picture has an object, so this system would see nothing.")
     return int(width)
-
-
-def _hard_masking(visibility: Path) -> HardMasking:
-    about = RELEVANCE.about(visibility)
-    return HardMasking(
-        model=about["model"], revision=about.get("revision", ""), gamma=about["gamma"]
-    )

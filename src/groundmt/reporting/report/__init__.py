@@ -1,1 +1,5 @@
-"""One HTML file with the tables, the curves and the examples. It works offline."""
+"""One HTML file with the tables, the curves and the examples. It works offline.
+
+Start with `page.py`, which fills `templates/` with the `charts.py` and `examples.py` of the
+artifacts that `contents.py` lists.
+"""

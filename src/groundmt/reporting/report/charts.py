@@ -36,7 +36,7 @@ _LOOK: dict[Any, Any] = {
 
 @matplotlib.rc_context(_LOOK)
 def learning_curves(curves: Mapping[str, list[Path]]) -> str:
-    """Each seed has a line of its own, in its system's colour."""
+    """Plot loss and val BLEU by epoch. Each seed has a line of its own, in its system's colour."""
     figure, panels = _two_panels("Training loss", "BLEU on val (greedy)")
     for number, (name, files) in enumerate(curves.items()):
         style = _STYLES[number % len(_STYLES)]
@@ -52,7 +52,10 @@ def learning_curves(curves: Mapping[str, list[Path]]) -> str:
 
 @matplotlib.rc_context(_LOOK)
 def window_chart(scores: list[Score], grammars: Mapping[str, GrammarSettings]) -> str:
-    """`scores` are those of one set. Systems that differ only in their window share a line."""
+    """Plot BLEU and time against the swapping window.
+
+    `scores` are those of one set. Systems that differ only in their window share a line.
+    """
     figure, panels = _two_panels("BLEU", "CPU milliseconds a sentence")
     windows = sorted({grammar.window for grammar in grammars.values()}, key=lambda w: (not w, w))
     for axes, metric, unit in zip(panels, ("bleu", "seconds"), (1, 1000), strict=True):
@@ -74,7 +77,7 @@ def window_chart(scores: list[Score], grammars: Mapping[str, GrammarSettings]) -
 def _describe(grammar: GrammarSettings) -> str:
     differences = {
         "punctuation rule": grammar.punctuation_rule,
-        "tags": grammar.boundary_tags,
+        "boundaries": grammar.boundary_tags,
         "flat": grammar.reordering == "flat",
         "linear chart": grammar.chart == "linear",
     }

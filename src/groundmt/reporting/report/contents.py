@@ -21,6 +21,8 @@ class ShownSystem(Settings):
 
 
 class ReportContents(Settings):
+    """What the report shows, and where each part of it is stored."""
+
     title: str
     generated: bool
     tables: list[Path]
@@ -41,4 +43,5 @@ class ReportContents(Settings):
     """What q needs: the vectors of both languages, and the target's frequencies."""
 
     def files(self) -> list[str]:
+        """Every artifact among them, as the rule's input."""
         return files_in(self.model_dump(), Path)

@@ -11,8 +11,7 @@ from sacrebleu.metrics.chrf import CHRF
 from groundmt.btg.decoding.trace import Leaf
 from groundmt.btg.model import BtgModel
 from groundmt.btg.settings import PruningSettings
-from groundmt.corpus.degradation.masking import read_given_pairs
-from groundmt.corpus.pairs import languages_of, read_pairs
+from groundmt.corpus.pairs import languages_of, read_given_pairs, read_pairs
 from groundmt.corpus.pictures.files import open_picture
 from groundmt.corpus.pictures.folders import PictureFolders
 from groundmt.corpus.text.processor import TextProcessor
@@ -20,7 +19,7 @@ from groundmt.corpus.text.tokens import plain_word
 from groundmt.grounding.vectors import WordVectors
 from groundmt.grounding.weights import target_vision_similarity, word_weights
 from groundmt.reporting.report.contents import ReportContents, ShownSystem
-from groundmt.runtime.progress import tracked
+from groundmt.runtime import tracked
 from groundmt.storage.schemas.grounding import FREQUENCIES, RELEVANCE
 from groundmt.storage.schemas.pictures import PICTURES
 from groundmt.storage.schemas.results import ATTENTION, OUTPUTS
@@ -34,6 +33,7 @@ _PHOTO_SIDES = 480, 400, 320, 256, 192, 128
 
 
 def browser_data(contents: ReportContents) -> Json:
+    """The examples with each system's translations, and their photos."""
     pairs = read_pairs(contents.pairs, contents.split)[: contents.examples]
     examples: list[Json] = [
         {"id": p.id, "image": p.image, "source": _words(p.source), "target": _words(p.target)}
@@ -57,9 +57,8 @@ def _words(tokens: list[str]) -> list[str]:
 
 
 def _add_grounding(examples: list[Json], pairs: list[Pair], contents: ReportContents) -> None:
-    degraded = (
-        {row.id: row for row in DEGRADED.read(contents.degraded)} if contents.degraded else {}
-    )
+    rows = DEGRADED.read(contents.degraded) if contents.degraded else []
+    degraded = {row.id: row for row in rows}
     relevance = dict(RELEVANCE.read(contents.relevance)) if contents.relevance else {}
     for example, pair in zip(examples, pairs, strict=True):
         example["degraded"] = _words(degraded[pair.id].tokens) if degraded else None

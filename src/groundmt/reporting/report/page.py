@@ -22,12 +22,16 @@ from groundmt.storage.schemas.results import SCORES, Score
 
 
 class Interval(NamedTuple):
+    """A system's mean BLEU, and the ends of its 95% interval."""
+
     low: float
     mean: float
     high: float
 
 
 class ShownTable(NamedTuple):
+    """A table with all that the page shows of it."""
+
     grid: Grid
     layout: TableLayout
     scores: list[Score]
@@ -36,6 +40,7 @@ class ShownTable(NamedTuple):
 
 
 def write_report(page: Path, contents: ReportContents) -> None:
+    """Write the report as one file."""
     tables = list(map(_read_table, contents.tables))
     templates = Environment(
         loader=FileSystemLoader(Path(__file__).with_name("templates")),

@@ -8,6 +8,8 @@ from groundmt.storage.artifact import Artifact
 
 
 class WordVector(NamedTuple):
+    """A word's unit vector."""
+
     word: str
     vector: Annotated[Any, pa.list_(pa.float32())]
 
@@ -16,6 +18,8 @@ WORD_VECTORS = Artifact("word_vectors", WordVector)
 
 
 class Similarity(NamedTuple):
+    """A sentence's OSS (Eq. 7) with each object of its picture."""
+
     id: str
     split: str
     image: str
@@ -26,6 +30,8 @@ SIMILARITY = Artifact("similarity", Similarity)
 
 
 class Relevance(NamedTuple):
+    """Whether each object of a sentence's picture is relevant to it: d (Eq. 8)."""
+
     id: str
     d: list[bool]
 
@@ -34,6 +40,8 @@ RELEVANCE = Artifact("relevance", Relevance)
 
 
 class Frequency(NamedTuple):
+    """How often a target word occurs in training."""
+
     word: str
     frequency: int
 
@@ -42,6 +50,8 @@ FREQUENCIES = Artifact("frequencies", Frequency)
 
 
 class WordWeights(NamedTuple):
+    """TVS (Eq. 12) and q (Eq. 13) of each target word of a pair."""
+
     id: str
     tvs: list[float]
     q: list[float]

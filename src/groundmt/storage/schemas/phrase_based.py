@@ -6,7 +6,7 @@ from groundmt.storage.artifact import Artifact
 
 
 class Links(NamedTuple):
-    """Source word `source[k]` is linked to target word `target[k]`."""
+    """A pair's word links: source word `source[k]` is linked to target word `target[k]`."""
 
     id: str
     source: list[int]
@@ -17,7 +17,7 @@ LINKS = Artifact("links", Links)
 
 
 class WordPair(NamedTuple):
-    """A word with no link is paired with <unk>."""
+    """Two words' translation probabilities. A word with no link is paired with <unk>."""
 
     source: str
     target: str
@@ -62,7 +62,7 @@ REORDERING_EXAMPLES = Artifact("meetings", ReorderingExample)
 
 
 class PhrasePair(NamedTuple):
-    """The pairs of one source phrase stand together."""
+    """An entry of the phrase table. The pairs of one source phrase stand together."""
 
     source: list[str]
     target: list[str]
@@ -74,6 +74,8 @@ PHRASES = Artifact("phrases", PhrasePair)
 
 
 class ReorderingWeight(NamedTuple):
+    """The weight of one MaxEnt feature, which is a template with one or two words."""
+
     template: int
     first: str | None
     second: str | None
@@ -84,6 +86,8 @@ REORDERING = Artifact("reordering", ReorderingWeight)
 
 
 class Ngram(NamedTuple):
+    """An entry of the language model, as in an ARPA file."""
+
     words: list[str]
     log10_probability: float
     log10_backoff: float

@@ -8,6 +8,8 @@ from groundmt.storage.artifact import Artifact, Box
 
 
 class Picture(NamedTuple):
+    """A picture that a sentence names, and the file that was found for it."""
+
     image: str
     file: str | None
     """Relative to the folder of pictures that holds it; None if missing or damaged."""
@@ -18,6 +20,8 @@ PICTURES = Artifact("pictures", Picture)
 
 
 class GoldBoxes(NamedTuple):
+    """The boxes that Entities has for a picture, each with its category."""
+
     image: str
     categories: list[str]
     boxes: list[Box]

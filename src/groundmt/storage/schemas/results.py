@@ -22,6 +22,8 @@ CURVE = Artifact("curve", Epoch)
 
 
 class Output(NamedTuple):
+    """A system's translation of one sentence."""
+
     id: str
     shuffle: int
     """0 for the sentence's own picture; otherwise which shuffle of the pictures it was given."""
@@ -45,6 +47,8 @@ ATTENTION = Artifact("attention", AttentionRow)
 
 
 class Score(NamedTuple):
+    """One metric's value for one system, seed and set."""
+
     target: str
     system: str
     set: str
@@ -62,6 +66,8 @@ SCORES = Artifact("scores", Score)
 
 
 class WindowShare(NamedTuple):
+    """How many of the training inversions one swapping window allows."""
+
     window: int
     share: float
     """The percentage of training inversions that the window allows."""

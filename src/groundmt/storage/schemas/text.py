@@ -6,6 +6,8 @@ from groundmt.storage.artifact import Artifact, Box
 
 
 class Sentence(NamedTuple):
+    """A tokenised line of one language."""
+
     id: str
     split: str
     line: int
@@ -19,6 +21,8 @@ SENTENCES = Artifact("sentences", Sentence)
 
 
 class Pair(NamedTuple):
+    """A source sentence with its translation and any further references."""
+
     id: str
     split: str
     image: str | None
@@ -45,6 +49,8 @@ MENTIONS = Artifact("mentions", Mentions)
 
 
 class Degraded(NamedTuple):
+    """A source sentence with its masks, and whether Entities or the masker chose them."""
+
     id: str
     tokens: list[str]
     masked: list[bool]
@@ -55,6 +61,8 @@ DEGRADED = Artifact("degraded", Degraded)
 
 
 class MaskEntry(NamedTuple):
+    """An entry of the masker's lexicon: the category that masks a word in a context, if any."""
+
     word: str
     context: str
     """Empty for any."""
@@ -65,6 +73,8 @@ MASK_LEXICON = Artifact("tag_lexicon", MaskEntry)
 
 
 class MaskedWords(NamedTuple):
+    """What a translation of a degraded sentence should find again."""
+
     id: str
     words: list[str]
     """The reference's words that are aligned to masked source words."""

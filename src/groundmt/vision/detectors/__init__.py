@@ -7,7 +7,7 @@ second then computes new features for the first one's objects.
 from typing import Annotated
 
 from groundmt.corpus.settings import CorpusSettings
-from groundmt.runtime.errors import InputError
+from groundmt.runtime import InputError
 from groundmt.settings.base import Count, one_of, with_keys_of
 from groundmt.vision.detectors.base import Detector
 from groundmt.vision.detectors.detr import Detr

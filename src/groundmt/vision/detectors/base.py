@@ -24,6 +24,8 @@ class Detector(Settings):
     """Whether it describes the objects of another detector, which its network is then given."""
     environment: ClassVar[str] = "torch"
     """Its file in envs/, which is named after the library that it needs."""
+    note: ClassVar[str] = ""
+    """What a table says of it. It may name its settings, and `{systems}` for those that use it."""
     cheaper: ClassVar[str] = ""
     """What a user can change if it would take too long."""
 
@@ -44,9 +46,9 @@ class Detector(Settings):
         """Whether those artifacts are made from Entities, if the corpus has it."""
         return False
 
-    def note(self, corpus: CorpusSettings, systems: list[str]) -> str | None:
-        """What a table says of it, given the table's systems that use it."""
-        return None
+    def note_fields(self, corpus: CorpusSettings) -> dict[str, Any]:
+        """What its `note` may name."""
+        return dict(self)
 
     @classmethod
     def cpu_seconds(cls, extractor: Extractor) -> float:

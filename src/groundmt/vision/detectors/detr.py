@@ -4,7 +4,6 @@ from typing import Annotated, Any
 
 from pydantic import Field
 
-from groundmt.corpus.settings import CorpusSettings
 from groundmt.vision.detectors.base import Detector, photo_cost
 from groundmt.vision.extractor import Extractor
 
@@ -12,6 +11,7 @@ from groundmt.vision.extractor import Extractor
 class Detr(Detector):
     """DETR, which knows COCO's 80 classes."""
 
+    note = "Objects are detected by {detr_model}."
     network = "groundmt.vision.networks.detr:DetrNetwork"
     cheaper = "a smaller `vision.detr_size`"
 
@@ -23,10 +23,6 @@ class Detr(Detector):
     def stored(self) -> dict[str, Any]:
         """Its model and size."""
         return {"model": self.detr_model, "size": self.detr_size}
-
-    def note(self, corpus: CorpusSettings, systems: list[str]) -> str:
-        """Name the model."""
-        return f"Objects are detected by {self.detr_model}."
 
     @classmethod
     def cpu_seconds(cls, extractor: Extractor) -> float:

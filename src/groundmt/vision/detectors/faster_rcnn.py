@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from groundmt.corpus.settings import CorpusSettings
-from groundmt.runtime.errors import InputError
+from groundmt.runtime import InputError
 from groundmt.storage.paths import Inputs, Paths
 from groundmt.vision.detectors.base import Detector
 from groundmt.vision.extractor import Extractor
@@ -17,6 +17,7 @@ _USUAL_PROPOSALS = 1000
 class FasterRcnn(Detector):
     """The paper's architecture, which runs in a conda environment of its own."""
 
+    note = "Objects are detected by detectron2 with {config} and {weights}."
     network = "groundmt.vision.networks.faster_rcnn:FasterRcnnNetwork"
     environment = "detectron2"
     cheaper = "`detector: owl` or `detr`, fewer `vision.detectron2.proposals`"
@@ -31,10 +32,10 @@ class FasterRcnn(Detector):
         """Its weights, in a form that needs no network and no pickle."""
         return {"weights": paths.detector_weights}
 
-    def note(self, corpus: CorpusSettings, systems: list[str]) -> str:
-        """Name the config and the weights."""
+    def note_fields(self, corpus: CorpusSettings) -> dict[str, Any]:
+        """Its config and its weights."""
         weights = self.detectron2.weights or "the model zoo's weights"
-        return f"Objects are detected by detectron2 with {self.detectron2.config} and {weights}."
+        return {"config": self.detectron2.config, "weights": weights}
 
     @classmethod
     def cpu_seconds(cls, extractor: Extractor) -> float:

@@ -12,15 +12,15 @@ from groundmt.vision.detectors.base import ONE_OBJECT, Importer
 class BottomUp(Importer):
     """Stored objects of bottom-up attention, as TSV files or as the OVC authors' arrays."""
 
+    note = "Objects are imported from bottom-up-attention files."
+
     def stage(self, corpus: CorpusSettings, missing: str) -> tuple[str, dict[str, str]] | None:
         """The importer for the form in which the corpus has them."""
-        if corpus.bottom_up and corpus.bottom_up.npy:
+        if not corpus.bottom_up:
+            return None
+        if corpus.bottom_up.npy:
             return "vision.importing.stages:import_padded_objects", {}
-        return (
-            ("vision.importing.stages:import_bottom_up", {"missing": missing})
-            if corpus.bottom_up
-            else None
-        )
+        return "vision.importing.stages:import_bottom_up", {"missing": missing}
 
     def files(self, locations: CorpusLocations, split: str) -> Inputs:
         """The features, and the names of the objects."""
@@ -36,14 +36,11 @@ class BottomUp(Importer):
             "attributes": locations.location(given.attributes) or [],
         }
 
-    def note(self, corpus: CorpusSettings, systems: list[str]) -> str:
-        """Say that the objects are not ours."""
-        return "Objects are imported from bottom-up-attention files."
-
 
 class Pool5(Importer):
     """Stored whole-image vectors."""
 
+    note = "Whole-image vectors are imported from {files}."
     finds_objects = False
 
     def stored(self) -> dict[str, Any]:
@@ -58,7 +55,7 @@ class Pool5(Importer):
         """The set's array."""
         return {"array": locations.file_of_set("pool5", locations.corpus.pool5, split)}
 
-    def note(self, corpus: CorpusSettings, systems: list[str]) -> str:
-        """Name the files."""
-        files = ", ".join(corpus.pool5.values()) if isinstance(corpus.pool5, dict) else corpus.pool5
-        return f"Whole-image vectors are imported from {files}."
+    def note_fields(self, corpus: CorpusSettings) -> dict[str, Any]:
+        """Its files."""
+        files = corpus.pool5
+        return {"files": ", ".join(files.values()) if isinstance(files, dict) else files}

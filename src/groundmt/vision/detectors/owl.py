@@ -4,7 +4,6 @@ from typing import Annotated, Any
 
 from pydantic import Field, StringConstraints
 
-from groundmt.corpus.settings import CorpusSettings
 from groundmt.settings.base import Count, Settings
 from groundmt.storage.paths import Inputs, Paths
 from groundmt.vision.detectors.base import Detector
@@ -29,6 +28,7 @@ class OwlSettings(Settings):
 class Owl(Detector):
     """OWL-ViT, which looks for whatever names it is given."""
 
+    note = "Objects are detected by {owl.model} at {owl.size} px, among up to {owl.nouns} nouns."
     network = "groundmt.vision.networks.owl:OwlNetwork"
     cheaper = "a smaller `vision.owl.size`, `detector: detr`"
 
@@ -46,11 +46,6 @@ class Owl(Detector):
     def reads_entities(self) -> bool:
         """Its nouns are those of Entities, unless the config lists some."""
         return not self.owl.words
-
-    def note(self, corpus: CorpusSettings, systems: list[str]) -> str:
-        """Name the model, its resolution and its number of nouns."""
-        found_by = f"Objects are detected by {self.owl.model} at {self.owl.size} px"
-        return f"{found_by}, which is asked for up to {self.owl.nouns} nouns."
 
     @classmethod
     def cpu_seconds(cls, extractor: Extractor) -> float:

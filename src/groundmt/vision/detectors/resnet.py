@@ -4,7 +4,6 @@ from typing import Annotated, Any
 
 from pydantic import Field
 
-from groundmt.corpus.settings import CorpusSettings
 from groundmt.storage.paths import Inputs, Paths
 from groundmt.vision.detectors.base import ONE_OBJECT, Detector, photo_cost
 from groundmt.vision.extractor import Extractor
@@ -38,12 +37,9 @@ class WholeImage(_ResNetSource):
 class GoldBoxSource(_ResNetSource):
     """The boxes that people drew for Entities."""
 
+    note = "Objects are gold boxes, which makes their rows an upper bound."
     network = "groundmt.vision.networks.resnet:GoldBoxNetwork"
 
     def inputs(self, paths: Paths) -> Inputs:
         """The boxes."""
         return {"gold_boxes": paths.gold_boxes}
-
-    def note(self, corpus: CorpusSettings, systems: list[str]) -> str:
-        """Warn that no real detector is this good."""
-        return "Objects are gold boxes, which makes their rows an upper bound."

@@ -4,7 +4,6 @@ from typing import Annotated, Any
 
 from pydantic import Field
 
-from groundmt.corpus.settings import CorpusSettings
 from groundmt.settings.base import Count, Settings
 from groundmt.vision.detectors.base import Detector
 from groundmt.vision.extractor import Extractor
@@ -24,6 +23,7 @@ class SiglipSettings(Settings):
 class Siglip(Detector):
     """Another detector's objects, with SigLIP's features in place of their own."""
 
+    note = "Their features are from {siglip.model} in {systems}."
     network = "groundmt.vision.networks.siglip:SiglipNetwork"
     finds_objects, needs_boxes = False, True
     cheaper = "a smaller `vision.siglip.size`"
@@ -33,10 +33,6 @@ class Siglip(Detector):
     def stored(self) -> dict[str, Any]:
         """All its settings. Which objects are kept was the other detector's choice."""
         return {**dict(self.siglip), "one_per_name": False}
-
-    def note(self, corpus: CorpusSettings, systems: list[str]) -> str:
-        """Name the model, and the systems that use it."""
-        return f"Their features are from {self.siglip.model} in {', '.join(systems)}."
 
     @classmethod
     def cpu_seconds(cls, extractor: Extractor) -> float:

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from groundmt.corpus.pictures.files import read_image_list
-from groundmt.runtime.errors import InputError
+from groundmt.runtime import InputError
 from groundmt.storage.files import normalized, read_lines, require_equal_lengths
 from groundmt.storage.schemas.pictures import Objects
 from groundmt.vision.extractor import Extractor
@@ -28,10 +28,10 @@ def read_pool5(array: Path, image_list: Path) -> Iterator[Objects]:
 def read_padded_objects(
     array: Path, image_list: Path, extractor: Extractor, labels: Path | None
 ) -> Iterator[Objects]:
-    """The OVC authors' [lines, objects, width], in which rows of zeros are padding.
+    """Read the OVC authors' [lines, objects, width], in which rows of zeros are padding.
 
-    The file's order stands. Their boxes are in pixels of pictures whose size they do not store,
-    so the objects get none.
+    The file's order stands. Their boxes are in pixels of pictures whose size they do not store, so
+    the objects get none.
     """
     if extractor.one_per_name and not labels:
         raise InputError("`vision.one_per_name` needs the objects' names: `bottom_up.npy_labels`.")

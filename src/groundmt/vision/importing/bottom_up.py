@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from groundmt.runtime.errors import InputError
+from groundmt.runtime import InputError
 from groundmt.storage.files import read_lines, stream_lines
 from groundmt.storage.schemas.pictures import Objects
 from groundmt.vision.extractor import Extractor
@@ -30,6 +30,8 @@ MIN_ATTRIBUTE_SCORE = 0.1
 
 
 class BottomUpReader:
+    """Reads the files with one extractor's limits, and the vocabularies of their ids."""
+
     def __init__(self, extractor: Extractor, labels: Path | None, attributes: Path | None) -> None:
         if extractor.one_per_name and not labels:
             raise InputError("`vision.one_per_name` needs the objects' names: `bottom_up.labels`.")
@@ -39,10 +41,12 @@ class BottomUpReader:
     def read(
         self, tsv: Path, wanted: Mapping[str, str], numbered: bool = False
     ) -> Iterator[Objects]:
-        """`wanted` maps an id in the file to its picture's name. Other lines are not decoded.
+        """Yield the objects of the wanted pictures.
 
-        A `numbered` file may have no others. Every set has a line 0, so they are the only sign
-        that the file is another set's.
+        `wanted` maps an id in the file to its picture's name. Other lines are not decoded.
+
+        A `numbered` file may have no others. Every set has a line 0, so they are the only sign that
+        the file is another set's.
         """
         for number, line in enumerate(stream_lines(tsv), 1):
             fields = line.split("\t")
@@ -65,7 +69,7 @@ class BottomUpReader:
                 ) from error
 
     def _most_confident(self, image: str, row: Mapping[str, str]) -> Objects:
-        """With no scores, the file's order stands."""
+        """A line's most confident objects. With no scores, the file's order stands."""
         count, size = int(row["count"]), [float(row["width"]), float(row["height"])]
         if count < 1 or not all(side > 0 for side in size):
             raise ValueError("its size and its number of boxes must be positive")

@@ -6,8 +6,7 @@ from pathlib import Path, PurePosixPath
 import numpy as np
 
 from groundmt.corpus.pictures.files import read_image_list
-from groundmt.runtime.errors import InputError
-from groundmt.runtime.progress import first_few, log
+from groundmt.runtime import InputError, first_few, log
 from groundmt.settings.shared import MissingPictures
 from groundmt.storage.schemas.pictures import OBJECTS, Objects
 from groundmt.vision.extractor import Extractor
@@ -25,8 +24,10 @@ def import_bottom_up(
     labels: Path | None = None,
     attributes: Path | None = None,
 ) -> None:
-    """A line's id is its picture's name, with or without folder and suffix. In `numbered_tsv`, it
-    is the picture's place in the image list.
+    """Store a set's objects from TSV files.
+
+    A line's id is its picture's name, with or without folder and suffix. In `numbered_tsv`, it is
+    the picture's place in the image list.
     """
     listed = read_image_list(image_list)
     if numbered_tsv:
@@ -55,15 +56,17 @@ def import_bottom_up(
 def import_padded_objects(
     array: Path, image_list: Path, objects: Path, extractor: Extractor, labels: Path | None = None
 ) -> None:
+    """Store a set's objects from the OVC authors' array."""
     _write(objects, read_padded_objects(array, image_list, extractor, labels), extractor)
 
 
 def import_pool5(array: Path, image_list: Path, objects: Path, extractor: Extractor) -> None:
+    """Store a set's whole-image vectors."""
     _write(objects, read_pool5(array, image_list), extractor)
 
 
 def _write(objects: Path, rows: Iterable[Objects], extractor: Extractor) -> None:
-    """The features pass through one picture at a time. Of a repeated picture, the first stays."""
+    """Check and store the pictures, one at a time. Of a repeated picture, the first stays."""
     seen, widths = set(), set()
     with OBJECTS.writing(objects, extractor=extractor) as append:
         for row in rows:

@@ -12,24 +12,25 @@ from groundmt.vision.selection import keep_objects
 
 
 class DetrNetwork:
+    """DETR, as a `RegionSource`."""
+
     def __init__(self, extractor: Extractor, device: str) -> None:
         self._extractor = extractor
         self._network = load_pretrained("AutoModelForObjectDetection", extractor.model, device)
 
     def prepare(self, picture: Image.Image) -> Tensor:
+        """The picture, reduced and normalised."""
         return imagenet_pixels(picture, self._extractor.size)
 
     def __call__(self, images: list[str], pixels: Tensor) -> list[Objects]:
+        """Each picture's most confident objects."""
         # DETR returns only the projected feature map, so the backbone's is caught on its way.
         caught: list[Tensor] = []
         with self._network.model.input_projection.register_forward_pre_hook(
             lambda _, arguments: caught.append(arguments[0])
         ):
             output = self._network(pixel_values=pixels.to(self._network.device))
-        return [
-            self._most_confident(*picture)
-            for picture in zip(images, output.logits, output.pred_boxes, caught[0], strict=True)
-        ]
+        return list(map(self._most_confident, images, output.logits, output.pred_boxes, caught[0]))
 
     def _most_confident(
         self, image: str, logits: Tensor, centred_boxes: Tensor, feature_map: Tensor

@@ -10,7 +10,7 @@ from safetensors import SafetensorError
 from safetensors.torch import load_file, save
 from torch import Tensor
 
-from groundmt.runtime.errors import InputError
+from groundmt.runtime import InputError
 from groundmt.storage.files import written_atomically
 from groundmt.storage.schemas.pictures import Objects
 from groundmt.vision.extractor import Extractor
@@ -24,7 +24,10 @@ _REGIONS_AT_ONCE = 32
 
 
 class FasterRcnnNetwork:
-    """`weights` is the file that `fetch_weights` wrote; without it, the model zoo's are used."""
+    """Faster R-CNN, as a `RegionSource`.
+
+    `weights` is the file that `fetch_weights` wrote; without it, the model zoo's are used.
+    """
 
     def __init__(self, extractor: Extractor, device: str, weights: Path | None = None) -> None:
         settings, self._extractor = extractor.detectron2, extractor
@@ -48,16 +51,18 @@ class FasterRcnnNetwork:
         self._network.to(device, memory_format=torch.channels_last).eval()
 
     def prepare(self, picture: Image.Image) -> Tensor:
-        """As detectron2's `DefaultPredictor` does."""
+        """The picture, resized as detectron2's `DefaultPredictor` does it."""
         from detectron2.data.transforms import ResizeShortestEdge
 
         wanted = self._config.INPUT
-        values = np.asarray(picture)[:, :, :: 1 if wanted.FORMAT == "RGB" else -1]
+        values = np.asarray(picture)
+        values = values if wanted.FORMAT == "RGB" else np.flip(values, axis=2)
         resize = ResizeShortestEdge([wanted.MIN_SIZE_TEST] * 2, wanted.MAX_SIZE_TEST)
         resized = resize.get_transform(values).apply_image(values)
         return torch.as_tensor(resized.astype(np.float32).transpose(2, 0, 1))
 
     def __call__(self, images: list[str], pixels: Tensor) -> list[Objects]:
+        """Each picture's most confident objects."""
         return list(map(self._objects, images, pixels))
 
     def _objects(self, image: str, pixels: Tensor) -> Objects:
@@ -93,7 +98,7 @@ class FasterRcnnNetwork:
 
 
 def fetch_weights(weights: Path, settings: Detectron2Settings) -> None:
-    """Show before any long job that the detector works, and store weights that need no network."""
+    """Store the weights in a form that needs no network, and so show early that they load."""
     config = rcnn_setup.read_config(settings)
     rcnn_setup.class_names(config, settings)
     rcnn_setup.attribute_names(config, settings)

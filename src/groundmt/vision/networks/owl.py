@@ -10,7 +10,7 @@ from torch import Tensor
 from torchvision.ops import box_convert, nms
 from torchvision.transforms.functional import normalize, to_tensor
 
-from groundmt.runtime.errors import InputError
+from groundmt.runtime import InputError
 from groundmt.runtime.pretrained import load_pretrained
 from groundmt.storage.schemas.pictures import Objects
 from groundmt.vision.extractor import Extractor
@@ -27,6 +27,8 @@ _NAMES_PER_BOX = 3
 
 
 class OwlNetwork:
+    """OWL-ViT, as a `RegionSource` that looks for the extractor's nouns."""
+
     def __init__(self, extractor: Extractor, device: str) -> None:
         if not extractor.nouns:
             raise InputError("The detector owl has no nouns to look for.")
@@ -48,10 +50,12 @@ class OwlNetwork:
         return torch.as_tensor(model.text_projection(states.pooler_output))[None]
 
     def prepare(self, picture: Image.Image) -> Tensor:
+        """The picture, squeezed into a square and normalised as for CLIP."""
         square = picture.resize((self._extractor.size,) * 2, Image.Resampling.BICUBIC)
         return torch.as_tensor(normalize(to_tensor(square), _CLIP_MEAN, _CLIP_DEVIATION))
 
     def __call__(self, images: list[str], pixels: Tensor) -> list[Objects]:
+        """Each picture's most confident objects, with frequent nouns preferred."""
         network = self._network
         grid, _ = network.image_embedder(pixels.to(self._device), interpolate_pos_encoding=True)
         patches = grid.flatten(1, 2)

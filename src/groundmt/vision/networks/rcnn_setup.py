@@ -7,8 +7,7 @@ from typing import Any
 
 import torch
 
-from groundmt.runtime.errors import InputError
-from groundmt.runtime.progress import first_few, log
+from groundmt.runtime import InputError, first_few, log
 from groundmt.storage.files import read_lines
 from groundmt.vision.importing.bottom_up import read_vocabulary
 from groundmt.vision.networks import visual_genome
@@ -33,9 +32,8 @@ def read_config(settings: Detectron2Settings) -> Any:
     config = get_cfg()
     visual_genome.add_keys(config)
     try:
-        file = (
-            settings.config if Path(settings.config).exists() else get_config_file(settings.config)
-        )
+        is_own = Path(settings.config).exists()
+        file = settings.config if is_own else get_config_file(settings.config)
         config.merge_from_file(file, allow_unsafe=False)
     except (RuntimeError, KeyError, ValueError, YAMLError) as error:
         raise InputError(f"detectron2 cannot read the config {settings.config}: {error}") from error
@@ -45,15 +43,15 @@ def read_config(settings: Detectron2Settings) -> Any:
     config.MODEL.ROI_HEADS.SCORE_THRESH_TEST = settings.threshold
     config.TEST.DETECTIONS_PER_IMAGE = -1  # All of them, since we choose among them.
     rpn = config.MODEL.RPN
-    rpn.POST_NMS_TOPK_TEST = min(
-        rpn.POST_NMS_TOPK_TEST, settings.proposals or rpn.POST_NMS_TOPK_TEST
-    )
+    if settings.proposals:
+        rpn.POST_NMS_TOPK_TEST = min(rpn.POST_NMS_TOPK_TEST, settings.proposals)
     if (rpn_width := config.MODEL.PROPOSAL_GENERATOR.HID_CHANNELS) > 0:
         rpn.CONV_DIMS = [rpn_width]  # detectron2's own name for the port's key.
     return config
 
 
 def build_network(config: Any) -> Any:
+    """The network of a config, with random weights."""
     from detectron2.modeling import build_model
 
     network = build_model(config)
@@ -62,6 +60,7 @@ def build_network(config: Any) -> Any:
 
 
 def class_names(config: Any, settings: Detectron2Settings) -> list[str]:
+    """The name of each class: from the user's file, or else from the config's training set."""
     from detectron2.data import MetadataCatalog
 
     if settings.classes:
@@ -79,7 +78,7 @@ def class_names(config: Any, settings: Detectron2Settings) -> list[str]:
 
 
 def attribute_names(config: Any, settings: Detectron2Settings) -> list[str]:
-    """Empty if the settings name none. The objects then get no attributes."""
+    """The name of each attribute. Empty if the settings name none, and objects then get none."""
     if not settings.attributes:
         return []
     names, head = read_vocabulary(Path(settings.attributes)), config.MODEL.ROI_BOX_HEAD

@@ -10,7 +10,7 @@ from torch import Tensor
 from torchvision.ops import roi_align
 from torchvision.transforms.functional import normalize, to_tensor
 
-from groundmt.runtime.errors import InputError
+from groundmt.runtime import InputError
 from groundmt.storage.schemas.pictures import Objects
 
 _IMAGENET_MEAN, _IMAGENET_DEVIATION = [0.485, 0.456, 0.406], [0.229, 0.224, 0.225]
@@ -20,6 +20,8 @@ _POOLING_GRID = 3
 
 
 class RegionSource(Protocol):
+    """A network that finds or describes the objects in pictures."""
+
     def prepare(self, picture: Image.Image) -> Tensor:
         """The picture as the network takes it: [3, height, width]."""
 
@@ -30,7 +32,10 @@ class RegionSource(Protocol):
 def find_objects(
     source: RegionSource, pictures: Iterable[tuple[str, Image.Image]]
 ) -> Iterator[Objects]:
-    """Only pictures of one size share a batch, so that padding never changes a result."""
+    """Run a source on named pictures.
+
+    Only pictures of one size share a batch, so that padding never changes a result.
+    """
     prepared = ((name, source.prepare(picture)) for name, picture in pictures)
     for _, alike in groupby(prepared, key=lambda item: item[1].shape):
         while batch := list(islice(alike, _BATCH_PICTURES)):
@@ -41,7 +46,7 @@ def find_objects(
 
 
 def imagenet_pixels(picture: Image.Image, size: int) -> Tensor:
-    """A picture is reduced but never enlarged, which would cost time and add no detail."""
+    """A picture reduced to `size`, and normalised. Enlarging would cost time and add no detail."""
     scale = min(size / min(picture.size), _MAX_ASPECT * size / max(picture.size))
     if scale < 1:
         width, height = (max(1, round(side * scale)) for side in picture.size)
@@ -62,6 +67,7 @@ def pool_boxes(feature_map: Tensor, boxes: Tensor) -> Tensor:
 def as_row(
     image: str, labels: list[str], scores: list[float], boxes: Tensor, features: Tensor
 ) -> Objects:
+    """A picture's objects, from [objects, 4] boxes and [objects, width] features."""
     flat = features.to("cpu", torch.float16).flatten().numpy()
     return Objects(image, labels, [None] * len(labels), scores, boxes.tolist(), flat)
 

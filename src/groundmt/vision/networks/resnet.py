@@ -31,6 +31,7 @@ class WholeImageNetwork(_ResNet):
     """The pool5 vector, as a picture's only object."""
 
     def __call__(self, images: list[str], pixels: Tensor) -> list[Objects]:
+        """The mean of each picture's feature map."""
         whole = torch.tensor([[0.0, 0.0, 1.0, 1.0]])
         return [
             as_row(image, ["image"], [1.0], whole, feature_map.mean((1, 2)))
@@ -39,7 +40,7 @@ class WholeImageNetwork(_ResNet):
 
 
 class GoldBoxNetwork(_ResNet):
-    """Gold boxes have no confidence to rank them by, so the largest are kept."""
+    """ResNet's features inside gold boxes. Those have no confidence, so the largest are kept."""
 
     def __init__(self, extractor: Extractor, device: str, gold_boxes: Path | None = None) -> None:
         if gold_boxes is None:
@@ -48,6 +49,7 @@ class GoldBoxNetwork(_ResNet):
         self._gold = {row.image: row for row in GOLD_BOXES.read(gold_boxes)}
 
     def __call__(self, images: list[str], pixels: Tensor) -> list[Objects]:
+        """The mean of each picture's feature map inside each of its boxes."""
         rows = []
         for image, feature_map in zip(images, self._feature_maps(pixels), strict=True):
             gold = self._gold[image]

@@ -21,7 +21,10 @@ _load = lru_cache(maxsize=1)(load_pretrained)  # A stream of sentences asks for 
 
 
 class SiglipNetwork:
-    """An object's vector is that of the whole picture, joined to the mean of its box's patches."""
+    """SigLIP, as a `RegionSource`.
+
+    An object's vector is that of the whole picture, joined to the mean of its box's patches.
+    """
 
     def __init__(self, extractor: Extractor, device: str, detected: Iterable[Objects]) -> None:
         self._size, self._objects = extractor.size, extractor.objects
@@ -29,10 +32,12 @@ class SiglipNetwork:
         self._network = _load("SiglipVisionModel", extractor.model, device)
 
     def prepare(self, picture: Image.Image) -> Tensor:
+        """The picture, squeezed into a square, with values from -1 to 1."""
         square = picture.resize((self._size, self._size), Image.Resampling.BICUBIC)
         return torch.as_tensor(2 * to_tensor(square) - 1)
 
     def __call__(self, images: list[str], pixels: Tensor) -> list[Objects]:
+        """Each picture's known objects, with their new features."""
         seen = self._network(pixels.to(self._network.device), interpolate_pos_encoding=True)
         side = self._size // self._network.config.patch_size
         patches = seen.last_hidden_state.mT.unflatten(-1, (side, side))

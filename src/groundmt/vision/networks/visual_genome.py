@@ -22,7 +22,7 @@ def add_keys(config: Any) -> None:
 
 
 def is_its_config(config: Any) -> bool:
-    """All three of the fork's configs keep res5 at full resolution."""
+    """Whether a config is one of the fork's. All three keep res5 at full resolution."""
     return not config.MODEL.ROI_BOX_HEAD.RES5HALVE
 
 
@@ -75,13 +75,8 @@ def detections(predictor: Any, proposals: Any, features: Tensor) -> Any:
     rows = torch.arange(len(classes), device=classes.device)
     boxes = Boxes(boxes_by_class.unflatten(1, (-1, 4))[rows, classes])
     boxes.clip(proposals.image_size)
-    found = Instances(
-        proposals.image_size,
-        pred_boxes=boxes,
-        scores=scores,
-        pred_classes=classes,
-        features=features,
-    )
+    fields = {"pred_boxes": boxes, "scores": scores, "pred_classes": classes, "features": features}
+    found = Instances(proposals.image_size, **fields)
     found = found[batched_nms(boxes.tensor, scores, classes, predictor.test_nms_thresh)]
     return found[found.scores > predictor.test_score_thresh]
 
