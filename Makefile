@@ -2,7 +2,7 @@ VENV ?= .venv
 CORES ?= 2
 BIN := $(VENV)/bin
 
-.PHONY: demo test pytest detectron2 lint format schema
+.PHONY: demo test pytest detectron2 lint format schema revisions
 
 demo: $(VENV)/installed
 	$(BIN)/snakemake compare --cores $(CORES)
@@ -33,6 +33,10 @@ format: $(VENV)/installed
 # After a change to the settings.
 schema: $(VENV)/installed
 	$(BIN)/python -m groundmt.planning.reference workflow/config.schema.json docs/settings.md
+
+# After a change to what a stage writes.
+revisions: $(VENV)/installed
+	PYTHONPATH=tests $(BIN)/python tests/workflow/revisions.py
 
 $(VENV)/installed: pyproject.toml constraints.txt
 	python3 -m venv $(VENV)

@@ -2,6 +2,7 @@
 
 import os
 import re
+import shutil
 import subprocess
 import sys
 import time
@@ -138,3 +139,18 @@ def planned(folder, *arguments, **options):
     """The rules that a run would start."""
     output = build(folder, *arguments, "--dry-run", **options)
     return set(re.findall(r"^(?:local)?rule (\w+):$", output, re.MULTILINE)) - {"all"}
+
+
+def copy_of_project(folder):
+    """A checkout of groundmt that a test may change. Its workflow runs its own source."""
+    for part in ("src", "workflow", "rules", "envs"):
+        shutil.copytree(PROJECT / part, folder / part, ignore=shutil.ignore_patterns("__pycache__"))
+    shutil.copy(PROJECT / "config.yaml", folder)
+    return folder
+
+
+def edit(file, old, new):
+    """Replace the one place where a file says `old`."""
+    text = file.read_text("utf-8")
+    assert text.count(old) == 1
+    write(file, text.replace(old, new))

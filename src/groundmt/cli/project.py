@@ -15,7 +15,7 @@ _PACKAGE = Path(__file__).resolve().parents[1]
 _ROOT = _PACKAGE / "project" if (_PACKAGE / "project").is_dir() else _PACKAGE.parents[1]
 WORKFLOW = _ROOT / "workflow"
 _CONFIG = "config.yaml"
-_MODEL_RULES = "train", "tune", "join"
+_MODEL_RULES = "train", "tune"
 
 
 def write_config(folder: Path) -> Path:

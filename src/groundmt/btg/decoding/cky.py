@@ -147,13 +147,13 @@ def _add_merges(search: ChartSearch, span: Span, best: float) -> None:
     """
     start, end = span
     chart, work, sentence = search.chart, search.work, search.sentence
+    last_rule = INVERTED if _may_invert(search, span) else STRAIGHT
     for split in range(max(start + 1, end - chart.spans.shape[1] + 1), end):
         left, right = _range_of(chart, start, split), _range_of(chart, split, end)
         if left.first < left.end and right.first < right.end:
             ends = _source_ends(sentence, start, split), _source_ends(sentence, split, end)
             model = search.tables.reordering
             work.source_odds[split] = model.bias + pair_odds(model, SOURCES, *ends)
-            last_rule = INVERTED if _may_invert(search, span) else STRAIGHT
             for rule in range(STRAIGHT, last_rule + 1):
                 _propose(search, rule, split, left.first, right.first)
 

@@ -33,9 +33,8 @@ def pop(heap: Heap) -> int:
     heap.size[0] -= 1
     last, hole = heap.size[0], 0
     while 2 * hole + 1 < last:
-        child = 2 * hole + 1
-        if child + 1 < last and heap.scores[child + 1] > heap.scores[child]:
-            child += 1
+        left, right = 2 * hole + 1, min(2 * hole + 2, last - 1)
+        child = right if heap.scores[right] > heap.scores[left] else left
         if heap.scores[child] <= heap.scores[last]:
             break
         heap.scores[hole], heap.numbers[hole] = heap.scores[child], heap.numbers[child]

@@ -31,9 +31,10 @@ def apply_copy(item: Record, tables: DecoderTables, weights: Array, word: int) -
 @helper
 def _score(item: Record, tables: DecoderTables, weights: Array, of_children: float) -> None:
     """Set an item's score: that of its children, plus its own weighted features."""
-    score = of_children
-    for feature, value in enumerate(rule_features(item, tables.phrases)):
-        score += weights[feature] * value
+    score, values = of_children, rule_features(item, tables.phrases)
+    for feature in range(len(values)):
+        if values[feature]:  # Most are 0 in a merge, where the compiler can then leave them out.
+            score += weights[feature] * values[feature]
     item.score = score
 
 
