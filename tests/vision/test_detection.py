@@ -206,3 +206,18 @@ def test_only_a_detection_of_over_an_hour_is_announced():
     assert cost_notice({rcnn: 100, owl: 100}) is None
     notice = cost_notice({rcnn: 30_000, owl: 100})
     assert re.search(r"\d CPU hours.*detectron2 takes .* 30,000 pictures.*GPU.*owl.*stored", notice)
+
+
+def test_a_detectors_further_options_are_stored_and_must_match(tmp_path):
+    strict, lax = (
+        Extractor(name="detr", objects=2, options=(("threshold", value),)) for value in (0.9, 0.1)
+    )
+    OBJECTS.write(tmp_path / "shard", [], extractor=strict)
+    assert stored_scenes(strict, None, tmp_path / "shard") == []
+    with pytest.raises(InputError, match="another options"):
+        stored_scenes(lax, None, tmp_path / "shard")
+
+
+def test_a_detector_of_a_later_release_asks_for_an_upgrade(tmp_path):
+    with pytest.raises(InputError, match=r"'newer' is unknown\. Upgrade"):
+        DetectedScenes(Extractor(name="newer", objects=2), [], tmp_path)

@@ -29,8 +29,8 @@ _COSTS = {
     "detection": Cost(8000, 10, 180, 300),
     "training": Cost(4000, 300, 240, 200),
 }
-# Object features are read from disk batch by batch.
-_UNCOUNTED = "objects", "detected", "weights"
+# Object features are read from disk batch by batch, and the others add little to a job's needs.
+_UNCOUNTED = "objects", "detected", "weights", "l_v"
 
 
 @dataclass(frozen=True)
