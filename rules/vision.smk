@@ -27,7 +27,9 @@ rule count_nouns:
     """Choose the names that `owl` looks for."""
     input:
         sentences=paths.source_sentences,
-        mentions=paths.mentions if corpus.entities and not corpus.vision.owl.words else [],
+        mentions=(
+            paths.mentions if corpus.entities and objects.detector("owl").reads_entities() else []
+        ),
     output:
         nouns=paths.nouns,
     log:

@@ -1,10 +1,12 @@
 from dataclasses import replace
 
+import pyarrow.parquet as pq
 import pytest
 from helpers import write
 
 from groundmt.neural.settings import SearchSettings
 from groundmt.runtime import InputError
+from groundmt.storage.artifact import last_column_by_id
 from groundmt.storage.checkpoints import fingerprint
 from groundmt.storage.files import write_lines
 from groundmt.storage.model_folder import FORMAT, ModelCard
@@ -19,6 +21,18 @@ def test_an_artifact_keeps_its_rows_and_the_settings_that_made_it(tmp_path):
     assert FREQUENCIES.read(tmp_path / "file") == ROWS
     about = FREQUENCIES.about(tmp_path / "file")
     assert (about["kind"], about["format"], about["settings"]["beam"]) == ("frequencies", 1, 3)
+
+
+def test_labels_of_any_kind_are_read_unless_foreign_or_newer(tmp_path):
+    path = tmp_path / "file"
+    FREQUENCIES.write(path, ROWS)
+    assert last_column_by_id(path) == dict(ROWS)
+    pq.write_table(FREQUENCIES.table(path).replace_schema_metadata(), path)
+    with pytest.raises(InputError, match="not a groundmt file"):
+        last_column_by_id(path)
+    replace(FREQUENCIES, format=2).write(path, ROWS)
+    with pytest.raises(InputError, match="newer format"):
+        last_column_by_id(path)
 
 
 def test_a_foreign_newer_or_damaged_artifact_is_refused(tmp_path):

@@ -110,8 +110,7 @@ class Artifact(Generic[_Row]):
             about = _about(file)
             if about.get("kind") != self.kind:
                 raise InputError(f"{path} is not a groundmt '{self.kind}' file.")
-            if about["format"] > self.format:
-                raise InputError(f"{path} is of a newer format. Upgrade groundmt to read it.")
+            _refuse_newer(path, about, self.format)
             if not file.schema_arrow.equals(self.schema):
                 raise pa.ArrowInvalid("its columns have changed")
             yield file
@@ -119,6 +118,11 @@ class Artifact(Generic[_Row]):
 
 def _about(file: pq.ParquetFile) -> dict[str, Any]:
     return dict(json.loads((file.schema_arrow.metadata or {}).get(_METADATA_KEY, "{}")))
+
+
+def _refuse_newer(path: Path, about: dict[str, Any], known: int) -> None:
+    if about["format"] > known:
+        raise InputError(f"{path} is of a newer format. Upgrade groundmt to read it.")
 
 
 def _arrow_type(hint: Any) -> pa.DataType:
@@ -134,6 +138,9 @@ def _arrow_type(hint: Any) -> pa.DataType:
 def last_column_by_id(path: Path) -> dict[str, Any]:
     """The last column of an artifact of any kind, by its first: each pair's d or q, say."""
     with _opened(path) as file:
+        if not (about := _about(file)):
+            raise InputError(f"{path} is not a groundmt file.")
+        _refuse_newer(path, about, Artifact.format)
         ids, *_, values = file.read(use_threads=False).columns
     return dict(zip(ids.to_pylist(), values.to_pylist(), strict=True))
 

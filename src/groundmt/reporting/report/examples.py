@@ -91,10 +91,11 @@ def _outputs(system: ShownSystem, pairs: list[Pair], contents: ReportContents) -
     if system.btg:
         model, degraded = BtgModel.load(system.btg), contents.degraded if system.degraded else None
         given = read_given_pairs(contents.pairs, degraded, contents.split)
+        pruning = PruningSettings.parse(system.search)
         for output, pair in zip(tracked(outputs, "Deriving"), given, strict=False):
             output["derivation"] = [
                 [_words([*part.source]), _words([*part.target])] if isinstance(part, Leaf) else part
-                for part in model.derive(pair.source, PruningSettings.parse(system.search))
+                for part in model.derive(pair.source, pruning)
             ]
     return outputs
 
