@@ -11,10 +11,10 @@ from tempfile import TemporaryDirectory
 
 from harness import CORPORA, GROUNDMT, build, compile_kernels, run
 
-from groundmt.corpus.pairs import read_pairs
 from groundmt.corpus.text.tokens import to_text
 from groundmt.scoring.scores import corpus_score
 from groundmt.storage.files import read_lines, write_lines
+from groundmt.storage.schemas.text import PAIRS
 
 STEPS = ("decode", "train", "tune")
 REPEATS = 3
@@ -23,8 +23,8 @@ MOSES_SEARCH = "-search-algorithm 1 -cube-pruning-pop-limit 100 -threads 1 -v 0"
 
 def write_text(corpus, work, folder, spell):
     """The workflow's cleaned pairs as plain files, so that both systems see the same ones."""
-    for name, split in (("train", None), ("val", corpus.val), ("test", corpus.test)):
-        pairs = read_pairs(corpus.result(work, "pairs.parquet"), split)
+    for name, split in (("train", "train"), ("val", corpus.val), ("test", corpus.test)):
+        pairs = PAIRS.read(corpus.result(work, f"pairs/{split}.parquet"))
         write_lines(folder / f"{name}.f", (spell(pair.source) for pair in pairs))
         references = zip(*((pair.target, *pair.alternatives) for pair in pairs), strict=True)
         for number, sentences in enumerate(references):

@@ -18,7 +18,6 @@ from tempfile import TemporaryDirectory
 import numpy as np
 
 from groundmt.corpus.settings import CleaningSettings
-from groundmt.corpus.text.stage import SplitFiles
 from groundmt.grounding.settings import GroundingSettings
 from groundmt.settings.shared import DegradationSettings
 from groundmt.storage.files import read_lines, write_lines
@@ -72,24 +71,14 @@ def save_first_layer(folder):
 def calls(data, work, model):
     """Each stage with its arguments. A text that starts with @ is a file in `work`."""
 
-    def files(lang):
-        texts = {"text": work / lang, "source": work / "en", "references": []}
-        return {"train": SplitFiles(**texts, image_list=work / "images")}
+    def tokenize(lang, output, tokenizer):
+        files, options = (f"@{lang}", "@en", output), ("train", "train", lang, tokenizer)
+        return "corpus.text.stage:tokenize_set", *files, *options, [], "@images"
 
     masking, objects = DegradationSettings(), [work / "objects"]
     return {
-        "tokenize raw": ("corpus.pairs:tokenize_corpus", "@raw", files("de"), "train", "de", "raw"),
-        **{
-            f"tokenize {x}": (
-                "corpus.pairs:tokenize_corpus",
-                f"@{x}.s",
-                files(x),
-                "train",
-                x,
-                "pretokenized",
-            )
-            for x in ("en", "de")
-        },
+        "tokenize raw": tokenize("de", "@raw", "raw"),
+        **{f"tokenize {x}": tokenize(x, f"@{x}.s", "pretokenized") for x in ("en", "de")},
         "pair": (
             "corpus.pairs:pair_sentences",
             "@en.s",
@@ -108,12 +97,12 @@ def calls(data, work, model):
             "corpus.degradation.masking:learn_lexicon",
             "@en.s",
             "@mentions",
+            "@en.s",
             "@lexicon",
-            "val",
             masking,
         ),
         "degrade": (
-            "corpus.degradation.masking:degrade_corpus",
+            "corpus.degradation.masking:degrade_set",
             "@en.s",
             "@lexicon",
             "@degraded",
@@ -132,7 +121,6 @@ def calls(data, work, model):
             "@en.v",
             "@labels",
             "@oss",
-            "train",
         ),
         "d": ("grounding.threshold:decide_relevance", "@oss", objects, "@d", "auto", "@mentions"),
         "frequencies": ("grounding.weights:count_target_words", "@pairs", "@counts"),

@@ -3,7 +3,7 @@ if corpus.links:
     rule import_links:
         """Take the user's own links."""
         input:
-            pairs=paths.pairs,
+            pairs=paths.training_pairs,
             text=plan.locations.training_source,
             given=lambda w: plan.locations.training_file(corpus.links, w.target),
         output:
@@ -24,7 +24,7 @@ else:
     rule align:
         """Link the words of the training pairs."""
         input:
-            pairs=paths.pairs,
+            pairs=paths.training_pairs,
         output:
             links=paths.links,
         log:

@@ -1,8 +1,8 @@
 rule degrade_pairs:
     """Give the phrase-based stages the degraded source."""
     input:
-        pairs=paths.pairs,
-        degraded=paths.degraded,
+        pairs=paths.training_pairs,
+        degraded=paths.of_training(paths.degraded),
     output:
         degraded_pairs=paths.degraded_pairs,
     log:
@@ -12,7 +12,7 @@ rule degrade_pairs:
     resources:
         **needs("text"),
     params:
-        **stage("corpus.pairs:degrade_pairs", revision=1),
+        **stage("corpus.pairs:degrade_pairs", revision=2),
     shell:
         RUN
 
@@ -142,7 +142,7 @@ else:
     rule estimate_language_model:
         """Estimate the Kneser-Ney model of the target language."""
         input:
-            pairs=paths.pairs,
+            pairs=paths.training_pairs,
             monolingual=lambda w: [
                 plan.locations.training_file(file, w.target) for file in corpus.monolingual
             ],
@@ -185,7 +185,7 @@ rule export_arpa:
 rule pack:
     """Convert the models into the decoder's memory-mapped tables."""
     input:
-        pairs=paths.pairs,
+        pairs=paths.training_pairs,
         phrases=paths.phrases,
         reordering=paths.reordering,
         ngrams=paths.ngrams,
@@ -200,7 +200,7 @@ rule pack:
     params:
         **stage(
             "btg.training.packing:pack_tables",
-            revision=1,
+            revision=2,
             boundaries=lambda w: w.boundaries == "tagged",
         ),
     shell:
@@ -210,8 +210,9 @@ rule pack:
 rule tune:
     """Tune the weights of one phrase-based system with one seed."""
     input:
-        unpack(plan.source_inputs),
+        unpack(lambda w: plan.source_inputs(w, corpus.val)),
         unpack(plan.system_inputs),
+        training_pairs=paths.training_pairs,
         lexicon=plan.lexicon_of_model,
     output:
         model=directory(paths.model),
@@ -227,9 +228,9 @@ rule tune:
     params:
         **stage(
             "btg.tuning.stage:tune_system",
-            revision=1,
+            revision=2,
+            unwatched={"provenance": provenance},
             checkpoint=plan.checkpoint,
-            val=corpus.val,
             grammar=lambda w: plan.system(w).grammar,
             settings=lambda w: plan.system(w).tuning,
             seed=lambda w: int(w.seed),

@@ -1,13 +1,17 @@
-from groundmt.planning.requirements import detection_notice, requirements_of_targets
+from groundmt.planning.checking.inputs import check_inputs, listed_pictures
+from groundmt.planning.checking.requirements import detection_notice, requirements_of_targets
+from groundmt.storage.paths import files_in
+
+locations = plan.locations
 
 if corpus.origin == "demo":
 
     rule generate_demo:
         """Draw the demo's scenes and write their captions."""
         output:
-            watched=plan.locations.text_files(corpus.target),
-            pictures=directory(plan.pictures.folders[0]),
-            entities=directory(plan.locations.file(corpus.entities)),
+            watched=files_in([locations.given(s) for s in ("train", "val", "test")]),
+            pictures=directory(locations.picture_folders("train")[0]),
+            entities=directory(locations.file(corpus.entities)),
         log:
             paths.log(paths.generated),
         localrule: True
@@ -58,29 +62,33 @@ rule fetch_model:
         RUN
 
 
-if plan.locations.need_laying_out:
+for sets in locations.laying_out_jobs:
+    splits_off = len(sets) > 1
 
-    rule split_corpus:
-        """Lay the corpus out as parallel files, and split off the splits that it lacks."""
+    rule:
+        """Write one set as parallel files, and split off it the sets that have no files."""
+        name:
+            "split_corpus" if splits_off else f"lay_out_{sets[0]}"
         input:
-            watched=plan.locations.given_files,
+            watched=locations.given_files(sets[0]),
         output:
-            watched=plan.locations.laid_out_files,
+            watched=files_in([locations.laid_out(split) for split in sets]),
         log:
-            paths.log(paths.splits),
+            paths.log(f"{paths.splits}/{sets[0]}"),
         conda:
             "../envs/text.yaml"
         resources:
             **needs("text"),
         params:
             **stage(
-                "corpus.splitting:split_corpus",
+                "corpus.laying_out:lay_out",
                 revision=1,
-                given=plan.locations.given,
-                laid_out=plan.locations.laid_out,
-                layout=plan.locations.layout,
-                train=corpus.train,
-                settings=corpus.splitting,
+                kept=[paths.drawn_split] if splits_off else [],
+                given=locations.given(sets[0]),
+                layout=locations.layout(sets[0]),
+                laid_out=[(split, locations.laid_out(split)) for split in sets],
+                splitting=corpus.splitting if splits_off else None,
+                drawn=paths.drawn_split if splits_off else None,
             ),
         shell:
             RUN
@@ -89,8 +97,8 @@ if plan.locations.need_laying_out:
 rule list_pictures:
     """Check every picture of one set before any long job needs it."""
     input:
-        image_list=lambda w: plan.locations.image_list(w.split) or [],
-        watched=plan.pictures.generated,
+        image_list=lambda w: locations.image_list(w.split) or [],
+        watched=lambda w: plan.pictures.generated(w.split),
     output:
         manifest=paths.manifest,
     log:
@@ -104,23 +112,23 @@ rule list_pictures:
         **stage(
             "corpus.pictures.manifest:list_pictures",
             revision=1,
-            watched=lambda w: plan.pictures.digest(w.split),
+            also_reads=lambda w: plan.pictures.files(w.split),
             unwatched={
-                "folders": plan.pictures.folders,
+                "folders": lambda w: locations.picture_folders(w.split),
                 "origin": lambda w: plan.pictures.origin(w.split),
             },
             split=lambda w: w.split,
             missing=corpus.missing,
+            may_have_none=lambda w: corpus.missing == "blank" and plan.is_text_only(w.split),
         ),
     shell:
         RUN
 
 
 rule tokenize:
-    """Read and tokenise every split of one language."""
+    """Read and tokenise one set in one language."""
     input:
-        watched=lambda w: plan.locations.text_files(w.lang),
-        manifests=expand(paths.manifest, split=corpus.splits) if corpus.missing == "drop" else [],
+        unpack(plan.text_inputs),
     output:
         sentences=paths.sentences,
     log:
@@ -131,23 +139,27 @@ rule tokenize:
         **needs("text"),
     params:
         **stage(
-            "corpus.text.stage:tokenize_corpus",
+            "corpus.text.stage:tokenize_set",
             revision=1,
-            splits=lambda w: plan.locations.splits(w.lang),
-            unwatched={"val": corpus.val},
+            split=lambda w: w.split,
             train=corpus.train,
             lang=lambda w: w.lang,
             tokenizer=corpus.tokenizer,
+            # A test set's pictures may be yet to fetch. That stops only the jobs that use the set.
+            may_be_emptied=lambda w: w.split not in (corpus.train, corpus.val),
         ),
     shell:
         RUN
 
 
 rule pair:
-    """Join two languages, and drop unusable training pairs."""
+    """Join a set's two languages, and drop unusable training pairs."""
     input:
         source=paths.source_sentences,
         target=paths.target_sentences,
+        of_training=lambda w: (
+            [] if w.split == corpus.train else paths.training_pairs.format(target=w.target)
+        ),
     output:
         pairs=paths.pairs,
     log:
@@ -157,7 +169,11 @@ rule pair:
     resources:
         **needs("text"),
     params:
-        **stage("corpus.pairs:pair_sentences", revision=1, settings=corpus.cleaning),
+        **stage(
+            "corpus.pairs:pair_sentences",
+            revision=2,
+            cleaning=lambda w: corpus.cleaning if w.split == corpus.train else None,
+        ),
     shell:
         RUN
 
@@ -166,7 +182,7 @@ rule annotate:
     """Find each sentence's Entities phrases and each picture's gold boxes."""
     input:
         sentences=paths.source_sentences,
-        watched=plan.locations.generated(corpus.entities),
+        watched=locations.generated(corpus.entities),
     output:
         mentions=paths.mentions,
         gold_boxes=paths.gold_boxes,
@@ -181,8 +197,8 @@ rule annotate:
         **stage(
             "corpus.degradation.mentions:annotate",
             revision=1,
-            watched=lambda w: plan.locations.listing(corpus.entities),
-            entities=plan.locations.location(corpus.entities),
+            also_reads=lambda w: locations.entities_files(),
+            entities=locations.location(corpus.entities),
         ),
     shell:
         RUN
@@ -191,8 +207,11 @@ rule annotate:
 rule learn_lexicon:
     """Learn which words Entities masks, for the sentences that it does not cover."""
     input:
-        sentences=paths.source_sentences,
-        mentions=paths.mentions,
+        sentences=paths.of_training(paths.source_sentences),
+        mentions=paths.of_training(paths.mentions),
+        val_sentences=paths.of_val(paths.source_sentences),
+        val_mentions=plan.mentions_of(corpus.val),
+        watched=plan.spacy_folder(),
     output:
         lexicon=paths.mask_lexicon,
     log:
@@ -205,7 +224,6 @@ rule learn_lexicon:
         **stage(
             "corpus.degradation.masking:learn_lexicon",
             revision=1,
-            val=corpus.val,
             settings=corpus.degradation,
         ),
     shell:
@@ -216,8 +234,9 @@ rule degrade:
     """Replace the source words that can be seen by masks."""
     input:
         sentences=paths.source_sentences,
-        mentions=paths.mentions if corpus.entities else [],
+        mentions=lambda w: plan.mentions_of(w.split),
         lexicon=plan.mask_lexicon,
+        watched=plan.spacy_folder(),
     output:
         degraded=paths.degraded,
     log:
@@ -227,20 +246,15 @@ rule degrade:
     resources:
         **needs("text"),
     params:
-        **stage(
-            "corpus.degradation.masking:degrade_corpus", revision=2, settings=corpus.degradation
-        ),
+        **stage("corpus.degradation.masking:degrade_set", revision=2, settings=corpus.degradation),
     shell:
         RUN
 
 
 rule check_corpus:
-    """Print what the corpus holds, and which targets can run."""
+    """Print what the inputs hold and which targets can run, and fail on the config's mistakes."""
     input:
-        pairs=expand(paths.pairs, target=plan.targets),
-        image_lists=plan.locations.image_lists,
-        watched=plan.pictures.generated,
-        mentions=paths.mentions if plan.locations.expects(corpus.entities) else [],
+        unpack(lambda w: check_inputs(tables)),
     log:
         paths.log("check"),
     localrule: True
@@ -248,14 +262,15 @@ rule check_corpus:
         "../envs/text.yaml"
     params:
         **stage(
-            "planning.check:check_corpus",
+            "planning.checking.stage:check_corpus",
             revision=1,
-            splits=corpus.splits,
-            origins={split: plan.pictures.origin(split) for split in corpus.splits},
-            folders=plan.pictures.folders,
+            train=corpus.train,
+            listed=lambda w: listed_pictures(plan),
             missing=corpus.missing,
             targets=lambda w: requirements_of_targets(tables),
             notice=lambda w: detection_notice(plan),
+            mistakes=lambda w: mistakes_of(workflow, plan),
+            drawn=paths.drawn_split if corpus.held_out else None,
         ),
     shell:
         RUN

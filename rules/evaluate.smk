@@ -2,10 +2,11 @@ from groundmt.evaluation.metrics import METRICS
 
 
 rule translate:
-    """Translate one split, with its own pictures or with shuffled ones."""
+    """Translate one set, with its own pictures or with shuffled ones."""
     input:
         unpack(plan.source_inputs),
         model=paths.model,
+        watched=plan.embedder_of_system,
     output:
         outputs=paths.outputs,
         text=paths.output_text,
@@ -30,7 +31,7 @@ rule translate:
 
 
 rule import_outputs:
-    """Take another toolkit's translations of one split."""
+    """Take another toolkit's translations of one set."""
     input:
         unpack(plan.system_inputs),
         source=lambda w: plan.locations.texts(w.split, corpus.source)[0],
@@ -46,7 +47,7 @@ rule import_outputs:
     conda:
         "../envs/text.yaml"
     params:
-        **stage("evaluation.runs:import_outputs", revision=1, split=lambda w: w.split),
+        **stage("evaluation.runs:import_outputs", revision=1),
     shell:
         RUN
 
@@ -54,6 +55,7 @@ rule import_outputs:
 rule find_masked_words:
     """Find the reference words that translate masked source words."""
     input:
+        training_pairs=paths.training_pairs,
         pairs=paths.pairs,
         degraded=paths.degraded,
     output:
@@ -65,7 +67,7 @@ rule find_masked_words:
     resources:
         **needs("counting"),
     params:
-        **stage("evaluation.masked_words:find_masked_words", revision=1, settings=corpus.alignment),
+        **stage("evaluation.masked_words:find_masked_words", revision=2, settings=corpus.alignment),
     shell:
         RUN
 

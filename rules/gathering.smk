@@ -1,16 +1,23 @@
-# Whatever comes from pictures is made for each set, so that a target needs only its own sets'.
-# These rules join the sets' files on request. No other rule reads what they write.
+# Artifacts are made for each set, so that a job depends only on the sets that it uses.
+# These rules join those of the training set, val and the tests. No other rule reads what they write.
 
-for kind, pattern in {
-    "pictures": paths.manifest,
-    "word_vectors": paths.label_vectors,
-    "similarity": paths.similarity,
-    "relevance": paths.relevance,
+for name, (kind, pattern) in {
+    "sentences": ("sentences", paths.sentences),
+    "pairs": ("pairs", paths.pairs),
+    "mentions": ("mentions", paths.mentions),
+    "gold_boxes": ("gold_boxes", paths.gold_boxes),
+    "degraded": ("degraded", paths.degraded),
+    "masked_words": ("masked_words", paths.masked_words),
+    "pictures": ("pictures", paths.manifest),
+    "word_vectors": ("word_vectors", paths.word_vectors),
+    "label_vectors": ("word_vectors", paths.label_vectors),
+    "similarity": ("similarity", paths.similarity),
+    "relevance": ("relevance", paths.relevance),
 }.items():
 
     rule:
         name:
-            f"gather_{kind}"
+            f"gather_{name}"
         input:
             unpack(lambda w, pattern=pattern: plan.of_each_set(pattern, w)),
         output:

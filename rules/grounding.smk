@@ -1,8 +1,8 @@
 rule embed_words:
-    """Embed every distinct word of one language."""
+    """Embed every distinct word of one set in one language."""
     input:
         sentences=paths.sentences,
-        watched=ancient(plan.fetched(corpus.grounding.embedding_model)),
+        watched=plan.fetched(corpus.grounding.embedding_model),
     output:
         vectors=paths.word_vectors,
     log:
@@ -22,7 +22,7 @@ rule embed_words:
 rule embed_labels:
     """Embed every label that the detector gave in one set."""
     input:
-        watched=ancient(plan.fetched(corpus.grounding.embedding_model)),
+        watched=plan.fetched(corpus.grounding.embedding_model),
         objects=lambda w: plan.objects.shards(corpus.detector, w.split),
     output:
         vectors=paths.label_vectors,
@@ -47,7 +47,7 @@ rule measure_similarity:
         objects=lambda w: plan.objects.shards(corpus.detector, w.split),
         word_vectors=paths.source_vectors,
         label_vectors=paths.label_vectors,
-        degraded=lambda w: paths.degraded if w.words == "degraded" else [],
+        degraded=lambda w: paths.degraded.format(split=w.split) if w.words == "degraded" else [],
     output:
         similarity=paths.similarity,
     log:
@@ -57,7 +57,7 @@ rule measure_similarity:
     resources:
         **needs("merging"),
     params:
-        **stage("grounding.relevance:measure_similarity", revision=1, split=lambda w: w.split),
+        **stage("grounding.relevance:measure_similarity", revision=1),
     shell:
         RUN
 
@@ -67,7 +67,7 @@ rule decide_relevance:
     input:
         similarity=paths.similarity,
         objects=lambda w: plan.objects.shards(corpus.detector, corpus.train),
-        mentions=paths.mentions if corpus.entities else [],
+        mentions=plan.mentions_of(corpus.train),
     output:
         relevance=paths.relevance,
     log:
@@ -94,7 +94,7 @@ rule apply_gamma:
     log:
         paths.log(paths.relevance),
     wildcard_constraints:
-        split=any_of(corpus.splits[1:]),
+        split=any_of(corpus.all_sets[1:]),
     localrule: True
     conda:
         "../envs/text.yaml"
@@ -107,7 +107,7 @@ rule apply_gamma:
 rule count_target_words:
     """The frequencies of Eq. 13."""
     input:
-        pairs=paths.pairs,
+        pairs=paths.training_pairs,
     output:
         frequencies=paths.frequencies,
     log:
@@ -124,11 +124,11 @@ rule count_target_words:
 rule weigh_target_words:
     """TVS and q (Eq. 12, 13)."""
     input:
-        pairs=paths.pairs,
-        degraded=paths.degraded,
+        pairs=paths.training_pairs,
+        degraded=paths.of_training(paths.degraded),
         frequencies=paths.frequencies,
-        source_vectors=paths.source_vectors,
-        target_vectors=paths.target_vectors,
+        source_vectors=paths.of_training(paths.source_vectors),
+        target_vectors=paths.of_training(paths.target_vectors),
     output:
         weights=paths.word_weights,
     log:

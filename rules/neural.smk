@@ -1,7 +1,8 @@
 rule train:
     """Train one neural system with one seed."""
     input:
-        unpack(lambda w: plan.source_inputs(w, corpus.train, corpus.val)),
+        unpack(lambda w: plan.source_inputs(w, corpus.train)),
+        unpack(lambda w: plan.source_inputs(w, corpus.val, prefix="val_")),
         unpack(plan.system_inputs),
         lexicon=plan.lexicon_of_model,
     output:
@@ -20,9 +21,10 @@ rule train:
     params:
         **stage(
             "neural.training.stage:train_network",
-            revision=2,
+            revision=3,
+            unwatched={"provenance": provenance},
+            by_products=["curve", "plot"],
             checkpoint=plan.checkpoint,
-            val=corpus.val,
             network=lambda w: plan.system(w).network,
             objective=lambda w: plan.system(w).objective,
             training=lambda w: plan.system(w).training,
@@ -38,6 +40,8 @@ rule join:
     input:
         unpack(lambda w: plan.source_inputs(w, corpus.val)),
         unpack(plan.system_inputs),
+        training_pairs=paths.training_pairs,
+        watched=plan.embedder_of_system,
     output:
         model=directory(paths.model),
     log:
@@ -51,8 +55,8 @@ rule join:
     params:
         **stage(
             "systems.rescoring:join_systems",
-            revision=1,
-            val=corpus.val,
+            revision=2,
+            unwatched={"provenance": provenance},
             settings=lambda w: plan.system(w).rescoring,
             seed=lambda w: int(w.seed),
         ),

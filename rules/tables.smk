@@ -34,7 +34,7 @@ rule tabulate:
     conda:
         "../envs/text.yaml"
     params:
-        **stage("reporting.tables:write_table", revision=3, layout=lambda w: tables.layout(w.table)),
+        **stage("reporting.tables:write_table", revision=4, layout=lambda w: tables.layout(w.table)),
     shell:
         RUN
 
@@ -44,6 +44,7 @@ rule attend:
     input:
         unpack(plan.source_inputs),
         model=paths.model,
+        watched=plan.embedder_of_system,
     output:
         attention=paths.attention,
     log:
@@ -56,7 +57,6 @@ rule attend:
         **stage(
             "evaluation.attention:record_attention",
             revision=1,
-            split=lambda w: w.split,
             examples=corpus.report.examples,
         ),
     shell:

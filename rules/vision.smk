@@ -3,8 +3,6 @@ objects, extractor = plan.objects, corpus.vision.extractor
 
 rule fetch_detector:
     """Stop at once if detectron2 or its weights are not to be had."""
-    input:
-        watched=corpus.vision.detectron2.own_files,
     output:
         weights=paths.detector_weights,
     log:
@@ -17,6 +15,7 @@ rule fetch_detector:
         **stage(
             "vision.networks.faster_rcnn:fetch_weights",
             revision=1,
+            also_reads=lambda w: objects.detector("detectron2").own_files(),
             settings=corpus.vision.detectron2,
         ),
     shell:
@@ -26,10 +25,8 @@ rule fetch_detector:
 rule count_nouns:
     """Choose the names that `owl` looks for."""
     input:
-        sentences=paths.source_sentences,
-        mentions=(
-            paths.mentions if corpus.entities and objects.detector("owl").reads_entities() else []
-        ),
+        sentences=paths.of_training(paths.source_sentences),
+        mentions=plan.mentions_of(corpus.train) if objects.detector("owl").reads_entities() else [],
     output:
         nouns=paths.nouns,
     log:
@@ -54,7 +51,7 @@ rule detect:
     input:
         unpack(objects.detection_inputs),
         manifest=paths.manifest,
-        watched=ancient(lambda w: plan.fetched(extractor(w.extractor).model)),
+        watched=lambda w: plan.fetched(extractor(w.extractor).model),
     output:
         objects=paths.objects,
     log:
@@ -67,7 +64,8 @@ rule detect:
         **stage(
             "vision.detection:detect_shard",
             revision=1,
-            unwatched={"folders": plan.pictures.folders},
+            unwatched={"folders": lambda w: plan.locations.picture_folders(w.split)},
+            also_reads=lambda w: objects.detector(w.extractor).own_files(),
             extractor=lambda w: extractor(w.extractor),
             shard=lambda w: int(w.shard),
             shards=lambda w: objects.shard_count(w.extractor, w.split),
@@ -84,7 +82,8 @@ for source, (importer, arguments) in objects.importers.items():
             f"import_{source}"
         input:
             unpack(lambda w, source=source: objects.importer(source).files(plan.locations, w.split)),
-            image_list=lambda w: plan.locations.image_list(w.split),
+            image_list=lambda w: plan.locations.image_list(w.split)
+            or f"the image list of {w.split}",
         output:
             objects=paths.imported(source),
         log:

@@ -31,7 +31,8 @@ def pairs_of(sources, targets, split="train", images=None):
 
 
 def write_pairs(path, rows):
-    PAIRS.write(path, rows, source="en", target="de", tokenizer="pretokenized", train="train")
+    languages = {"source": "en", "target": "de", "tokenizer": "pretokenized"}
+    PAIRS.write(path, rows, **languages, train="train", split=rows[0].split)
     return path
 
 

@@ -1,10 +1,12 @@
-"""`score` and `align`. `translate` is tested on the models that the workflow's tests train."""
+"""The small commands. `translate` is tested on the models that the workflow's tests train."""
 
 import json
 import math
+import tomllib
 
 import pytest
-from helpers import assert_refused, groundmt, write
+import yaml
+from helpers import PROJECT, assert_refused, groundmt, write
 
 
 def score(hypotheses, *references, options=("--tokenize", "none")):
@@ -49,3 +51,14 @@ def test_align_writes_a_line_of_links_for_each_pair(tmp_path):
     target = write(tmp_path / "target", "chien rouge\nchat rouge\nrien\nchien\nchat\n" * 5)
     assert groundmt("align", source, target).stdout == "0-1 1-0\n0-1 1-0\n\n0-0\n0-0\n" * 5
     assert_refused(groundmt("align", source, write(target, "a\n")), "25 lines in")
+
+
+def test_the_version_is_that_of_the_package():
+    project = tomllib.loads((PROJECT / "pyproject.toml").read_text("utf-8"))["project"]
+    assert groundmt("--version").stdout == f"groundmt {project['version']}\n"
+
+
+def test_info_tells_what_it_can_of_a_model_that_an_earlier_release_stored():
+    found = yaml.safe_load(groundmt("info", PROJECT / "tests/stored/joined-2").stdout)
+    assert (found["kind"], found["format"], found["provenance"]) == ("joined", 2, "not recorded")
+    assert found["parts"]["btg"]["grammar"]["window"] == 15

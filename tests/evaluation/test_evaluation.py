@@ -32,7 +32,8 @@ def test_recovery_counts_the_translations_of_masked_words(tmp_path):
     DEGRADED.write(
         degraded, [Degraded(p.id, [], m, True) for p, m in zip(test, masks, strict=True)]
     )
-    find_masked_words(write_pairs(pairs, train + test), degraded, words, AlignmentSettings())
+    both = write_pairs(tmp_path / "train", train), write_pairs(pairs, test)
+    find_masked_words(*both, degraded, words, AlignmentSettings())
     assert MASKED_WORDS.read(words) == [("test:1", ["chien"]), ("test:2", ["chat", "rouge"])]
 
     OUTPUTS.write(

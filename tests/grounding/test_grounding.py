@@ -49,11 +49,12 @@ def measure(tmp_path, vectors):
         Sentence("train:2", "train", 2, "missing", ["dog"], []),
         Sentence("val:1", "val", 1, "p", ["runs"], []),
     ]
-    SENTENCES.write(tmp_path / "sentences", sentences, train="train")
 
     def run(degraded=None, split="train"):
+        rows = [row for row in sentences if row.split == split]
+        SENTENCES.write(tmp_path / "sentences", rows, train="train")
         paths = tmp_path / "sentences", [tmp_path / "objects"], vectors, vectors, tmp_path / "oss"
-        measure_similarity(*paths, split, degraded)
+        measure_similarity(*paths, degraded)
         return {row.id: row.oss for row in SIMILARITY.read(tmp_path / "oss")}
 
     return run
@@ -131,7 +132,7 @@ def test_overlap_of_a_half_counts():
 
 def test_eq_12_and_13(tmp_path, vectors):
     rows = pairs_of(["dog runs", "runs"], ["der hund läuft", "der der"])
-    pairs = write_pairs(tmp_path / "pairs", rows + pairs_of(["dog"], ["hund"], "val"))
+    pairs = write_pairs(tmp_path / "pairs", rows)
     masks = [Degraded("train:1", [], [True, False], True), Degraded("train:2", [], [False], True)]
     DEGRADED.write(tmp_path / "degraded", masks)
     count_target_words(pairs, tmp_path / "f")

@@ -12,7 +12,10 @@ ODD = "=1+1 <script> 5% a&b a_b"
 
 @pytest.fixture
 def table(tmp_path):
-    pairs = pairs_of(["a"] * 3, ["x"] * 3) + pairs_of(["b"] * 2, ["y"] * 2, "test")
+    pairs = [
+        write_pairs(tmp_path / split, pairs_of(["a"] * size, ["x"] * size, split))
+        for split, size in (("train", 3), ("test", 2))
+    ]
     perfect, half = [[4, 3, 2, 1, 4, 3, 2, 1, 4]] * 2, [[4, 3, 2, 1, 8, 6, 4, 2, 8]] * 2
     scores = [Score("de", ODD, "test", "bleu", seed, 10 * seed, "a|b", half) for seed in (1, 2, 3)]
     scores.append(Score("de", "base", "test", "bleu", 1, 100, "a|b", perfect))
@@ -34,9 +37,7 @@ def table(tmp_path):
         notes=["A note."],
     )
     files = {suffix: tmp_path / suffix for suffix in ("md", "tex", "csv", "parquet")}
-    write_table(
-        [tmp_path / "scores"], [write_pairs(tmp_path / "pairs", pairs)], **files, layout=layout
-    )
+    write_table([tmp_path / "scores"], pairs, **files, layout=layout)
     assert SCORES.read(files["parquet"]) == scores
     return lambda suffix: files[suffix].read_text("utf-8")
 

@@ -19,7 +19,6 @@ from groundmt.vision.selection import keep_objects
 CAPTIONS = {
     "train:1": "a Dog in black at a traffic light",
     "train:2": "a man and his dog have fun",
-    "val:1": "a cat , a cat and a cat",
 }
 
 
@@ -42,12 +41,11 @@ def test_the_nouns_are_the_visible_heads_of_the_training_phrases(nouns):
     mentions = [
         Mentions("train:1", [0, 3, 5], [2, 4, 8], ["animals", "clothing", "other"], []),
         Mentions("train:2", [0, 3, 6], [2, 5, 7], ["people", "animals", "notvisual"], []),
-        Mentions("val:1", [0, 3, 6], [2, 5, 8], ["animals"] * 3, []),
     ]
     assert nouns(9, mentions=mentions) == [("dog", 2), ("light", 1), ("man", 1)]
     assert nouns(1, mentions=mentions) == [("dog", 2)]
     with pytest.raises(InputError, match="No training sentence is in Entities"):
-        nouns(9, mentions=mentions[2:])
+        nouns(9, mentions=[])
 
 
 def test_without_entities_a_list_is_ranked_by_the_training_captions(nouns):

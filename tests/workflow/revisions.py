@@ -44,8 +44,10 @@ TARGETS = """
     en-fr/btg/ngrams.arpa en-fr/btg/phrase-table.txt en-fr/models/ovc_lm_lv_degraded/seed1
     en-fr/outputs/ovc_lm_lv_degraded/seed1/val.attention.parquet
 """
-# Times, pictures' encodings, hub commits, and scores of a network that has barely learned.
-UNSTEADY = {"seconds", "seconds_per_sentence", "sha256", "checksums", "revision", "val_bleu"}
+# Times, pictures' encodings, versions, and scores of a network that has barely learned.
+UNSTEADY = {
+    *("seconds", "seconds_per_sentence", "sha256", "checksums", "revision", "versions", "val_bleu")
+}
 UNREAD = {".png", ".pdf", ".model", ".snakemake_timestamp"}
 TOLERANCE = 2e-4
 

@@ -232,7 +232,7 @@ def test_the_tag_share_is_that_of_the_traces(demo, tmp_path):
     write(model / "model.json", json.dumps(card))
     cell = Cell(target="fr", system="btg", split="test", metric="tag_share", seed=1)
     scores = tmp_path / "scores.parquet"
-    score_system(scores, cell, {}, {}, model=model, pairs=results / "en-fr/pairs.parquet")
+    score_system(scores, cell, {}, {}, model=model, pairs=results / "en-fr/pairs/test.parquet")
 
     source = (results / "generated/test.en").read_text("utf-8")
     traces = groundmt("translate", model, "--trace", stdin=source).stdout

@@ -34,7 +34,7 @@ tables:
 RULE = """
 rule save_copier:
     input:
-        pairs=paths.pairs,
+        pairs=paths.training_pairs,
     output:
         model=directory(paths.model),
     log:

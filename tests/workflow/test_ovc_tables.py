@@ -2,6 +2,7 @@
 
 import csv
 import re
+import shutil
 from itertools import product
 
 import pytest
@@ -68,12 +69,16 @@ def test_no_output_changes_with_the_words_that_degradation_hides(demo):
         given = DEGRADED.read(results / "entities/en.degraded.parquet")
         return sources, given, {path: OUTPUTS.read(demo / path) for path in outputs}
 
+    # An edit to generated files would be undone, so a copy of them becomes the corpus.
     sources, given, before = state()
+    shutil.copytree(results / "generated", demo / "own")
     swaps = {"cat": "fish", "fish": "turtle", "car": "boat", "drum": "guitar", "red": "blue"}
-    for file in results.glob("generated/**/val*"):
+    for file in demo.glob("own/**/val*"):
         if file.suffix in (".en", ".txt"):
             write(file, re.sub(r"\w+", lambda w: swaps.get(w[0], w[0]), file.read_text("utf-8")))
-    log = build(demo, *outputs, "--configfile", "small.yaml")
+    own = "--config", "corpora={demo: {origin: files}}", "data=own"
+    texts = "results/demo/en-fr/pairs.parquet", "results/demo/entities/en.degraded.parquet"
+    log = build(demo, *outputs, *texts, "--configfile", "small.yaml", *own)
     assert len(re.findall("^localrule translate:", log, re.MULTILINE)) == len(outputs) == 9
 
     new_sources, new_given, after = state()

@@ -71,7 +71,7 @@ def test_check_reports_what_it_found(tmp_path, options):
         "references: 2",
         "1 training pairs with an empty side, at lines 3",
         "Duplicates: 1 ",
-        "2 val or test sources are also in training (test:1, val:1)",
+        "2 val or test sources are also in training (val:1, test:1)",
         "Pictures: 0 of 1 can be read",
     ):
         assert finding in output

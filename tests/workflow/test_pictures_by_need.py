@@ -16,6 +16,7 @@ from groundmt.neural.objectives import ObjectiveSettings
 from groundmt.neural.settings import NetworkSettings, TrainingSettings
 from groundmt.neural.training.stage import train_network
 from groundmt.storage.checkpoints import Checkpoint
+from groundmt.storage.provenance import Provenance
 from groundmt.storage.schemas.grounding import RELEVANCE
 from groundmt.storage.schemas.pictures import NOUNS, OBJECTS, PICTURES
 
@@ -34,10 +35,8 @@ vision: {owl: {size: 64}}
 network: {embedding: 8, hidden: 8}
 training: {epochs: 1}
 search: {beam: 1, max_length: 5}
-corpora:
-  multi30k:
-    tables:
-      table2: {systems: [ovc_t_degraded, ovc_lm_lv_degraded], metrics: [bleu, shuffled_bleu]}
+tables:
+  table2: {systems: [ovc_t_degraded, ovc_lm_lv_degraded], metrics: [bleu, shuffled_bleu]}
 """
 OPTIONS = "--configfile", "config.yaml"
 RESULTS = "results/multi30k"
@@ -125,8 +124,8 @@ def test_the_models_folder_holds_its_nouns_and_translates_a_new_photo(folder, tm
 def test_the_stages_that_run_a_network_keep_to_the_card(folder, tmp_path):
     results, model = folder / RESULTS, tmp_path / "model"
     given = {
-        "pairs": results / "en-de/pairs.parquet",
-        "objects": [results / f"objects/owl/{split}/shard0.parquet" for split in ("train", "val")],
+        "pairs": results / "en-de/pairs/train.parquet",
+        "objects": [results / "objects/owl/train/shard0.parquet"],
         "device": "cuda",
     }
     d = results / "grounding/owl/train/d.original.parquet"
@@ -154,14 +153,14 @@ def test_the_stages_that_run_a_network_keep_to_the_card(folder, tmp_path):
         **settings,
         **tables,
         checkpoint=checkpoint,
-        val="val",
+        val_pairs=given["pairs"],
+        val_objects=given["objects"],
+        provenance=Provenance(corpus="c", system="s", seed=1, settings={}),
         seed=1,
     )
     outputs = {"outputs": tmp_path / "outputs", "text": tmp_path / "text"}
-    on_card(translate_split, model, **given, **outputs, split="val", shuffled=True, search={})
-    on_card(
-        record_attention, model, **given, attention=tmp_path / "attention", split="val", examples=2
-    )
+    on_card(translate_split, model, **given, **outputs, split="train", shuffled=True, search={})
+    on_card(record_attention, model, **given, attention=tmp_path / "attention", examples=2)
     photo = folder / "data/flickr30k-images/val0.jpg"
     translations, calls = on_card(lambda: load(model).translate(["a dog runs ."], [photo]))
     assert translations[0]

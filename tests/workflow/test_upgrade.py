@@ -39,10 +39,11 @@ def test_moving_a_stages_code_reruns_nothing(tmp_path, project):
 
 
 def test_keep_models_reruns_all_else_and_leaves_nothing_to_do(tmp_path, project):
-    call = 'pair_sentences", revision='
-    edit(project / "rules/corpus.smk", call, f"{call}1 + ")
+    for rules, stage in (("corpus", "pair_sentences"), ("neural", "train_network")):
+        call = f'{stage}",\n            revision='
+        edit(project / f"rules/{rules}.smk", call, f"{call}1 + ")
     assert {"pair", "train"} <= planned(tmp_path, *OPTIONS, project=project)
-    pairs, before = tmp_path / "results/mine/en-de/pairs.parquet", tmp_path / "before"
+    pairs, before = tmp_path / "results/mine/en-de/pairs/train.parquet", tmp_path / "before"
     before.hardlink_to(pairs)
     kept = write(tmp_path / MODEL / "witness", "")
     main = "import sys; sys.path.insert(0, 'project/src'); from groundmt.cli.commands import main"

@@ -6,15 +6,16 @@ from groundmt.alignment.aligner import align
 from groundmt.alignment.pharaoh import format_links, parse_links
 from groundmt.alignment.settings import AlignmentSettings
 from groundmt.corpus.encoding import Vocabulary
-from groundmt.corpus.pairs import line_of, pair_table, read_pairs
+from groundmt.corpus.pairs import line_of
 from groundmt.runtime import log
 from groundmt.storage.files import read_lines, require_equal_lengths, write_lines
 from groundmt.storage.schemas.phrase_based import LINKS, Links
+from groundmt.storage.schemas.text import PAIRS
 
 
 def align_corpus(pairs: Path, links: Path, settings: AlignmentSettings) -> None:
     """Align the training pairs with our own aligner."""
-    table = pair_table(pairs)
+    table = PAIRS.table(pairs)
     source, target = (Vocabulary().encode_column(table[side]) for side in ("source", "target"))
     rows, columns = align(source, target, settings)
     log.info("%d links in %d pairs", len(rows.values), len(table))
@@ -30,7 +31,7 @@ def import_links(pairs: Path, text: Path, given: Path, links: Path) -> None:
     lines = read_lines(given)
     require_equal_lengths({text: read_lines(text), given: lines})
     rows = []
-    for pair in read_pairs(pairs):
+    for pair in PAIRS.read(pairs):
         line = line_of(pair.id)
         sizes = len(pair.source), len(pair.target)
         found = parse_links(lines[line - 1], *sizes, f"{given}, line {line}")

@@ -80,3 +80,7 @@ class TuningSettings(Settings):
     """Random starting points in each round, beside the current weights."""
     pruning: PruningSettings = PruningSettings()
     """The search while tuning, set apart so that a new beam size does not tune again."""
+
+    def idle(self) -> dict[str, str]:
+        """With no round, nothing is searched for."""
+        return {} if self.iterations else dict.fromkeys(["nbest", "restarts"], "`iterations` is 0")

@@ -11,10 +11,10 @@ from typer import Argument, Option
 
 import groundmt
 from groundmt.runtime import InputError
+from groundmt.runtime.version import VERSION
 from groundmt.storage.files import normalized, print_lines, read_lines, require_equal_lengths
 
 app = typer.Typer(
-    help="Train translation systems on a corpus, and translate, score and align text.",
     add_completion=False,
     no_args_is_help=True,
     pretty_exceptions_enable=False,
@@ -28,6 +28,21 @@ _IMAGES = "A file that names each line's picture, relative to itself."
 _PASSED_ON = {"allow_extra_args": True, "ignore_unknown_options": True}
 
 
+def _print_version(is_asked: bool) -> None:
+    if is_asked:
+        print_lines([f"groundmt {VERSION}"])
+        raise typer.Exit
+
+
+@app.callback()
+def options(
+    version: Annotated[
+        bool, Option("--version", callback=_print_version, help="Print the version.")
+    ] = False,
+) -> None:
+    """Train translation systems on a corpus, and translate, score and align text."""
+
+
 @app.command()
 def init(folder: Annotated[Path, Argument(help="A folder for the config and results.")]) -> None:
     """Write a config for a corpus of your own."""
@@ -39,7 +54,7 @@ def init(folder: Annotated[Path, Argument(help="A folder for the config and resu
 
 @app.command(context_settings=_PASSED_ON)
 def check(context: typer.Context) -> None:
-    """Read the corpus, and say what it holds. Takes the arguments of `run`."""
+    """Read the config and every input, and say what they hold. Takes the arguments of `run`."""
     from groundmt.cli.project import run_workflow
 
     run_workflow(["check_corpus", "--quiet", "all", *context.args])
@@ -90,6 +105,14 @@ def translate(
         print_lines(stream.forced(opened, batches, force))
     else:
         print_lines(stream.translated(opened, batches, nbest))
+
+
+@app.command()
+def info(model: Model) -> None:
+    """Print how a model was made: its settings, seed, data and versions."""
+    from groundmt.cli.info import describe_model
+
+    print_lines([describe_model(model)])
 
 
 @app.command()

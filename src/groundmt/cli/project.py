@@ -1,12 +1,14 @@
 """A user's folder: its config, and the workflow run in it."""
 
 import os
+import re
 import subprocess
 import sys
 from argparse import ArgumentParser
 from pathlib import Path
 from typing import NoReturn
 
+from groundmt.planning.checking.config_files import require_readable
 from groundmt.runtime import InputError
 from groundmt.settings.base import unknown
 
@@ -48,6 +50,8 @@ def run_workflow(arguments: list[str]) -> NoReturn:
 
     own = known.directory / _CONFIG
     files = [str(own), *known.configfile] if own.exists() else known.configfile
+    for file in files:
+        require_readable(Path(file))
     if files:
         others += ["--configfile", *files]
     elif not known.config:
@@ -55,6 +59,9 @@ def run_workflow(arguments: list[str]) -> NoReturn:
             f"There is no {own}. Write one with `groundmt init .`, "
             "or run the demo with `--config corpus=demo`."
         )
+    for entry in known.config:
+        if not re.match(r"[A-Za-z_][\w-]*\w\s*=", entry):
+            raise InputError(f"--config takes key=value, not '{entry}'. Put targets before it.")
     if known.config:
         others += ["--config", *known.config]
     if known.workflow_profile:

@@ -1,13 +1,10 @@
 """Where a corpus's own files are, whether they are the user's, downloaded or generated."""
 
-import hashlib
-import os
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 from groundmt.corpus.settings import CorpusSettings, FileOfEachSet
-from groundmt.storage.files import walk_user_folder
 from groundmt.storage.paths import files_in
 
 
@@ -18,12 +15,15 @@ class CorpusLocations:
     corpus: CorpusSettings
     targets: tuple[str, ...]
     folder: Path
+    own_folder: Path
+    """That of the further sets. It differs from `folder` if that is downloaded or generated."""
     splits_folder: Path
-    """Where a corpus is laid out that does not come as parallel files of every split."""
+    """Where the sets are laid out that do not come as parallel files of their own."""
 
     def file(self, pattern: str, split: str = "", lang: str = "") -> str:
         """The path that a pattern stands for, in one set and language."""
-        return str(self.folder / pattern.replace("{split}", split).replace("{lang}", lang))
+        folder = self.own_folder if split in self.corpus.sets else self.folder
+        return str(folder / pattern.replace("{split}", split).replace("{lang}", lang))
 
     def location(self, name: str | None) -> str | None:
         """The path of a file or folder that the config may have left out."""
@@ -33,38 +33,51 @@ class CorpusLocations:
         """The path that a pattern stands for, in the training set."""
         return self.file(pattern, self.corpus.train, lang)
 
+    def is_laid_out(self, split: str) -> bool:
+        """Whether a stage must first write the set as parallel files."""
+        corpus = self.corpus
+        is_own = split in corpus.sets and split != corpus.train
+        return bool(corpus.files_of(split).file or (corpus.held_out and not is_own))
+
     @property
-    def need_laying_out(self) -> bool:
-        """Whether a stage must first write the corpus as parallel files."""
-        return bool(self.corpus.file or self.corpus.held_out)
+    def laying_out_jobs(self) -> list[list[str]]:
+        """The sets that each such job writes. The first one is read, and the others split off."""
+        corpus = self.corpus
+        return [
+            [split, *corpus.held_out] if split == corpus.train else [split]
+            for split in corpus.all_sets
+            if self.is_laid_out(split) and split not in corpus.held_out
+        ]
 
     def texts(self, split: str, lang: str) -> list[str]:
-        """A split's text in one language, and then its further references."""
+        """A set's text in one language, and then its further references."""
         corpus, count = self.corpus, 1
         if lang != corpus.source and split != corpus.train:
-            count += len(corpus.columns.references if corpus.columns else corpus.references)
-        if not self.need_laying_out:
+            count += corpus.files_of(split).further_references
+        if not self.is_laid_out(split):
             return self._given_texts(split, lang)[:count]
         suffixes = ["", *(f".{number}" for number in range(2, count + 1))]
         return [str(self.splits_folder / f"{split}.{lang}{suffix}") for suffix in suffixes]
 
     def _given_texts(self, split: str, lang: str) -> list[str]:
-        return [self.file(p, split, lang) for p in (self.corpus.text, *self.corpus.references)]
+        files = self.corpus.files_of(split)
+        return [self.file(pattern, split, lang) for pattern in (files.text, *files.references)]
 
     def image_list(self, split: str) -> str | None:
-        """The file that names each picture of a set, if the corpus has pictures."""
-        if self.need_laying_out and self.corpus.names_pictures:
+        """The file that names each picture of a set, if the set has pictures."""
+        if self.is_laid_out(split) and self.corpus.names_pictures(split):
             return str(self.splits_folder / f"{split}.images")
         return self.given_image_list(split)
 
     def given_image_list(self, split: str) -> str | None:
         """The same before any laying out."""
-        return self.corpus.image_list and self.file(self.corpus.image_list, split)
+        pattern = self.corpus.files_of(split).image_list
+        return pattern and self.file(pattern, split)
 
-    @property
-    def image_lists(self) -> list[str]:
-        """The image lists of all sets."""
-        return list(filter(None, map(self.image_list, self.corpus.splits)))
+    def picture_folders(self, split: str) -> list[str]:
+        """The folders that hold a set's pictures."""
+        own, names = self.corpus.sets.get(split), self.corpus.files_of(split).picture_folders
+        return [str((self.own_folder if own and own.pictures else self.folder) / n) for n in names]
 
     def file_of_set(self, key: str, files: FileOfEachSet | None, split: str) -> str | list[str]:
         """A set's file among those of a config key, as a rule's input.
@@ -81,77 +94,67 @@ class CorpusLocations:
         """The source text of the training set."""
         return self.texts(self.corpus.train, self.corpus.source)[0]
 
-    def splits(self, lang: str) -> dict[str, dict[str, Any]]:
-        """For each split, the fields of `SplitFiles`."""
+    def text_of(self, split: str, lang: str) -> dict[str, Any]:
+        """The files from which a set is tokenised, by that stage's names for them."""
+        text, *references = self.texts(split, lang)
         return {
-            split: {
-                "text": self.texts(split, lang)[0],
-                "source": self.texts(split, self.corpus.source)[0],
-                "references": self.texts(split, lang)[1:],
-                "image_list": self.image_list(split),
-            }
-            for split in self.corpus.splits_in(lang)
+            "text": text,
+            "source": self.texts(split, self.corpus.source)[0],
+            "references": references,
+            "image_list": self.image_list(split) or [],
         }
 
     def text_files(self, lang: str) -> list[str]:
-        """Every file that `splits` names."""
-        return files_in(self.splits(lang))
+        """All such files of the training set, val and the tests."""
+        splits = (split for split in self.corpus.splits if split in self.corpus.sets_in(lang))
+        return files_in([self.text_of(split, lang) for split in splits])
 
-    @property
-    def given(self) -> dict[str, Any]:
-        """For each split that the user has, its one file, or the fields of `ParallelFiles`."""
-        corpus, given = self.corpus, dict[str, Any]()
-        for split in (split for split in corpus.splits if split not in corpus.held_out):
-            texts = [self._given_texts(split, target) for target in self.targets]
-            given[split] = (
-                self.file(corpus.file, split)
-                if corpus.file
-                else self._files(
-                    self.file(corpus.text, split, corpus.source),
-                    texts,
-                    self.given_image_list(split),
-                )
-            )
-        return given
+    def given(self, split: str) -> str | dict[str, Any]:
+        """The user's one file of a set, or the fields of `ParallelFiles`."""
+        files = self.corpus.files_of(split)
+        if files.file:
+            return self.file(files.file, split)
+        return self._parallel(
+            self.file(files.text, split, self.corpus.source),
+            [self._given_texts(split, target) for target in self._targets_of(split)],
+            self.given_image_list(split),
+        )
 
-    @property
-    def laid_out(self) -> dict[str, Any]:
-        """Where each split goes, in the form of `given`."""
-        return {
-            split: self._files(
-                self.texts(split, self.corpus.source)[0],
-                [self.texts(split, target) for target in self.targets],
-                self.image_list(split),
-            )
-            for split in self.corpus.splits
-        }
+    def laid_out(self, split: str) -> dict[str, Any]:
+        """Where a set goes, as the fields of `ParallelFiles`."""
+        return self._parallel(
+            self.texts(split, self.corpus.source)[0],
+            [self.texts(split, target) for target in self._targets_of(split)],
+            self.image_list(split),
+        )
+
+    def _targets_of(self, split: str) -> list[str]:
+        corpus = self.corpus
+        is_of_training = split in (corpus.train, *corpus.held_out)
+        return [lang for lang in self.targets if is_of_training or split in corpus.sets_in(lang)]
 
     @staticmethod
-    def _files(source: str, targets: list[list[str]], image_list: str | None) -> dict[str, Any]:
-        """The fields of `ParallelFiles`.
-
-        All first references come before all second ones, which a split may lack.
-        """
+    def _parallel(source: str, targets: list[list[str]], image_list: str | None) -> dict[str, Any]:
+        """All first references come before all second ones, which the training set lacks."""
         references = [file for files in zip(*targets, strict=True) for file in files]
         return {"texts": [source, *references], "image_list": image_list}
 
-    @property
-    def given_files(self) -> list[str]:
-        """Every file of text, and every image list, that the user must have."""
-        if self.need_laying_out:
-            return files_in(self.given)
-        return files_in([self.splits(target) for target in self.targets])
+    def given_files(self, split: str) -> list[str]:
+        """Every file of text, and the image list, that the user must have for a set."""
+        if split in self.corpus.held_out:
+            return []
+        if self.is_laid_out(split):
+            return files_in(self.given(split))
+        return files_in([self.text_of(split, target) for target in self._targets_of(split)])
 
-    @property
-    def laid_out_files(self) -> list[str]:
-        """Every file that laying out writes."""
-        return files_in(self.laid_out)
-
-    @property
-    def layout(self) -> dict[str, Any]:
+    def layout(self, split: str) -> dict[str, Any]:
         """The fields of `corpus.formats.columns.FileLayout`."""
-        fields = self.corpus.model_dump(include={"source", "target", "columns", "header"})
-        return {**fields, "pictures": self.corpus.names_pictures}
+        corpus = self.corpus
+        return {
+            **corpus.model_dump(include={"source", "target"}),
+            **corpus.files_of(split).model_dump(include={"columns", "header"}),
+            "pictures": corpus.names_pictures(split),
+        }
 
     def expects(self, name: str | None) -> bool:
         """Whether the folder should be there. Multi30K's text is of use without Entities."""
@@ -161,16 +164,10 @@ class CorpusLocations:
         """The folder as a rule's input, if a rule makes it."""
         return [self.file(name)] if name and self.corpus.origin == "demo" else []
 
-    def listing(self, name: str | None) -> str | None:
-        """A digest of a user's folder or archive: Snakemake misses edits inside a folder."""
-        if name is None or self.generated(name):
-            return None
-        top = self.file(name)
-        files = [top] if Path(top).is_file() else []
-        for folder, names in walk_user_folder(top):
-            files += [f"{folder}/{name}" for name in names if not name.endswith(".yaml")]
-        digest = hashlib.sha256()
-        for file in sorted(filter(os.path.exists, files)):
-            status = os.stat(file)  # noqa: PTH116 (pathlib is slow on 60,000 files)
-            digest.update(ascii((file, status.st_size, status.st_mtime_ns)).encode())
-        return digest.hexdigest()
+    def entities_files(self) -> list[str]:
+        """What is read of the user's Entities, in whichever of its forms it comes."""
+        top = self.location(self.corpus.entities)
+        if not top or self.corpus.origin == "demo":
+            return []
+        parts = "Sentences", "Annotations", "annotations.zip"
+        return [f"{top}/{part}" for part in parts] if Path(top).is_dir() else [top]

@@ -4,9 +4,9 @@ from collections import defaultdict
 from pathlib import Path
 
 import numpy as np
-import pyarrow as pa
 import pyarrow.compute as pc
 
+from groundmt.corpus.encoding import ArrowColumn
 from groundmt.corpus.settings import CleaningSettings
 from groundmt.corpus.text.tokens import to_text
 from groundmt.runtime import InputError, first_few, log
@@ -17,35 +17,46 @@ from groundmt.storage.schemas.text import DEGRADED, PAIRS, SENTENCES, Pair
 _SMALL_CORPUS = 1000
 
 
-def pair_sentences(source: Path, target: Path, pairs: Path, settings: CleaningSettings) -> None:
-    """Join the two languages, and drop the training pairs that cannot be translations."""
+def pair_sentences(
+    source: Path,
+    target: Path,
+    pairs: Path,
+    cleaning: CleaningSettings | None = None,
+    of_training: Path | None = None,
+) -> None:
+    """Join a set's two languages.
+
+    The training set has a `cleaning`, which drops the pairs that cannot be translations. Any other
+    set is compared with the pairs `of_training`.
+    """
     source_about, target_about = SENTENCES.about(source), SENTENCES.about(target)
-    train = source_about["train"]
     targets = {sentence.id: sentence for sentence in SENTENCES.read(target)}
     rows = []
     dropped = defaultdict(list)
     for sentence in SENTENCES.read(source):
-        if not (other := targets.get(sentence.id)):
-            continue  # It is of a test that this language lacks.
-        fault = _fault(len(sentence.tokens), len(other.tokens), settings)
-        if fault and sentence.split == train:
+        other = targets[sentence.id]
+        if cleaning and (fault := _fault(len(sentence.tokens), len(other.tokens), cleaning)):
             dropped[fault].append(sentence.line)
             continue
         texts = sentence.tokens, other.tokens, other.alternatives
         rows.append(Pair(sentence.id, sentence.split, sentence.image, *texts))
     for fault, lines in dropped.items():
         log.info("Dropped %d training pairs %s, at lines %s", len(lines), fault, first_few(lines))
-    _describe(rows, train)
+    if cleaning:
+        _describe_training(rows)
+    if of_training and (seen := also_in(PAIRS.table(of_training, ["source"])[0], rows)):
+        log.info("%d val or test sources are also in training: %s", len(seen), first_few(seen))
     sides = {"source": source_about, "target": target_about}
     PAIRS.write(
         pairs,
         rows,
-        settings=settings,
+        settings=cleaning or {},
         source=source_about["language"],
         target=target_about["language"],
         tokenizer=source_about["tokenizer"],
         casing={side: about["casing"] for side, about in sides.items() if about.get("casing")},
-        train=train,
+        train=source_about["train"],
+        split=source_about["split"],
         dropped=dropped,
     )
 
@@ -61,35 +72,23 @@ def _fault(source_words: int, target_words: int, settings: CleaningSettings) -> 
     return None
 
 
-def _describe(rows: list[Pair], train: str) -> None:
-    size = sum(row.split == train for row in rows)
-    if not size:
+def _describe_training(rows: list[Pair]) -> None:
+    if not rows:
         raise InputError("No training pair is left. See the log, and the `cleaning` settings.")
-    if size < _SMALL_CORPUS:
-        log.warning("Only %d training pairs: expect poor translations", size)
-    repeated, seen = repeats(rows, train)
-    log.info("%d training pairs, of which %d repeat an earlier one", size, repeated)
-    if seen:
-        log.info("%d val or test sources are also in training: %s", len(seen), first_few(seen))
+    if len(rows) < _SMALL_CORPUS:
+        log.warning("Only %d training pairs: expect poor translations", len(rows))
+    log.info("%d training pairs, of which %d repeat an earlier one", len(rows), repeats(rows))
 
 
-def repeats(rows: list[Pair], train: str) -> tuple[int, list[str]]:
-    """How many training pairs repeat an earlier one, and the other pairs with a training source."""
-    training = [(" ".join(row.source), " ".join(row.target)) for row in rows if row.split == train]
-    sources = {source for source, _ in training}
-    seen = [row.id for row in rows if row.split != train and " ".join(row.source) in sources]
-    return len(training) - len(set(training)), seen
+def repeats(rows: list[Pair]) -> int:
+    """How many pairs repeat an earlier one."""
+    return len(rows) - len({(" ".join(row.source), " ".join(row.target)) for row in rows})
 
 
-def pair_table(pairs: Path, split: str | None = None) -> pa.Table:
-    """The pairs of one split; of the training split unless another is named."""
-    table = PAIRS.table(pairs)
-    return table.filter(pc.equal(table["split"], split or PAIRS.about(pairs)["train"]))
-
-
-def read_pairs(pairs: Path, split: str | None = None) -> list[Pair]:
-    """The pairs of one split, as rows; of the training split unless another is named."""
-    return PAIRS.rows(pair_table(pairs, split))
+def also_in(sources: ArrowColumn, rows: list[Pair]) -> list[str]:
+    """The ids of the pairs whose source is in a column of tokenised sentences."""
+    known = set(pc.binary_join(sources, " ").to_pylist())
+    return [row.id for row in rows if " ".join(row.source) in known]
 
 
 def languages_of(pairs: Path) -> Languages:
@@ -103,17 +102,15 @@ def references_of(pairs: list[Pair]) -> list[list[str]]:
 
 
 def line_of(id: str) -> int:
-    """A sentence's line in its split's files, from 1."""
+    """A sentence's line in its set's files, from 1."""
     return int(id.rpartition(":")[2])
 
 
-def read_given_pairs(pairs: Path, degraded: Path | None, split: str | None = None) -> list[Pair]:
-    """A split's pairs as a system is given them: with `degraded`, the original source is gone."""
-    rows = read_pairs(pairs, split)
-    return _with_degraded_sources(rows, degraded) if degraded else rows
-
-
-def _with_degraded_sources(rows: list[Pair], degraded: Path) -> list[Pair]:
+def read_given_pairs(pairs: Path, degraded: Path | None) -> list[Pair]:
+    """A set's pairs as a system is given them: with `degraded`, the original source is gone."""
+    rows = PAIRS.read(pairs)
+    if not degraded:
+        return rows
     sources = {row.id: row.tokens for row in DEGRADED.read(degraded)}
     return [row._replace(source=sources[row.id]) for row in rows]
 
@@ -124,7 +121,7 @@ def degrade_pairs(pairs: Path, degraded: Path, degraded_pairs: Path) -> None:
     A mask keeps the links of the word that it hides.
     """
     about = {key: value for key, value in PAIRS.about(pairs).items() if key != "format"}
-    PAIRS.write(degraded_pairs, _with_degraded_sources(PAIRS.read(pairs), degraded), **about)
+    PAIRS.write(degraded_pairs, read_given_pairs(pairs, degraded), **about)
 
 
 def degradation_of(degraded: Path | None) -> DegradationSettings | None:

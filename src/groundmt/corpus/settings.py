@@ -53,8 +53,53 @@ class BottomUpFiles(Settings):
         return self
 
 
-class CorpusSettings(Settings):
-    """Where a corpus's files are. Paths are relative to `data`."""
+class SetFiles(Settings):
+    """Where a set's files are. Paths are relative to `data`."""
+
+    text: str = "{split}.{lang}"
+    """The text files, one sentence a line. `{split}` stands for the set's name."""
+    file: str | None = None
+    """A TSV or CSV file, in place of `text`; it may hold `{split}`."""
+    columns: Columns | None = None
+    header: bool | None = None
+    """Whether the `file` starts with a header; needed only if that is not plain to see."""
+    references: tuple[str, ...] = ()
+    """Further references, as patterns like `text`. Training uses none."""
+    image_list: str | None = None
+    """Files that name each sentence's picture; it may hold `{split}`."""
+    pictures: str | tuple[str, ...] | None = None
+    """The folder of pictures, or several."""
+
+    @property
+    def picture_folders(self) -> tuple[str, ...]:
+        """The folders of pictures, however many the config names."""
+        if not self.pictures:
+            return ()
+        return (self.pictures,) if isinstance(self.pictures, str) else self.pictures
+
+    @property
+    def further_references(self) -> int:
+        """How many translations a sentence has beside its first."""
+        return len(self.columns.references if self.columns and self.file else self.references)
+
+    def idle(self) -> dict[str, str]:
+        """The keys of the form that the set does not come in."""
+        if self.file:
+            return {"text": "`file` is read in its place"}
+        idle = dict.fromkeys(["columns", "header"], "there is no `file`")
+        return idle if self.image_list else idle | {"pictures": "there is no `image_list`"}
+
+    @model_validator(mode="after")
+    def _check_form(self) -> Self:
+        if "{lang}" not in self.text:
+            raise ValueError("text must hold {lang}; a TSV or CSV file goes in `file`")
+        if self.file and (self.references or self.image_list):
+            raise ValueError("a file has one target, and its references and pictures are `columns`")
+        return self
+
+
+class CorpusSettings(SetFiles):
+    """A group of sets. Its own `text` or `file` serves those that are not under `sets`."""
 
     origin: Literal["files", "multi30k", "demo"] = "files"
     """`multi30k` is downloaded when `data` is not set; `demo` is generated."""
@@ -62,31 +107,20 @@ class CorpusSettings(Settings):
     """The source language's code."""
     target: Language
     """The target language's code."""
-    text: str = "{split}.{lang}"
-    """The text files, one sentence a line. Without `{split}`, val and the tests are split off."""
-    file: str | None = None
-    """A TSV or CSV file, in place of `text`; it may hold `{split}`."""
-    columns: Columns | None = None
-    header: bool | None = None
-    """Whether the `file` starts with a header; needed only if that is not plain to see."""
-    references: tuple[str, ...] = ()
-    """Further references for val and the tests, as patterns like `text`."""
     tokenizer: Tokenizer = "pretokenized"
     """See [tokenisers](corpus.md#tokenisers). It is `raw` with a `file`, or with no `{split}`."""
     train: Name = "train"
-    """The split to train on."""
+    """The set to train on."""
     val: Name = "val"
-    """The split to stop and tune on."""
+    """The set to stop and tune on."""
     tests: Annotated[tuple[Name, ...], Field(min_length=1)] = ("test",)
-    """The splits to report."""
+    """The sets that a table scores, unless it names others."""
+    sets: dict[Name, SetFiles] = Field(default_factory=dict)
+    """[Further sets](corpus.md#further-sets) by name, each with its own files."""
     split_off: tuple[Name, ...] = ()
-    """Those of val and the tests that have no files, and are taken out of the training split."""
+    """Those of val and the tests that are taken out of training. With no `{split}`, all are."""
     absent_tests: dict[Language, tuple[Name, ...]] = Field(default_factory=dict)
     """For a target language, the tests that were not translated into it."""
-    image_list: str | None = None
-    """Files that name each sentence's picture, as a pattern with `{split}`."""
-    pictures: str | tuple[str, ...] | None = None
-    """The folder of pictures, or several."""
     entities: str | None = None
     """Flickr30K Entities, as a folder or a zip file."""
     tag_lexicon: str | None = None
@@ -103,31 +137,48 @@ class CorpusSettings(Settings):
 
     @property
     def splits(self) -> list[str]:
-        """The names of all sets, with the training set first."""
+        """The names of the training set, val and the tests."""
         return list(dict.fromkeys([self.train, self.val, *self.tests]))
 
     @property
+    def all_sets(self) -> list[str]:
+        """The same, and then those of the further sets."""
+        return list(dict.fromkeys([*self.splits, *self.sets]))
+
+    @property
     def held_out(self) -> list[str]:
-        """The splits that are taken out of the training files."""
-        return list(self.split_off) if "{split}" in (self.file or self.text) else self.splits[1:]
+        """The sets that are taken out of the training files."""
+        if "{split}" in (self.file or self.text):
+            return list(dict.fromkeys(self.split_off))
+        return [split for split in self.splits[1:] if split not in self.sets]
 
-    @property
-    def picture_folders(self) -> tuple[str, ...]:
-        """The folders of pictures, however many the config names."""
-        if not self.pictures:
-            return ()
-        return (self.pictures,) if isinstance(self.pictures, str) else self.pictures
+    def files_of(self, split: str) -> SetFiles:
+        """The user's files that hold a set. Pictures with no folder of their own are in ours."""
+        own = self.sets.get(self.train if split in self.held_out else split)
+        if own and not own.pictures and (own.image_list or (own.columns and own.columns.image)):
+            return own.model_copy(update={"pictures": self.pictures})
+        return own or self
 
-    @property
-    def names_pictures(self) -> bool:
-        """Whether each sentence comes with the name of a picture."""
-        if self.file:
-            return bool(self.pictures or self.bottom_up)
-        return bool(self.image_list)
+    def names_pictures(self, split: str) -> bool:
+        """Whether each sentence of a set comes with the name of a picture."""
+        files = self.files_of(split)
+        return bool((files.pictures or self.bottom_up) if files.file else files.image_list)
 
-    def splits_in(self, lang: str) -> list[str]:
-        """The sets that were translated into a language."""
-        return [split for split in self.splits if split not in self.absent_tests.get(lang, ())]
+    def sets_in(self, lang: str) -> list[str]:
+        """The sets that exist in a language. A further set's `file` has only the corpus's two."""
+        absent = set(self.absent_tests.get(lang, ()))
+        if lang not in (self.source, self.target):
+            absent.update(name for name, files in self.sets.items() if files.file)
+        return [split for split in self.all_sets if split not in absent]
+
+    def idle(self) -> dict[str, str]:
+        """Also what an imported language model has no use for."""
+        idle = super().idle()
+        if self.sets:  # They may use the folder.
+            idle.pop("pictures", None)
+        if self.arpa:
+            idle["monolingual"] = "`arpa` is the whole language model"
+        return idle
 
     @model_validator(mode="before")
     @classmethod
@@ -141,14 +192,12 @@ class CorpusSettings(Settings):
     def _check_splits(self) -> Self:
         if self.train in (self.val, *self.tests):
             raise ValueError("the training split cannot also be val or a test")
-        if "{lang}" not in self.text:
-            raise ValueError("text must hold {lang}; a TSV or CSV file goes in `file`")
         for split in self.split_off:
             if split not in self.splits[1:]:
                 raise ValueError(unknown("val or test split", split, self.splits[1:]))
-        if self.file and (self.references or self.image_list):
-            raise ValueError("a file has one target, and its references and pictures are `columns`")
-        if (self.bottom_up or self.pool5) and not self.names_pictures:
+            if split in self.sets:
+                raise ValueError(f"'{split}' has files under `sets`, so it cannot be in split_off")
+        if (self.bottom_up or self.pool5) and not self.names_pictures(self.train):
             raise ValueError("imported features need an image_list")
         objects_by_line = self.bottom_up and not self.bottom_up.tsv
         if self.held_out and (self.pool5 or self.links or objects_by_line):

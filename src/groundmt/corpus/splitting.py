@@ -1,84 +1,129 @@
-"""The stage that lays a corpus out as parallel files, with val and the tests split off by seed."""
+"""Takes val and the tests out of a corpus. Once drawn, they hold still while the corpus changes."""
 
+import hashlib
+from collections import defaultdict
+from collections.abc import Iterator
+from itertools import chain
 from pathlib import Path
 
 import numpy as np
 from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
 
-from groundmt.corpus.formats.columns import CorpusRow, FileLayout, read_corpus_file
-from groundmt.corpus.pictures.files import read_image_list, split_crop
+from groundmt.corpus.formats.columns import CorpusRow
+from groundmt.corpus.pictures.files import split_crop
 from groundmt.corpus.settings import SplittingSettings
-from groundmt.corpus.text.tokens import require_sentence
-from groundmt.runtime import InputError, log
-from groundmt.settings.base import Settings
-from groundmt.storage.files import normalized, read_lines, require_equal_lengths, write_lines
+from groundmt.runtime import InputError, first_few, log
+from groundmt.storage.files import normalized
+from groundmt.storage.schemas.text import DRAWN_SPLIT, DrawnPair
+
+Places = dict[str, list[int]]
+"""For each set, the places of its rows in the corpus."""
 
 
-class ParallelFiles(Settings):
-    """The parallel files of one split, with the source first."""
-
-    texts: list[Path]
-    image_list: Path | None
-
-
-def split_corpus(
-    given: dict[str, ParallelFiles | Path],
-    laid_out: dict[str, ParallelFiles],
-    layout: FileLayout,
-    train: str,
-    settings: SplittingSettings,
-) -> None:
-    """Write every split as parallel files.
-
-    Each split that is not `given` is taken out of `train`.
-    """
-    splits = {
-        split: read_corpus_file(files, layout) if isinstance(files, Path) else _read_parallel(files)
-        for split, files in given.items()
-    }
-    if wanted := [split for split in laid_out if split not in given]:
-        parts = hold_out(splits[train], len(wanted), settings)
-        splits.update(zip([train, *wanted], parts, strict=True))
-    for split, files in laid_out.items():
-        log.info("%s: %d sentences", split, len(splits[split]))
-        for column, file in enumerate(files.texts):
-            write_lines(file, (example.texts[column] for example in splits[split]))
-        if files.image_list:
-            write_lines(files.image_list, (example.image for example in splits[split]))
-
-
-def _read_parallel(files: ParallelFiles) -> list[CorpusRow]:
-    texts = {path: read_lines(path) for path in files.texts}
-    listed = {files.image_list: read_image_list(files.image_list)} if files.image_list else {}
-    require_equal_lengths(texts | listed)
-    for path, lines in texts.items():
-        for number, line in enumerate(lines, 1):
-            require_sentence(line, line.split(), path, number)
-    rows = list(zip(*(texts[path] for path in files.texts), strict=True))
-    images = next(iter(listed.values()), [""] * len(rows))
-    return [CorpusRow(list(row), image) for row, image in zip(rows, images, strict=True)]
-
-
-def hold_out(
-    examples: list[CorpusRow], parts: int, settings: SplittingSettings
+def split_rows(
+    rows: list[CorpusRow], names: list[str], settings: SplittingSettings, drawn: Path
 ) -> list[list[CorpusRow]]:
-    """Split off so many parts, and return what is left and then each part.
+    """The rows that are left for training, and then those of each named set.
+
+    `drawn` remembers every set that these settings have split off, also one that is no longer
+    asked for. Only a set that is new, or that the corpus has lost most of, is drawn.
+    """
+    remembered = _remembered(drawn, settings)
+    places = _find_again(rows, [pair for pairs in remembered.values() for pair in pairs])
+    for name, pairs in list(remembered.items()):
+        if 2 * len(places[name]) < len(pairs):
+            log.warning("The corpus has lost most of the pairs of %s, so that is drawn anew", name)
+            del remembered[name], places[name]
+    if new := [name for name in names if name not in places]:
+        parts = draw(rows, len(new), settings, [*chain(*places.values())])
+        for name, part in zip(new, parts, strict=True):
+            places[name], remembered[name] = part, [_identify(rows[place], name) for place in part]
+
+    held = {place for name in names for place in places[name]}
+    held_keys = {key for place in held for key in _keys(rows[place])}
+    training, repeating = [], []
+    for place in (place for place in range(len(rows)) if place not in held):
+        if held_keys.isdisjoint(_keys(rows[place])):
+            training.append(place)
+        else:
+            repeating.append(place + 1)
+    notes = list(_notes(len(training), len(held), repeating, settings))
+    for note in notes:
+        log.warning("%s", note)
+    DRAWN_SPLIT.write(drawn, chain(*remembered.values()), settings=settings, notes=notes)
+    return [[rows[place] for place in part] for part in (training, *map(places.__getitem__, names))]
+
+
+def _notes(
+    training: int, held: int, repeating: list[int], settings: SplittingSettings
+) -> Iterator[str]:
+    if repeating:
+        yield (
+            f"Dropped {len(repeating):,} pairs that repeat a val or test source or picture, at "
+            f"rows {first_few(repeating)} of the corpus"
+        )
+    if settings.size and training < held:
+        yield (
+            f"Only {training:,} pairs are left for training, since {held:,} are split off. "
+            "Lower `splitting.size`."
+        )
+
+
+def _remembered(drawn: Path, settings: SplittingSettings) -> dict[str, list[DrawnPair]]:
+    pairs = defaultdict(list)
+    if drawn.exists() and DRAWN_SPLIT.about(drawn)["settings"] == settings.model_dump():
+        for pair in DRAWN_SPLIT.read(drawn):
+            pairs[pair.split].append(pair)
+    return dict(pairs)
+
+
+def _identify(row: CorpusRow, split: str = "") -> DrawnPair:
+    texts = f"{normalized(row.texts[0].casefold())}\n{row.image}", normalized(row.texts[1])
+    return DrawnPair(split, *(hashlib.sha256(text.encode()).hexdigest()[:24] for text in texts))
+
+
+def _find_again(rows: list[CorpusRow], pairs: list[DrawnPair]) -> Places:
+    """Give each drawn pair the first row that equals it or, failing that, that has its source."""
+    free: dict[str, dict[int, str]] = {pair.source: {} for pair in pairs}
+    for place, (_, source, target) in enumerate(map(_identify, rows) if pairs else ()):
+        if source in free:
+            free[source][place] = target
+    places: Places = {pair.split: [] for pair in pairs}
+    for must_be_equal in (True, False):
+        unfound = []
+        for pair in pairs:
+            candidates = free[pair.source]
+            fitting = (p for p in candidates if candidates[p] == pair.target or not must_be_equal)
+            if (found := next(fitting, None)) is None:
+                unfound.append(pair)
+            else:
+                places[pair.split].append(found)
+                del candidates[found]
+        pairs = unfound
+    return {name: sorted(found) for name, found in places.items()}
+
+
+def draw(
+    rows: list[CorpusRow], parts: int, settings: SplittingSettings, taken: list[int]
+) -> list[list[int]]:
+    """The places of the rows of so many new parts, which share nothing with the `taken` ones.
 
     Equal sources stay together, and so do equal pictures.
     """
-    size = settings.size_for(len(examples))
-    groups = _groups(examples)
+    size = settings.size_for(len(rows))
+    groups = _groups(rows)
     sizes = np.bincount(groups)
+    part_of = np.zeros(len(sizes), int)
+    part_of[groups[taken]] = -1
     # A pair with an empty side cannot be scored, and training drops it.
-    usable = np.unique(groups[[all(example.texts[:2]) for example in examples]])
-    if len(usable) <= parts:
+    usable = np.unique(groups[[all(row.texts[:2]) for row in rows]])
+    if np.count_nonzero(part_of[usable] == 0) <= parts:
         raise InputError(
             f"The corpus has too few distinct sentences and pictures to split off {parts} parts. "
-            "Add more, or give val and the tests files of their own."
+            "Add more, lower `splitting.size`, or give val and the tests files of their own."
         )
     order = np.random.default_rng(settings.seed).permutation(usable).tolist()
-    part_of = np.zeros(len(sizes), int)
     for part in range(1, parts + 1):
         free, room = [group for group in order if not part_of[group]], size
         # If no group fits, the smallest will do.
@@ -86,21 +131,20 @@ def hold_out(
         for group in fitting[: len(free) - 1 - (parts - part)] or [min(free, key=sizes.item)]:
             if sizes[group] <= room or room == size:
                 part_of[group], room = part, room - sizes[group]
-    found: list[list[CorpusRow]] = [[] for _ in range(parts + 1)]
-    for example, part in zip(examples, part_of[groups].tolist(), strict=True):
-        found[part].append(example)
-    return found
+    return [np.flatnonzero(part_of[groups] == part).tolist() for part in range(1, parts + 1)]
 
 
-def _groups(examples: list[CorpusRow]) -> np.ndarray:
-    """A number for each example, shared by those that a chain of sources and pictures connects."""
+def _keys(row: CorpusRow) -> list[tuple[str, str]]:
+    """What a row must not share with a row of another set."""
+    keys = ("source", normalized(row.texts[0].casefold())), ("picture", split_crop(row.image)[0])
+    return [key for key in keys if key[1]]
+
+
+def _groups(rows: list[CorpusRow]) -> np.ndarray:
+    """A number for each row, shared by those that a chain of sources and pictures connects."""
     first: dict[tuple[str, str], int] = {}
-    edges = [
-        (number, first.setdefault(key, number) if key[1] else number)
-        for number, (texts, image) in enumerate(examples)
-        for key in (("source", normalized(texts[0].casefold())), ("picture", split_crop(image)[0]))
-    ]
+    edges = [(n, first.setdefault(key, n)) for n, row in enumerate(rows) for key in _keys(row)]
     if not edges:
-        return np.zeros(0, int)
-    graph = coo_array((np.ones(len(edges)), tuple(zip(*edges, strict=True))), (len(examples),) * 2)
+        return np.arange(len(rows))
+    graph = coo_array((np.ones(len(edges)), tuple(zip(*edges, strict=True))), (len(rows),) * 2)
     return np.asarray(connected_components(graph, directed=False)[1])

@@ -13,13 +13,12 @@ def record_attention(
     pairs: Path,
     objects: list[Path],
     attention: Path,
-    split: str,
     examples: int,
     device: str = "cpu",
     degraded: Path | None = None,
 ) -> None:
     """Write each source word's weight on each object, for a set's first sentences."""
-    given = read_given_pairs(pairs, degraded, split)[:examples]
+    given = read_given_pairs(pairs, degraded)[:examples]
     scenes, boxes = scenes_of(objects, [p.image for p in given]), read_column(objects, "boxes")
     system = NeuralModel.load(model, trust_code=True, device=device)
     weights = system.attention([pair.source for pair in given], scenes)

@@ -11,15 +11,19 @@ from groundmt.storage.schemas.text import DEGRADED, MASKED_WORDS, PAIRS, MaskedW
 
 
 def find_masked_words(
-    pairs: Path, degraded: Path, masked_words: Path, settings: AlignmentSettings
+    training_pairs: Path,
+    pairs: Path,
+    degraded: Path,
+    masked_words: Path,
+    settings: AlignmentSettings,
 ) -> None:
     """Write the reference words that are linked to each sentence's masked words.
 
-    Val and the tests are aligned together with the training pairs. No system sees the result.
+    The set is aligned together with the training pairs. No system sees the result.
 
     Of a word's links, the one that is most frequent in the corpus counts.
     """
-    rows, train = PAIRS.read(pairs), PAIRS.about(pairs)["train"]
+    rows = [*PAIRS.read(training_pairs), *PAIRS.read(pairs)]
     masked = {row.id: row.masked for row in DEGRADED.read(degraded)}
     links = list(align_words([row.source for row in rows], [row.target for row in rows], settings))
     frequency = Counter(
@@ -29,7 +33,7 @@ def find_masked_words(
     )
     found = []
     for row, its_links in zip(rows, links, strict=True):
-        if row.split != train:
+        if row.id in masked:
             rivals = defaultdict(list)
             for i, j in its_links:
                 if masked[row.id][i]:

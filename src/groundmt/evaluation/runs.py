@@ -6,13 +6,14 @@ from pathlib import Path
 
 import numpy as np
 
-from groundmt.corpus.pairs import languages_of, line_of, read_given_pairs, read_pairs
+from groundmt.corpus.pairs import languages_of, line_of, read_given_pairs
 from groundmt.corpus.text.processor import TextProcessor
 from groundmt.corpus.text.tokens import to_text, tokenize
 from groundmt.evaluation.metrics.shuffled_bleu import SHUFFLES
 from groundmt.runtime import InputError, tracked
 from groundmt.storage.files import normalized, read_lines, require_equal_lengths, write_lines
 from groundmt.storage.schemas.results import OUTPUTS, Output
+from groundmt.storage.schemas.text import PAIRS
 from groundmt.systems import open_system
 from groundmt.systems.opened import RunOptions
 from groundmt.vision.store import BLANK, read_scenes
@@ -47,7 +48,7 @@ def translate_split(
     """
     system = open_system(model, RunOptions(search, threads, device, trust_code=True))
     written = TextProcessor.of(system.card, "target").write
-    given = read_given_pairs(pairs, degraded, split)
+    given = read_given_pairs(pairs, degraded)
     if not given:
         raise InputError(f"No sentence of {split} has a picture. `groundmt check` says more.")
     images = [pair.image or "" for pair in given]
@@ -67,9 +68,7 @@ def translate_split(
     write_lines(text, (row.text for row in rows))
 
 
-def import_outputs(
-    given: Path, source: Path, pairs: Path, outputs: Path, text: Path, split: str
-) -> None:
+def import_outputs(given: Path, source: Path, pairs: Path, outputs: Path, text: Path) -> None:
     """Take another toolkit's translations of a set.
 
     `given` has a line for each line of `source`. It is tokenised if the references are.
@@ -80,6 +79,6 @@ def import_outputs(
         texts = [normalized(line) for line in lines]
     else:
         texts = list(map(to_text, tokenize(lines, languages.tokenizer, languages.target, given)))
-    rows = [Output(p.id, 0, texts[line_of(p.id) - 1], 0.0) for p in read_pairs(pairs, split)]
+    rows = [Output(p.id, 0, texts[line_of(p.id) - 1], 0.0) for p in PAIRS.read(pairs)]
     OUTPUTS.write(outputs, rows, given=given)
     write_lines(text, (row.text for row in rows))

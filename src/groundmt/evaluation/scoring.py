@@ -38,7 +38,7 @@ class ScoredSet:
         self, cell: Cell, search: dict[str, Any], raw_references: list[Path], files: dict[str, Path]
     ) -> None:
         self.cell, self.search, self.files = cell, search, files
-        self.pairs = read_given_pairs(files["pairs"], files.get("degraded"), cell.split)
+        self.pairs = read_given_pairs(files["pairs"], files.get("degraded"))
         # Raw text is scored against its files as they stand, and other text against its tokens.
         self.references, self.tokenize = references_of(self.pairs), "none"
         if raw_references:

@@ -56,7 +56,7 @@ def _batches_of_equal_length(pieces: list[list[int]]) -> list[list[int]]:
 
 
 def embed_words(sentences: Path, vectors: Path, model: str, device: str = "cpu") -> None:
-    """Write a vector for every word of one language, and for the masks."""
+    """Write a vector for every word of a set in one language, and for the masks."""
     words = {token for sentence in SENTENCES.read(sentences) for token in sentence.tokens}
     log.info("%d distinct words", len(words))
     Embedder(model, device).embed(words.union(MASKS.values())).write(vectors)

@@ -27,7 +27,6 @@ def measure_similarity(
     word_vectors: Path,
     label_vectors: Path,
     similarity: Path,
-    split: str,
     degraded: Path | None = None,
 ) -> None:
     """Write one set's OSS, against its original words or, if given, its degraded ones."""
@@ -36,8 +35,6 @@ def measure_similarity(
     replaced = {row.id: row.tokens for row in DEGRADED.read(degraded)} if degraded else {}
     rows = []
     for sentence in SENTENCES.read(sentences):
-        if sentence.split != split:
-            continue
         image, tokens = sentence.image or "", replaced.get(sentence.id, sentence.tokens)
         oss = best_similarity(label_words[labels.get(image, [])], words[tokens])
         rows.append(Similarity(sentence.id, sentence.split, image, oss.tolist()))

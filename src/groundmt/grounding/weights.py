@@ -7,12 +7,11 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from groundmt.corpus.pairs import read_pairs
 from groundmt.grounding.relevance import best_similarity
 from groundmt.grounding.vectors import WordVectors
 from groundmt.runtime import log
 from groundmt.storage.schemas.grounding import FREQUENCIES, WORD_WEIGHTS, Frequency, WordWeights
-from groundmt.storage.schemas.text import DEGRADED
+from groundmt.storage.schemas.text import DEGRADED, PAIRS
 
 
 def target_vision_similarity(
@@ -30,7 +29,7 @@ def word_weights(tvs: NDArray[np.float32], frequencies: list[int]) -> NDArray[np
 
 def count_target_words(pairs: Path, frequencies: Path) -> None:
     """Write how often each target word occurs in training: the f of Eq. 13."""
-    counts = Counter(word for pair in read_pairs(pairs) for word in pair.target)
+    counts = Counter(word for pair in PAIRS.read(pairs) for word in pair.target)
     FREQUENCIES.write(frequencies, (Frequency(*entry) for entry in counts.most_common()))
 
 
@@ -50,7 +49,7 @@ def weigh_target_words(
     masked = {row.id: row.masked for row in DEGRADED.read(degraded)}
     frequency = dict(FREQUENCIES.read(frequencies))
     rows = []
-    for pair in read_pairs(pairs):
+    for pair in PAIRS.read(pairs):
         vision_words = list(compress(pair.source, masked[pair.id]))
         tvs = target_vision_similarity(target_words[pair.target], source_words[vision_words])
         q = word_weights(tvs, [frequency[word] for word in pair.target])

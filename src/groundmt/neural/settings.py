@@ -51,6 +51,16 @@ class NetworkSettings(Settings):
         """Whether the network runs a fusion layer of the user's own."""
         return ":" in self.fusion and self.regions != "none"
 
+    def idle(self) -> dict[str, str]:
+        """The keys of the other backbone and, in a text-only network, those of pictures."""
+        idle: dict[str, str] = {}
+        if self.backbone == "gru":
+            idle |= dict.fromkeys(["layers", "feed_forward"], "the backbone is a GRU")
+        if self.regions == "none":
+            keys = "fusion", "residual", "feature_dropout", "standardize_features"
+            idle |= dict.fromkeys(keys, "`regions` is none")
+        return idle
+
     @model_validator(mode="after")
     def _check_combination(self) -> Self:
         if self.hidden % 2 or self.hidden % self.heads:
@@ -91,6 +101,13 @@ class TrainingSettings(Settings):
     """The largest gradient norm."""
     precision: Precision = "auto"
     """Of activations and gradients. `auto` is bfloat16 where the hardware has it."""
+
+    def idle(self) -> dict[str, str]:
+        """The keys of a way of batching, and of a schedule, that are not chosen."""
+        idle = {"plateau": "the schedule is linear"} if self.schedule == "linear" else {}
+        if self.batch_sentences:
+            idle["batch_tokens"] = "`batch_sentences` takes its place"
+        return idle
 
 
 class SearchSettings(Settings):

@@ -66,8 +66,8 @@ class Config(Recipe):
             for name in (*table.systems, *table.repeated):
                 self._check_system(name)
             for split in table.sets or ():
-                if split not in corpus.splits[1:]:
-                    raise ValueError(unknown("val or test split", split, corpus.splits[1:]))
+                if split not in corpus.all_sets[1:]:
+                    raise ValueError(unknown("val or test set", split, corpus.all_sets[1:]))
         for name in corpus.report.tables:
             if name not in corpus.tables:
                 raise ValueError(unknown("table", name, corpus.tables))
@@ -82,7 +82,7 @@ class Config(Recipe):
         if problem := system.problem():
             raise ValueError(f"system '{name}': {problem}")
 
-    def _ancestry(self, name: str, heirs: tuple[str, ...] = ()) -> list[SystemEntry]:
+    def ancestry(self, name: str, heirs: tuple[str, ...] = ()) -> list[SystemEntry]:
         """The system's ancestors, oldest first, and then the system."""
         if name not in self.systems:
             raise ValueError(unknown("system", name, self.systems))
@@ -90,7 +90,7 @@ class Config(Recipe):
             raise ValueError(f"system '{name}' extends itself")
         system = self.systems[name]
         parents = [system.extends] if isinstance(system.extends, str) else system.extends
-        ancestors = [old for parent in parents for old in self._ancestry(parent, (*heirs, name))]
+        ancestors = [old for parent in parents for old in self.ancestry(parent, (*heirs, name))]
         return [*ancestors, system]
 
     def resolved_corpus(self) -> Corpus:
@@ -109,7 +109,7 @@ class Config(Recipe):
 
     def _layered(self, name: str) -> SystemEntry:
         shared = _given(self.resolved_corpus(), SystemRecipe)
-        layers = reduce(_merged, map(_given, self._ancestry(name)), shared)
+        layers = reduce(_merged, map(_given, self.ancestry(name)), shared)
         return cast(SystemEntry, SystemEntry.parse(layers, f"system '{name}'"))
 
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 from groundmt.planning.picture_sets import PictureSets
 from groundmt.planning.recipes import Corpus
-from groundmt.storage.paths import Inputs, Paths, Wildcards
+from groundmt.storage.paths import Inputs, Paths, Wildcards, fill
 from groundmt.systems.base import SystemSettings
 from groundmt.vision.cost import cost_notice
 from groundmt.vision.detectors import DETECTORS, source_for
@@ -58,7 +58,8 @@ class ObjectPlan:
         first, dot, _ = wildcards.extractor.partition(".")
         if dot:
             return {"detected": self.paths.objects.format(**{**wildcards, "extractor": first})}
-        return self.detector(first).inputs(self.paths)
+        inputs = self.detector(first).inputs(self.paths).items()
+        return {name: fill(str(path), split=wildcards.split) for name, path in inputs}
 
     @property
     def detected_sources(self) -> list[str]:

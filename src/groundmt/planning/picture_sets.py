@@ -1,12 +1,11 @@
-"""Which pictures each set has on disk, as far as planning must know: their number and their state.
+"""Which pictures each set has on disk, as far as planning must know: their files.
 
 Only the pictures that a set's sentences name are looked at, so other files change nothing.
 """
 
-import hashlib
-from functools import cached_property
+from itertools import chain
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING
 
 from groundmt.corpus.locations import CorpusLocations
 from groundmt.planning.recipes import Corpus
@@ -33,65 +32,52 @@ _MULTI30K_ORIGINS = {
 }
 
 
-class PicturesOnDisk(NamedTuple):
-    """What planning knows of one set's pictures."""
-
-    found: int
-    """How many of the named pictures have a file."""
-    digest: str | None
-    """Of those files' names, sizes and times."""
-
-
 class PictureSets:
     """Looks up each set's pictures, at most once."""
 
     def __init__(self, corpus: Corpus, locations: CorpusLocations, downloads: bool) -> None:
         self._locations, self._corpus, self._downloads = locations, corpus, downloads
-        self.folders = [locations.file(name) for name in self._corpus.picture_folders]
-        self.generated = self.folders if self._corpus.origin == "demo" else []
-        """The folders that a rule makes."""
-        self._holdings: dict[str, PicturesOnDisk] = {}
+        self._found: dict[str, list[list[str]]] = {}
+        """By set, the files of each picture that has any."""
+        self._places: dict[tuple[str, ...], PictureFolders] = {}
 
     def origin(self, split: str) -> str:
         """Where a user gets the set's pictures, if we know."""
-        is_multi30k = self._corpus.origin == "multi30k"
+        is_multi30k = self._corpus.origin == "multi30k" and split not in self._corpus.sets
         return _MULTI30K_ORIGINS.get(split, _FLICKR30K) if is_multi30k else ""
 
-    def digest(self, split: str) -> str | None:
-        """A digest that changes with any of the set's pictures.
+    def generated(self, split: str) -> list[str]:
+        """The set's folders of pictures, if a rule makes them."""
+        is_generated = self._corpus.origin == "demo" and split not in self._corpus.sets
+        return self._locations.picture_folders(split) if is_generated else []
 
-        Snakemake misses edits in a folder.
-        """
-        return self._held_by(split).digest
+    def files(self, split: str) -> list[str]:
+        """The user's files of a set's pictures. For one that is split off, those of the whole."""
+        return [] if self.generated(split) else [*chain(*self._of(split))]
 
     def count(self, split: str) -> int:
         """How many pictures the set has. For one that is yet to be split off, an estimate."""
-        corpus, found = self._corpus, self._held_by(split).found
-        if split in corpus.held_out:
-            return min(found, corpus.splitting.size_for(found))
-        return found
-
-    def _held_by(self, split: str) -> PicturesOnDisk:
         corpus = self._corpus
-        if self.generated:  # Snakemake watches the output of the rule that makes them.
-            scenes = corpus.demo.train_scenes if split == corpus.train else corpus.demo.test_scenes
-            return PicturesOnDisk(scenes, None)
-        given = corpus.train if split in corpus.held_out else split
-        if given not in self._holdings:
-            self._holdings[given] = self._look_up(given)
-        return self._holdings[given]
+        if self.generated(split):
+            return corpus.demo.train_scenes if split == corpus.train else corpus.demo.test_scenes
+        found = len(self._of(split))
+        return min(found, corpus.splitting.size_for(found)) if split in corpus.held_out else found
 
-    def _look_up(self, split: str) -> PicturesOnDisk:
-        if not any(Path(folder).is_dir() for folder in self.folders):
-            return PicturesOnDisk(0, None)
-        found, digest = 0, hashlib.sha256()
-        for image in sorted(set(self._names(split))):
-            files = self._places.files_named(image)
-            found += 1 if files else 0
-            for file in files:
-                status = file.path.stat()
-                digest.update(ascii((file.relative, status.st_size, status.st_mtime_ns)).encode())
-        return PicturesOnDisk(found, digest.hexdigest())
+    def _of(self, split: str) -> list[list[str]]:
+        given = self._corpus.train if split in self._corpus.held_out else split
+        if given not in self._found:
+            self._found[given] = self._look_up(given)
+        return self._found[given]
+
+    def _look_up(self, split: str) -> list[list[str]]:
+        folders = tuple(self._locations.picture_folders(split))
+        if not any(Path(folder).is_dir() for folder in folders):
+            return []
+        from groundmt.corpus.pictures.folders import PictureFolders
+
+        places = self._places.setdefault(folders, PictureFolders(folders))
+        named = map(places.files_named, sorted(set(self._names(split))))
+        return [[str(file.path) for file in files] for files in named if files]
 
     def _names(self, split: str) -> list[str]:
         """The set's picture names, as the user's own files give them, since no job has run yet."""
@@ -101,18 +87,13 @@ class PictureSets:
 
         locations, image_list = self._locations, self._locations.given_image_list(split)
         try:
-            if self._corpus.file:
-                file = Path(locations.file(self._corpus.file, split))
-                return [row.image for row in read_corpus_file(file, FileLayout(**locations.layout))]
-            if image_list and self._downloads and not Path(image_list).exists():
+            if pattern := self._corpus.files_of(split).file:
+                file, layout = Path(locations.file(pattern, split)), locations.layout(split)
+                return [row.image for row in read_corpus_file(file, FileLayout(**layout))]
+            is_download = self._downloads and split not in self._corpus.sets
+            if image_list and is_download and not Path(image_list).exists():
                 name = Path(image_list).relative_to(locations.folder / "multi30k")
                 download_multi30k(Path(image_list), name.as_posix())
             return read_image_list(Path(image_list)) if image_list else []
         except InputError:
             return []  # The job that reads or fetches the file will say what is wrong.
-
-    @cached_property
-    def _places(self) -> "PictureFolders":
-        from groundmt.corpus.pictures.folders import PictureFolders
-
-        return PictureFolders(self.folders)

@@ -11,7 +11,7 @@ from groundmt.planning.config import Config
 from groundmt.planning.object_plan import ObjectPlan
 from groundmt.planning.picture_sets import PictureSets
 from groundmt.runtime import InputError
-from groundmt.storage.paths import DOWNLOADS, Inputs, Paths, Wildcards, fill, in_path
+from groundmt.storage.paths import DOWNLOADS, Inputs, Paths, Wildcards, files_in, fill, in_path
 from groundmt.systems import KINDS
 from groundmt.systems.base import SystemSettings
 
@@ -23,6 +23,7 @@ class Plan:
     """The config, resolved for its chosen corpus. Most methods take a job's wildcards."""
 
     def __init__(self, config: Config) -> None:
+        self.config = config
         self.name, self.device, self.cluster = config.corpus, config.resolved_device, config.cluster
         self.corpus = corpus = config.resolved_corpus()
         self.systems = {name: config.resolved_system(name) for name in config.systems}
@@ -30,10 +31,11 @@ class Plan:
         self.targets = corpus.targets or (corpus.target,)
         self.paths = Paths(self.name, corpus.source, corpus.detector, corpus.train, corpus.val)
         self.downloads = corpus.origin == "multi30k" and config.data is None
-        folder = DOWNLOADS if self.downloads else config.data or "."
+        own_folder = Path(config.data or ".").expanduser()
+        folder = Path(DOWNLOADS) if self.downloads else own_folder
         if corpus.origin == "demo":
-            folder = self.paths.generated
-        folders = Path(folder).expanduser(), Path(self.paths.splits)
+            folder = Path(self.paths.generated)
+        folders = folder, own_folder, Path(self.paths.splits)
         self.locations = CorpusLocations(corpus, self.targets, *folders)
         self.mask_lexicon = self.locations.location(corpus.tag_lexicon) or self.paths.mask_lexicon
         self.pictures = PictureSets(corpus, self.locations, self.downloads)
@@ -42,7 +44,8 @@ class Plan:
             self._require_text()
 
     def _require_text(self) -> None:
-        if absent := [file for file in self.locations.given_files if not Path(file).exists()]:
+        files = files_in(list(map(self.locations.given_files, self.corpus.splits)))
+        if absent := [file for file in files if not Path(file).exists()]:
             raise InputError(
                 f"The corpus '{self.name}' lacks these files. Check `data` and the corpus's "
                 "patterns.\n  " + "\n  ".join(absent)
@@ -61,7 +64,7 @@ class Plan:
             "boundaries": "tagged|untagged",
             "system": any_of(self._names),
             "seed": r"\d+",
-            "split": any_of(self.corpus.splits),
+            "split": any_of(self.corpus.all_sets),
             "pictures": "own|shuffled",
             "table": any_of(self.corpus.tables),
         }
@@ -73,7 +76,11 @@ class Plan:
 
     def system(self, wildcards: Wildcards) -> SystemSettings:
         """The job's system."""
-        return self.systems[self._names[wildcards.system]]
+        return self.systems[self.name_of_system(wildcards)]
+
+    def name_of_system(self, wildcards: Wildcards) -> str:
+        """Its name in the config, which a path may spell in another way."""
+        return self._names[wildcards.system]
 
     def runs_network(self, wildcards: Wildcards) -> bool:
         """Whether the job's system is a network, or has one as a part."""
@@ -84,16 +91,46 @@ class Plan:
         """What the job's system says that it is built from."""
         return _filled(self.system(wildcards).inputs(self.paths), wildcards)
 
-    def source_inputs(self, wildcards: Wildcards, *splits: str) -> Inputs:
-        """What the job's system is given of these sets, or else of the job's own set."""
-        system = self.system(wildcards)
-        inputs: Inputs = {"pairs": self.paths.pairs.format(target=wildcards.target)}
+    def text_inputs(self, wildcards: Wildcards) -> Inputs:
+        """What the job's set is tokenised from, in the job's language."""
+        corpus, split, lang = self.corpus, wildcards.split, wildcards.lang
+        if self.locations.is_laid_out(split) and lang not in (corpus.source, *self.targets):
+            raise InputError(
+                f"{split} is not laid out in {lang}. Add that to the corpus's `targets`."
+            )
+        inputs = self.locations.text_of(split, lang)
+        if corpus.missing == "drop" and not self.is_text_only(split):
+            inputs["manifest"] = self.paths.manifest
+        if corpus.tokenizer == "raw" and split != corpus.train:
+            inputs["of_training"] = self.paths.of_training(self.paths.sentences)
+        return _filled(inputs, wildcards)
+
+    def is_text_only(self, split: str) -> bool:
+        """Whether it is a further set with no pictures, whatever the rest of the corpus has."""
+        return split in self.corpus.sets and not self.corpus.names_pictures(split)
+
+    def mentions_of(self, split: str) -> str | list[str]:
+        """A set's Entities phrases, if it can have any."""
+        is_annotated = self.corpus.entities and not self.is_text_only(split)
+        return self.paths.mentions.format(split=split) if is_annotated else []
+
+    def source_inputs(self, wildcards: Wildcards, split: str = "", prefix: str = "") -> Inputs:
+        """What the job's system is given of a set, or else of the job's own set.
+
+        A job that reads two sets tells their inputs apart by a `prefix`.
+        """
+        system, split = self.system(wildcards), split or wildcards.split
+        inputs: Inputs = {"pairs": self.paths.pairs.format(target=wildcards.target, split=split)}
         if system.degraded:
-            inputs["degraded"] = self.paths.degraded
+            inputs["degraded"] = self.paths.degraded.format(split=split)
         if system.sees_pictures():
-            source = self.objects.source_of(system)
-            inputs["objects"] = self.objects.shards(source, *(splits or [wildcards.split]))
-        return inputs
+            inputs["objects"] = self.objects.shards(self.objects.source_of(system), split)
+        return {prefix + name: files for name, files in inputs.items()}
+
+    def embedder_of_system(self, wildcards: Wildcards) -> list[str]:
+        """The word embedder, if the job's system runs it while it translates."""
+        is_used = self.system(wildcards).embeds_words()
+        return self.fetched(self.corpus.grounding.embedding_model) if is_used else []
 
     def lexicon_of_model(self, wildcards: Wildcards) -> str | list[str]:
         """The masker's lexicon for a degraded system, whose model keeps it to degrade new text."""
@@ -105,32 +142,46 @@ class Plan:
 
     def metric_inputs(self, wildcards: Wildcards) -> Inputs:
         """What the job's metric reads, and the references' own files if the text is raw."""
-        inputs = self.metric(wildcards).inputs(self.paths, self.system(wildcards))
+        metric = self.metric(wildcards)
+        inputs = metric.inputs(self.paths, self.system(wildcards))
+        inputs["watched"] = metric.own_files()
         if self.corpus.tokenizer == "raw":
             inputs["raw_references"] = self.locations.texts(wildcards.split, wildcards.target)
         return _filled(inputs, wildcards)
 
     def cell(self, wildcards: Wildcards) -> dict[str, str]:
         """The fields of `evaluation.scoring.Cell`."""
-        return dict(wildcards.items(), system=self._names[wildcards.system])
+        return dict(wildcards.items(), system=self.name_of_system(wildcards))
 
     def checkpoint(self, wildcards: Wildcards) -> str:
         """Where a long job saves its progress."""
         return self.paths.checkpoint.format(**wildcards)
 
     def fetched(self, model: str) -> list[str]:
-        """The record that shows a hub model to be in the cache. A folder needs none."""
-        on_hub = re.fullmatch(_HUB_NAME, model) and not Path(model).is_dir()
-        return [self.paths.fetched.format(model=model)] if on_hub else []
+        """A pretrained model as a job's input: its folder, or the note of its download."""
+        if model and Path(model).is_dir():
+            return [model]
+        return [self.paths.fetched.format(model=model)] if re.fullmatch(_HUB_NAME, model) else []
+
+    def spacy_folder(self) -> list[str]:
+        """The masker's spaCy pipeline, if that is a folder and not a package."""
+        name = self.corpus.degradation.spacy_model
+        return [name] if name and Path(name).is_dir() else []
 
     def of_each_set(self, pattern: str, wildcards: Wildcards) -> Inputs:
-        """The sets' files that are gathered into the one that holds all sets."""
-        parts = [pattern.format(split=split, **wildcards) for split in self.corpus.splits]
+        """The files of the training set, val and the tests, which are gathered into one."""
+        corpus = self.corpus
+        present = corpus.sets_in(wildcards.get("target") or wildcards.get("lang") or corpus.source)
+        splits = [split for split in corpus.splits if split in present]
+        if pattern == self.paths.masked_words:
+            splits.remove(corpus.train)
+        parts = [pattern.format(split=split, **wildcards) for split in splits]
         return {"parts": parts, "like": parts[0]}
 
     def btg_pairs(self, wildcards: Wildcards) -> str:
         """The pairs that phrases are extracted from: the standard ones, or the degraded."""
-        pattern = self.paths.pairs if wildcards.btg == "btg" else self.paths.degraded_pairs
+        paths = self.paths
+        pattern = paths.training_pairs if wildcards.btg == "btg" else paths.degraded_pairs
         return pattern.format(target=wildcards.target)
 
     def extracted(self, pattern: str, **wildcards: str) -> list[str]:

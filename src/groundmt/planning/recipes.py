@@ -26,7 +26,7 @@ class Table(Settings):
     systems: Annotated[tuple[Name, ...], Field(min_length=1)] = ("btg", "ovc_t", "joined_t")
     """Its rows."""
     sets: Annotated[tuple[Name, ...], Field(min_length=1)] | None = None
-    """The splits to score; the corpus's tests if not given."""
+    """The sets to score; the corpus's tests if not given."""
     on_val: bool = False
     """Without `sets`, score the corpus's val in place of its tests."""
     targets: Targets | None = None

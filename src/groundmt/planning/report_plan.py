@@ -17,10 +17,11 @@ def report_contents(tables: TablePlan) -> ReportContents:
     layouts = {name: tables.layout(name) for name in corpus.report.tables}
     (first_name, first), *_ = layouts.items()
     target, built_from = first.targets[0], tables.built_from(first_name)
-    split = ([s for s in first.sets if s in corpus.splits_in(target)] or [corpus.val])[-1]
+    split = ([s for s in first.sets if s in corpus.sets_in(target)] or [corpus.val])[-1]
     seeing = (system for system in tables.systems(first_name).values() if system.sees_pictures())
     has_photos = any(plan.objects.detector(plan.objects.source_of(s)).network for s in seeing)
     has_d, has_q = paths.relevance_of(paths.train) in built_from, paths.word_weights in built_from
+    is_degraded = has_q or paths.degraded in built_from
     word_tables = (paths.source_vectors, paths.target_vectors, paths.frequencies) if has_q else ()
     return ReportContents(
         title=plan.name,
@@ -37,12 +38,12 @@ def report_contents(tables: TablePlan) -> ReportContents:
         split=split,
         examples=corpus.report.examples,
         systems=[_shown(plan, row, target, split) for row in first.rows],
-        pairs=paths.pairs.format(target=target),
-        degraded=paths.degraded if has_q or paths.degraded in built_from else None,
+        pairs=paths.pairs.format(target=target, split=split),
+        degraded=paths.degraded.format(split=split) if is_degraded else None,
         manifest=paths.manifest.format(split=split) if has_photos else None,
-        picture_folders=plan.pictures.folders,
+        picture_folders=plan.locations.picture_folders(split),
         relevance=paths.relevance_of(split) if has_d else None,
-        word_tables=[pattern.format(target=target) for pattern in word_tables],
+        word_tables=[pattern.format(target=target, split=split) for pattern in word_tables],
     )
 
 

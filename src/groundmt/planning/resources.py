@@ -30,7 +30,7 @@ _COSTS = {
     "training": Cost(4000, 300, 240, 200),
 }
 # Object features are read from disk batch by batch, and the others add little to a job's needs.
-_UNCOUNTED = "objects", "detected", "weights", "l_v"
+_UNCOUNTED = "objects", "val_objects", "detected", "weights", "l_v", "watched"
 
 
 @dataclass(frozen=True)

@@ -87,9 +87,16 @@ class TablePlan:
             model, gamma = corpus.grounding.embedding_model, corpus.grounding.gamma
             yield f"Word similarity is from {model}, with gamma: {gamma}."
 
+    def scored_sets(self, name: str) -> list[tuple[str, str]]:
+        """Each target language of a table, with each of its sets that exists in that language."""
+        layout, corpus = self.layout(name), self.plan.corpus
+        both = product(layout.targets, layout.sets)
+        return [(target, split) for target, split in both if split in corpus.sets_in(target)]
+
     def inputs(self, wildcards: Wildcards) -> Inputs:
         """A table's scores, and the artifacts that its notes describe."""
-        plan, paths, layout = self.plan, self.plan.paths, self.layout(wildcards.table)
+        paths, layout = self.plan.paths, self.layout(wildcards.table)
+        scored = self.scored_sets(wildcards.table)
         scores = [
             paths.scores.format(
                 target=target, system=in_path(row.system), seed=seed, split=split, metric=metric
@@ -98,19 +105,27 @@ class TablePlan:
                 layout.targets, layout.rows, layout.sets, layout.metrics
             )
             for seed in row.seeds
-            if split in plan.corpus.splits_in(target) and metric not in row.skipped
+            if (target, split) in scored and metric not in row.skipped
         ]
+        counted = [*product(layout.targets, [paths.train]), *scored]
+        is_degraded = any(row.degraded for row in layout.rows)
         return {
             "scores": scores,
-            "pairs": [paths.pairs.format(target=target) for target in layout.targets],
+            "pairs": [paths.pairs.format(target=target, split=split) for target, split in counted],
             "relevance": self.relevance(wildcards.table),
-            "degraded": paths.degraded if any(row.degraded for row in layout.rows) else [],
+            "degraded": [paths.degraded.format(split=s) for s in layout.sets]
+            if is_degraded
+            else [],
         }
 
     def files(self, name: str) -> list[str]:
-        """What the table's name stands for, as a target."""
-        paths = self.plan.paths
+        """What the table's name stands for, as a target. Its text comes with it, for readers."""
+        paths, layout = self.plan.paths, self.layout(name)
+        texts = [paths.source_sentences, paths.target_sentences, paths.pairs]
+        if any(row.degraded for row in layout.rows):
+            texts.append(paths.degraded)
         files = [paths.tables["md"].format(table=name)]
+        files += [paths.of_all_sets(p).format(target=t) for p in texts for t in layout.targets]
         if self.plan.corpus.tables[name].window_plot:
             files += [paths.window_plot["png"].format(target=each) for each in self.plan.targets]
         return files

@@ -7,7 +7,6 @@ from pathlib import Path
 
 import pandas as pd
 
-from groundmt.corpus.pairs import languages_of, pair_table
 from groundmt.evaluation.metrics import METRICS
 from groundmt.reporting import columns
 from groundmt.reporting.grid import Grid, as_csv, as_latex, as_markdown
@@ -16,7 +15,7 @@ from groundmt.scoring.significance import RESAMPLES
 from groundmt.storage.files import write_lines
 from groundmt.storage.schemas.grounding import RELEVANCE
 from groundmt.storage.schemas.results import SCORES, Score
-from groundmt.storage.schemas.text import DEGRADED
+from groundmt.storage.schemas.text import DEGRADED, PAIRS
 
 _LABELS = ["Pair", "Set", "System", "Source"]
 _PAPER_TABLES = Path(__file__).with_name("ovc_paper.csv")
@@ -31,7 +30,7 @@ def write_table(
     parquet: Path,
     layout: TableLayout,
     relevance: list[Path] | None = None,
-    degraded: Path | None = None,
+    degraded: list[Path] | None = None,
 ) -> None:
     """Write one table in every format.
 
@@ -41,7 +40,7 @@ def write_table(
     notes = [
         *layout.notes,
         *map(_relevance_note, relevance or []),
-        *_data_notes(layout, pairs, degraded),
+        *_data_notes(layout, pairs, degraded or []),
         *_method_notes(layout, rows),
     ]
     grid = grid_of(layout, rows, notes)
@@ -90,14 +89,18 @@ def _relevance_note(relevance: Path) -> str:
     return note
 
 
-def _data_notes(layout: TableLayout, pairs: list[Path], degraded: Path | None) -> Iterator[str]:
+def _data_notes(layout: TableLayout, pairs: list[Path], degraded: list[Path]) -> Iterator[str]:
+    sizes = defaultdict(list)
     for path in pairs:
-        sizes = ", ".join(f"{len(pair_table(path, split)):,} in {split}" for split in layout.sets)
-        pair = f"{layout.source}-{languages_of(path).target}"
-        yield f"Sentences ({pair}): {len(pair_table(path)):,} in training, {sizes}."
-    guessed = DEGRADED.about(degraded).get("tagged", {}) if degraded else {}
-    for split in filter(guessed.get, layout.sets):
-        yield f"In {split}, the masker degraded {guessed[split]:,} sentences with no annotation."
+        about = PAIRS.about(path)
+        name = "training" if about["split"] == about["train"] else about["split"]
+        sizes[about["target"]].append(f"{PAIRS.size(path):,} in {name}")
+    for target, its_sizes in sizes.items():
+        yield f"Sentences ({layout.source}-{target}): {', '.join(its_sizes)}."
+    for path in degraded:
+        for split, count in DEGRADED.about(path)["tagged"].items():
+            if count:
+                yield f"In {split}, the masker degraded {count:,} sentences with no annotation."
 
 
 def _method_notes(layout: TableLayout, scores: list[Score]) -> Iterator[str]:

@@ -42,6 +42,10 @@ class Settings(pydantic.BaseModel):
                 raise ValueError(unknown("key", key, cls.model_fields))
         return given
 
+    def idle(self) -> dict[str, str]:
+        """The keys that its other values leave without effect, each with the reason."""
+        return {}
+
     @classmethod
     def among(cls, values: Iterable[tuple[str, Any]], origin: object = "the config") -> Self:
         """Pick this class's own fields out of wider settings, or out of a dict's items."""

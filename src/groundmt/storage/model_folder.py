@@ -19,10 +19,11 @@ from groundmt.runtime import InputError
 from groundmt.settings.base import Settings
 from groundmt.settings.shared import DegradationSettings, Tokenizer
 from groundmt.storage.files import written_atomically
+from groundmt.storage.provenance import Provenance
 
 FORMAT = 3
-"""Format 2 had no detector's nouns and no hub revisions. Format 1 also had no casing, no
-degradation, no own fusion layers and no joined systems."""
+"""Format 2 had no provenance, no detector's nouns and no hub revisions. Format 1 also had no
+casing, no degradation, no own fusion layers and no joined systems."""
 CARD_FILE = "model.json"
 LEXICON_FILE, FUSION_FILE = "tags.parquet", "fusion.py"
 
@@ -56,6 +57,7 @@ class ModelCard(Languages):
     format: int = FORMAT
     degradation: DegradationSettings | None = None
     """How its source was degraded, if it was. The folder then holds the masker's lexicon."""
+    provenance: Provenance | None = None
     checksums: dict[str, int] = Field(default_factory=dict)
     """The CRC-32 of each other file. Compiled code must never be handed a damaged table."""
 

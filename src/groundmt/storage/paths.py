@@ -10,7 +10,8 @@ from typing import Any
 Wildcards = Any
 Inputs = dict[str, str | list[str]]
 
-DOWNLOADS = "results/downloads"
+RESULTS = "results/"
+DOWNLOADS = f"{RESULTS}downloads"
 TABLE_FORMATS = ("md", "tex", "csv", "parquet")
 
 
@@ -32,37 +33,45 @@ def fill(pattern: str, /, **wildcards: object) -> str:
     return re.sub(r"\{(\w+)\}", lambda found: str(wildcards.get(found[1], found[0])), pattern)
 
 
+def record_of(output: str) -> str:
+    """Where the job that writes `output` leaves its record: beside the corpus's other results."""
+    corpus, _, rest = output.removeprefix(RESULTS).partition("/")
+    return f"{RESULTS}{corpus}/records/{rest}.json"
+
+
 class Paths:
     """The path of every artifact of one corpus."""
 
     def __init__(self, corpus: str, source: str, detector: str, train: str, val: str) -> None:
         self.train, self.val = train, val
-        root = self.root = f"results/{corpus}"
+        root = self.root = RESULTS + corpus
         pair = f"{root}/{source}-{{target}}"
         run = "{system}/seed{seed}"
 
         self.download = f"{DOWNLOADS}/multi30k/{{name}}"
         self.fetched = f"{DOWNLOADS}/hub/{{model}}.txt"
         self.splits = f"{root}/splits"
+        self.drawn_split = f"{root}/split.parquet"
         self.generated = f"{root}/generated"
         self.manifest = f"{root}/pictures/{{split}}.parquet"
-        self.sentences = f"{root}/text/{{lang}}.parquet"
-        self.source_sentences = self.sentences.format(lang=source)
-        self.target_sentences = self.sentences.format(lang="{target}")
-        self.mentions = f"{root}/entities/{source}.mentions.parquet"
-        self.gold_boxes = f"{root}/entities/{source}.boxes.parquet"
+        self.sentences = f"{root}/text/{{split}}/{{lang}}.parquet"
+        self.source_sentences = fill(self.sentences, lang=source)
+        self.target_sentences = fill(self.sentences, lang="{target}")
+        self.mentions = f"{root}/entities/{{split}}/{source}.mentions.parquet"
+        self.gold_boxes = f"{root}/entities/{{split}}/{source}.boxes.parquet"
         self.mask_lexicon = f"{root}/entities/{source}.lexicon.parquet"
-        self.degraded = f"{root}/entities/{source}.degraded.parquet"
-        self.pairs = f"{pair}/pairs.parquet"
-        self.masked_words = f"{pair}/masked_words.parquet"
+        self.degraded = f"{root}/entities/{{split}}/{source}.degraded.parquet"
+        self.pairs = f"{pair}/pairs/{{split}}.parquet"
+        self.masked_words = f"{pair}/masked_words/{{split}}.parquet"
+        self.training_pairs = self.of_training(self.pairs)
 
         self.detector_weights = f"{root}/objects/detectron2.safetensors"
         self.nouns = f"{root}/objects/nouns.parquet"
         self.objects = f"{root}/objects/{{extractor}}/{{split}}/shard{{shard}}.parquet"
 
-        self.word_vectors = f"{root}/vectors/words.{{lang}}.parquet"
-        self.source_vectors = self.word_vectors.format(lang=source)
-        self.target_vectors = self.word_vectors.format(lang="{target}")
+        self.word_vectors = f"{root}/vectors/{{split}}/words.{{lang}}.parquet"
+        self.source_vectors = fill(self.word_vectors, lang=source)
+        self.target_vectors = fill(self.word_vectors, lang="{target}")
         self.label_vectors = f"{root}/vectors/{{split}}/labels.{detector}.parquet"
         self.similarity = f"{root}/grounding/{detector}/{{split}}/oss.{{words}}.parquet"
         self.relevance = f"{root}/grounding/{detector}/{{split}}/d.{{words}}.parquet"
@@ -94,6 +103,14 @@ class Paths:
         self.scores = f"{pair}/scores/{run}/{{split}}.{{metric}}.parquet"
         self.tables = {suffix: f"{root}/tables/{{table}}.{suffix}" for suffix in TABLE_FORMATS}
         self.report = f"{root}/report.html"
+
+    def of_training(self, pattern: str) -> str:
+        """The training set's file, among those that each set has under `pattern`."""
+        return fill(pattern, split=self.train)
+
+    def of_val(self, pattern: str) -> str:
+        """The same for the set that systems stop and tune on."""
+        return fill(pattern, split=self.val)
 
     def imported(self, extractor: str) -> str:
         """Where features that were made elsewhere lie: in one shard for each set."""

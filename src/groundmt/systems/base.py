@@ -1,6 +1,6 @@
 """What a kind of system says of itself, for the config, the plan, the tables and the report."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from typing import ClassVar, Self
 
 from pydantic import PrivateAttr
@@ -9,6 +9,9 @@ from groundmt.btg.settings import GrammarSettings
 from groundmt.settings.base import Settings
 from groundmt.storage.paths import Inputs, Paths
 from groundmt.systems.opened import TranslationSystem
+
+MASKING_KEYS = "degradation", "entities", "tag_lexicon"
+"""The corpus's settings that say which words can be seen."""
 
 
 class SystemSettings(Settings):
@@ -54,6 +57,14 @@ class SystemSettings(Settings):
         """The settings that change its translations without changing its model."""
         return Settings()
 
+    def corpus_keys(self) -> list[str]:
+        """The corpus's settings that shape its model, beside those that shape all pairs."""
+        return [*MASKING_KEYS] if self.degraded else []
+
+    def embeds_words(self) -> bool:
+        """Whether it needs the word embedder in order to translate."""
+        return any(part.embeds_words() for part in self._parts.values())
+
     def derivation_grammar(self) -> GrammarSettings | None:
         """The grammar of its derivations, if it has any to show."""
         return None
@@ -64,6 +75,10 @@ class SystemSettings(Settings):
 
     def problem(self) -> str | None:
         """Why it cannot be built, if it cannot. This is asked only of the systems in tables."""
+        return None
+
+    def idle_on(self, targets: Callable[[], list[str]]) -> str | None:
+        """A setting that the training text is too short for. `targets` reads its translations."""
         return None
 
     @classmethod

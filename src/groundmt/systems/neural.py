@@ -2,7 +2,7 @@
 
 import sys
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from itertools import product
 from pathlib import Path
 from typing import Annotated, Self
@@ -12,9 +12,10 @@ from pydantic import Field
 from groundmt.corpus.translation import Translation
 from groundmt.neural.objectives import ObjectiveSettings
 from groundmt.neural.settings import NetworkSettings, SearchSettings, TrainingSettings
+from groundmt.neural.training.length import rough_updates
 from groundmt.settings.base import Settings
 from groundmt.storage.paths import Inputs, Paths
-from groundmt.systems.base import SystemSettings
+from groundmt.systems.base import MASKING_KEYS, SystemSettings
 from groundmt.systems.opened import NBestLists, RunOptions, Scenes, Tokens, TranslationSystem
 
 
@@ -72,6 +73,28 @@ class NeuralSystem(SystemSettings):
     def search_settings(self) -> Settings:
         """Those of the beam search."""
         return self.search
+
+    def corpus_keys(self) -> list[str]:
+        """Also those behind d and q, if it is trained with either."""
+        if self.objective.terms() or self.network.hard_masking:
+            return [*MASKING_KEYS, "grounding"]
+        return super().corpus_keys()
+
+    def embeds_words(self) -> bool:
+        """Hard masking finds d for each new sentence."""
+        return self.network.hard_masking
+
+    def idle_on(self, targets: Callable[[], list[str]]) -> str | None:
+        """A loss term that would start only after the last update."""
+        late = [term for term in self.objective.terms().values() if term.too_late(updates=1)]
+        if not (late and (lines := targets())):
+            return None
+        updates = rough_updates(lines, self.network.subwords, self.training)
+        updates = round(updates * (1 + (self.mixed or 0)))
+        for term in late:
+            if problem := term.too_late(updates):
+                return f"it makes about {updates:,} updates, but {problem}"
+        return None
 
     def problem(self) -> str | None:
         """Check the settings that only work together."""

@@ -49,6 +49,11 @@ class PhraseBasedSystem(SystemSettings):
         """Those of the decoder's pruning."""
         return self.pruning
 
+    def corpus_keys(self) -> list[str]:
+        """Also those of the stages that make its tables."""
+        phrases = "alignment", "links", "extraction", "phrases", "reordering"
+        return [*super().corpus_keys(), *phrases, "language_model", "monolingual", "arpa"]
+
     def derivation_grammar(self) -> GrammarSettings:
         """Its own grammar."""
         return self.grammar

@@ -18,6 +18,7 @@ from groundmt.corpus.translation import Translation
 from groundmt.neural.model import NeuralModel
 from groundmt.runtime import log, tracked
 from groundmt.storage import model_folder
+from groundmt.storage.provenance import Provenance
 from groundmt.storage.schemas.text import Pair
 from groundmt.systems.joined import RescoringSettings
 from groundmt.vision.store import Scene, scenes_of
@@ -75,24 +76,26 @@ class JoinedModel:
 def join_systems(
     btg: Path,
     ovc: Path,
+    training_pairs: Path,
     pairs: Path,
     model: Path,
-    val: str,
+    provenance: Provenance,
     settings: RescoringSettings,
     seed: int,
     device: str = "cpu",
     degraded: Path | None = None,
     objects: list[Path] | None = None,
 ) -> None:
-    """Tune a joined system's weights on val, and write its model folder.
+    """Tune a joined system's weights on the `pairs` of val, and write its model folder.
 
     The phrase-based system keeps its own weights, so the lists are decoded only once.
     """
     first, second = BtgModel.load(btg), NeuralModel.load(ovc, trust_code=True, device=device)
     second.network = second.network.in_precision("auto")
     languages, weights = languages_of(pairs), {**first.card.weights, NEURAL: 0.0}
-    card = JoinedCard(**dict(languages), rescoring=settings, weights=weights)
-    given = [pair for pair in read_given_pairs(pairs, degraded, val) if pair.source]
+    provenance = provenance.completed(training_pairs, pairs)
+    card = JoinedCard(**dict(languages), provenance=provenance, rescoring=settings, weights=weights)
+    given = [pair for pair in read_given_pairs(pairs, degraded) if pair.source]
     scenes = scenes_of(objects, [pair.image for pair in given])
     lists = JoinedModel(card, first, second).translate([pair.source for pair in given], scenes)
     pool = _pool(tracked(lists, "Rescoring", len(given)), given, list(card.weights))

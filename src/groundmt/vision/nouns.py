@@ -26,11 +26,9 @@ def count_nouns(
     mentions: Path | None = None,
 ) -> None:
     """Choose the most frequent nouns: of the phrases in `mentions`, of `words`, or of our own."""
-    train = SENTENCES.about(sentences)["train"]
     captions = {
         row.id: [plain_word(token).lower() for token in row.tokens]
         for row in SENTENCES.read(sentences)
-        if row.split == train
     }
     if mentions:
         counts = _count_phrase_heads(captions, mentions)
@@ -47,7 +45,6 @@ def _count_phrase_heads(captions: dict[str, list[str]], mentions: Path) -> Count
     heads = Counter(
         captions[row.id][end - 1]
         for row in MENTIONS.read(mentions)
-        if row.id in captions
         for end, category in zip(row.ends, row.categories, strict=True)
         if category != "notvisual"
     )

@@ -4,10 +4,10 @@ import pytest
 from helpers import pairs_of, write
 
 from groundmt.corpus.degradation.masker import Masker
-from groundmt.corpus.degradation.masking import degrade_corpus, learn_lexicon
+from groundmt.corpus.degradation.masking import degrade_set, learn_lexicon
 from groundmt.corpus.degradation.mentions import annotate
 from groundmt.corpus.pairs import mix
-from groundmt.corpus.text.stage import SplitFiles, tokenize_corpus
+from groundmt.corpus.text.stage import tokenize_set
 from groundmt.runtime import InputError
 from groundmt.settings.shared import DegradationSettings
 from groundmt.storage.schemas.pictures import GOLD_BOXES
@@ -39,12 +39,13 @@ def entities(tmp_path):
     return tmp_path / "entities"
 
 
-def degraded(folder, entities, **settings):
+def degraded(folder, entities, val=None, **settings):
     annotate(folder / "sentences", folder / "mentions", folder / "boxes", entities)
     sentences, mentions, lexicon = (folder / name for name in ("sentences", "mentions", "lexicon"))
     settings = DegradationSettings(**settings)
-    learn_lexicon(sentences, mentions, lexicon, "val", settings)
-    degrade_corpus(sentences, lexicon, folder / "degraded", settings, mentions)
+    val = val or folder
+    learn_lexicon(sentences, mentions, val / "sentences", lexicon, settings, val / "mentions")
+    degrade_set(sentences, lexicon, folder / "degraded", settings, mentions)
     return [" ".join(row.tokens) for row in DEGRADED.read(folder / "degraded")]
 
 
@@ -118,18 +119,14 @@ def test_without_entities_the_message_says_where_to_get_them(tmp_path, entities)
 
 
 def test_masked_words_are_within_one_percent_of_the_papers(tmp_path, real_data, multi30k):
-    splits = {
-        split: SplitFiles(
-            text=multi30k(split, "en"),
-            source=multi30k(split, "en"),
-            references=[],
-            image_list=real_data / f"multi30k/data/task1/image_splits/{split}.txt",
-        )
-        for split in ("train", "val")
-    }
-    tokenize_corpus(tmp_path / "sentences", splits, "train", "en", "pretokenized")
-    degraded(tmp_path, real_data / "flickr30k-entities")
-    masked = DEGRADED.about(tmp_path / "degraded")["masked"]
+    masked = {}
+    for split in ("val", "train"):
+        text, folder = multi30k(split, "en"), tmp_path / split
+        images = real_data / f"multi30k/data/task1/image_splits/{split}.txt"
+        options = split, "train", "en", "pretokenized"
+        tokenize_set(text, text, folder / "sentences", *options, image_list=images)
+        degraded(folder, real_data / "flickr30k-entities", val=tmp_path / "val")
+        masked |= DEGRADED.about(folder / "degraded")["masked"]
     assert masked == pytest.approx({"train": 79_622, "val": 2_818}, rel=0.01)
-    masker = MASK_LEXICON.about(tmp_path / "lexicon")
+    masker = MASK_LEXICON.about(tmp_path / "train/lexicon")
     assert min(masker["precision"], masker["recall"]) > 0.93

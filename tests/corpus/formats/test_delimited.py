@@ -8,9 +8,7 @@ from helpers import write
 from hypothesis import given
 from hypothesis import strategies as st
 
-from groundmt.corpus.formats.columns import CorpusRow, FileLayout, read_corpus_file
-from groundmt.corpus.settings import SplittingSettings
-from groundmt.corpus.splitting import hold_out
+from groundmt.corpus.formats.columns import FileLayout, read_corpus_file
 from groundmt.runtime import InputError
 
 TEXTS = [['a 5" nail, bent', "ein Nagel"], ["NA", "null"], ["a dog", ""]]
@@ -84,28 +82,3 @@ def test_what_a_spreadsheet_writes_comes_back(tmp_path_factory, rows, delimiter)
     csv.writer(text := io.StringIO(), delimiter=delimiter).writerows([["en", "de"], *rows])
     found = read(tmp_path_factory.getbasetemp(), "a.csv", text.getvalue())
     assert [example.texts for example in found] == rows
-
-
-def test_a_split_keeps_equal_sources_and_pictures_together_and_follows_its_seed():
-    examples = [
-        CorpusRow([f"{'Ss'[n % 2]}entence {n // 2}", f"Satz {n}"], f"{(n + 1) // 2}#xywh={n},0,1,1")
-        if n % 8 < 6
-        else CorpusRow([f"alone {n}", "" if n % 8 == 7 else "allein"], "")
-        for n in range(400)
-    ]
-    parts = hold_out(examples, 2, SplittingSettings())
-    assert [len(part) for part in parts] == [320, 40, 40]
-    assert sorted(example for part in parts for example in part) == sorted(examples)
-    for key in (lambda e: e.texts[0].lower(), lambda e: e.image.partition("#")[0]):
-        keys = [{key(example) for example in part} - {""} for part in parts]
-        assert sum(map(len, keys)) == len(set.union(*keys))
-    assert all(example.texts[1] for example in parts[1] + parts[2])
-    assert parts == hold_out(examples, 2, SplittingSettings())
-    assert parts != hold_out(examples, 2, SplittingSettings(seed=2))
-
-
-def test_three_sentences_can_be_split_and_two_cannot():
-    examples = [CorpusRow([word, word], "") for word in "aabbcc"]
-    assert [len(part) for part in hold_out(examples, 2, SplittingSettings(size=9))] == [2, 2, 2]
-    with pytest.raises(InputError, match="too few distinct"):
-        hold_out(examples[:4], 2, SplittingSettings())

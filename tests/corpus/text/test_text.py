@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from groundmt.corpus.encoding import RESERVED
 from groundmt.corpus.pairs import pair_sentences
 from groundmt.corpus.settings import CleaningSettings
-from groundmt.corpus.text.stage import SplitFiles, tokenize_corpus
+from groundmt.corpus.text.stage import tokenize_set
 from groundmt.corpus.text.tokens import MASKS, escape, is_punctuation, to_text, tokenize
 from groundmt.runtime import InputError
 from groundmt.storage.files import read_lines
@@ -92,14 +92,15 @@ def test_moses_tokenizer_follows_multi30k(real_data, multi30k):
 
 
 def read_corpus(folder, source, target):
+    """The pairs of a training set, and of a val with the same text."""
     texts = {"en": write(folder / "text.en", source), "de": write(folder / "text.de", target)}
-    for lang, text in texts.items():
-        files = SplitFiles(text=text, source=texts["en"], references=[], image_list=None)
-        tokenize_corpus(
-            folder / lang, {"train": files, "val": files}, "train", lang, "pretokenized"
-        )
-    pair_sentences(folder / "en", folder / "de", folder / "pairs", CleaningSettings(max_words=12))
-    return PAIRS.read(folder / "pairs")
+    roles = {"train": (CleaningSettings(max_words=12), None), "val": (None, folder / "train")}
+    for split, role in roles.items():
+        for lang, text in texts.items():
+            sentences = folder / f"{split}.{lang}"
+            tokenize_set(text, texts["en"], sentences, split, "train", lang, "pretokenized")
+        pair_sentences(folder / f"{split}.en", folder / f"{split}.de", folder / split, *role)
+    return PAIRS.read(folder / "train") + PAIRS.read(folder / "val")
 
 
 def test_unusable_training_pairs_are_dropped_by_id_and_reported(tmp_path, caplog):
@@ -123,5 +124,5 @@ def test_unusable_training_pairs_are_dropped_by_id_and_reported(tmp_path, caplog
 def test_unequal_files_are_refused_with_each_count(tmp_path):
     with pytest.raises(InputError, match=r"2 lines in .*text\.en\n  1 lines in .*text\.de"):
         read_corpus(tmp_path, "a\nb\n", "x\n")
-    assert len(SENTENCES.read(tmp_path / "en")) == 4
-    assert not (tmp_path / "de").exists()
+    assert len(SENTENCES.read(tmp_path / "train.en")) == 2
+    assert not (tmp_path / "train.de").exists()

@@ -3,7 +3,5 @@ cores: all
 rerun-incomplete: true
 # Snakemake's own lock would outlive a kill. The Snakefile takes one from the OS.
 nolock: true
-# Without software-env, so that turning --use-conda on or off reruns nothing.
-rerun-triggers: [mtime, params, input, code]
 # Repeats a failed stage's own message below Snakemake's report of the failure.
 show-failed-logs: true

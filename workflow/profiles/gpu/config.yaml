@@ -6,5 +6,4 @@ cores: all
 # A profile replaces the default one, so these repeat it.
 rerun-incomplete: true
 nolock: true
-rerun-triggers: [mtime, params, input, code]
 show-failed-logs: true

@@ -14,5 +14,4 @@ slurm-pass-command-as-script: true
 # A profile replaces the default one, so these repeat it.
 rerun-incomplete: true
 nolock: true
-rerun-triggers: [mtime, params, input, code]
 show-failed-logs: true

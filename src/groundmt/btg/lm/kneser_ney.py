@@ -9,13 +9,14 @@ import numpy as np
 from groundmt.btg.settings import LanguageModelSettings
 from groundmt.btg.smoothing import discounts
 from groundmt.corpus.encoding import BEGIN, UNKNOWN, Ragged, Vocabulary
-from groundmt.corpus.pairs import languages_of, pair_table
+from groundmt.corpus.pairs import languages_of
 from groundmt.corpus.text.processor import TextProcessor
 from groundmt.runtime import log
 from groundmt.runtime.kernels import Array
 from groundmt.storage.artifact import ColumnData
 from groundmt.storage.files import stream_lines
 from groundmt.storage.schemas.phrase_based import NGRAMS
+from groundmt.storage.schemas.text import PAIRS
 
 _ROWS_AT_ONCE = 500_000
 
@@ -103,7 +104,7 @@ def estimate_language_model(
 ) -> None:
     """Estimate the model from the training targets and any further text."""
     vocabulary, processor = Vocabulary(), TextProcessor.of(languages_of(pairs), "target")
-    texts = [vocabulary.encode_column(pair_table(pairs)["target"])]
+    texts = [vocabulary.encode_column(PAIRS.table(pairs)["target"])]
     for path in monolingual or ():
         sentences = processor.read(stream_lines(path), path)
         texts.append(vocabulary.encode(filter(None, sentences)))

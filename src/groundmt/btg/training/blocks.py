@@ -12,9 +12,9 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from groundmt.corpus.encoding import Ragged, Vocabulary
-from groundmt.corpus.pairs import pair_table
 from groundmt.runtime.kernels import Array, helper, kernel
 from groundmt.storage.schemas.phrase_based import LINKS
+from groundmt.storage.schemas.text import PAIRS
 
 Block = tuple[int, int, int, int]
 
@@ -65,7 +65,7 @@ class AlignedCorpus(NamedTuple):
 
 def linked_pairs(pairs: Path, links: Path) -> pa.Table:
     """The training pairs, with the columns `source_links` and `target_links`."""
-    table, found = pair_table(pairs), LINKS.table(links)
+    table, found = PAIRS.table(pairs), LINKS.table(links)
     found = found.take(pc.index_in(table["id"], found["id"]))
     for side in ("source", "target"):
         table = table.append_column(f"{side}_links", found[side])

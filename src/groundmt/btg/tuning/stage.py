@@ -21,6 +21,7 @@ from groundmt.runtime.kernels import Array
 from groundmt.runtime.threads import in_order
 from groundmt.storage.checkpoints import Checkpoint
 from groundmt.storage.model_folder import LEXICON_FILE
+from groundmt.storage.provenance import Provenance
 from groundmt.storage.schemas.text import Pair
 
 _REACH, _RELATIVE_REACH = 0.1, 0.5
@@ -142,11 +143,12 @@ def _references(model: BtgModel, pair: Pair, prepared: PreparedSentence) -> Ragg
 
 
 def tune_system(
+    training_pairs: Path,
     pairs: Path,
     tables: Path,
     model: Path,
     checkpoint: Checkpoint,
-    val: str,
+    provenance: Provenance,
     grammar: GrammarSettings,
     settings: TuningSettings,
     seed: int,
@@ -154,14 +156,18 @@ def tune_system(
     degraded: Path | None = None,
     lexicon: Path | None = None,
 ) -> None:
-    """Tune one system on val, and write its model folder."""
-    val_pairs = [pair for pair in read_given_pairs(pairs, degraded, val) if pair.source]
+    """Tune one system on the `pairs` of val, and write its model folder."""
+    val_pairs = [pair for pair in read_given_pairs(pairs, degraded) if pair.source]
     if not val_pairs:
-        raise InputError(f"Every source line of '{val}' is empty, so there is nothing to tune on.")
+        raise InputError("Every source line of val is empty, so there is nothing to tune on.")
     card = BtgCard.read(tables).model_copy(update={"grammar": grammar})
     system = BtgModel.load(tables, card)
     tuned = tune(system, val_pairs, settings, seed, checkpoint, threads)
     weights = dict(zip(FEATURES, tuned.tolist(), strict=True))
     log.info("Weights: %s", ", ".join(f"{name} {value:.3f}" for name, value in weights.items()))
-    card = card.model_copy(update={"weights": weights, "degradation": degradation_of(degraded)})
-    replace(system, card=card).save(model, {LEXICON_FILE: lexicon})
+    learned = {
+        "weights": weights,
+        "degradation": degradation_of(degraded),
+        "provenance": provenance.completed(training_pairs, pairs),
+    }
+    replace(system, card=card.model_copy(update=learned)).save(model, {LEXICON_FILE: lexicon})

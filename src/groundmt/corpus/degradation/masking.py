@@ -50,44 +50,54 @@ def _annotations(
 
 
 def learn_lexicon(
-    sentences: Path, mentions: Path, lexicon: Path, val: str, settings: DegradationSettings
+    sentences: Path,
+    mentions: Path,
+    val_sentences: Path,
+    lexicon: Path,
+    settings: DegradationSettings,
+    val_mentions: Path | None = None,
 ) -> None:
     """Train the masker on the annotated training sentences, and measure it on val.
 
     Precision and recall are of the words of phrases, with their category. Colours need no guessing.
     """
-    rows, about = SENTENCES.read(sentences), SENTENCES.about(sentences)
-    annotated = _annotations(rows, mentions, settings)
-    train, held_out = (
-        [row for row in rows if row.split == split and row.id in annotated]
-        for split in (about["train"], val)
-    )
-    if not train:
+    tokens, categories = _annotated(sentences, mentions, settings)
+    if not tokens:
         raise InputError(
             "No training sentence is in Entities, so no word can be masked. Check `image_list`, "
             "or leave out `entities` and name another corpus's `tag_lexicon`."
         )
-    masker = Masker(about["language"], settings.spacy_model)
-    masker.learn([row.tokens for row in train], [annotated[row.id] for row in train])
-    guessed = list(chain.from_iterable(masker.guess(row.tokens for row in held_out)))
-    true = [category for row in held_out for category in annotated[row.id]]
+    masker = Masker(SENTENCES.about(sentences)["language"], settings.spacy_model)
+    masker.learn(tokens, categories)
+    tokens, categories = _annotated(val_sentences, val_mentions, settings)
+    guessed, true = [*chain(*masker.guess(tokens))], [*chain(*categories)]
     right = sum(bool(one) and one == other for one, other in zip(true, guessed, strict=True))
     figures = {}
     if right:
         figures["precision"] = right / sum(map(bool, guessed))
         figures["recall"] = right / sum(map(bool, true))
-        log.info("On %s: precision %.3f, recall %.3f", val, *figures.values())
+        log.info("On val: precision %.3f, recall %.3f", *figures.values())
     masker.write(lexicon, **figures)
 
 
-def degrade_corpus(
+def _annotated(
+    sentences: Path, mentions: Path | None, settings: DegradationSettings
+) -> tuple[list[list[str]], list[Categories]]:
+    """The tokens of a set's annotated sentences, and their categories."""
+    rows = SENTENCES.read(sentences)
+    annotated = _annotations(rows, mentions, settings)
+    rows = [row for row in rows if row.id in annotated]
+    return [row.tokens for row in rows], [annotated[row.id] for row in rows]
+
+
+def degrade_set(
     sentences: Path,
     lexicon: Path,
     degraded: Path,
     settings: DegradationSettings,
     mentions: Path | None = None,
 ) -> None:
-    """Degrade every sentence: by its annotation if it has one, and else by the masker."""
+    """Degrade each sentence of a set: by its annotation if it has one, and else by the masker."""
     rows = SENTENCES.read(sentences)
     annotated = _annotations(rows, mentions, settings)
     others = {row.id: row.tokens for row in rows if row.id not in annotated}

@@ -3,6 +3,7 @@
 from pathlib import Path
 from random import Random
 
+from groundmt.corpus.degradation.entities import Caption
 from groundmt.corpus.demo.captions import random_caption
 from groundmt.corpus.demo.scenes import SIZE, Thing, draw, random_scene
 from groundmt.corpus.settings import DemoSettings
@@ -19,8 +20,7 @@ def generate_demo(folder: Path, pictures: Path, entities: Path, settings: DemoSe
         size = settings.train_scenes if split == "train" else settings.test_scenes
         images, captions = [], []
         for name in (f"{split}{number}" for number in range(size)):
-            scene = random_scene(random)
-            new = [random_caption(scene, random) for _ in range(_CAPTIONS)]
+            scene, new = _captioned_scene(random)
             draw(scene).save(pictures / f"{name}.png")
             write_lines(entities / "Sentences" / f"{name}.txt", (c.annotated for c in new))
             write_lines(entities / "Annotations" / f"{name}.xml", _annotation(scene))
@@ -29,6 +29,17 @@ def generate_demo(folder: Path, pictures: Path, entities: Path, settings: DemoSe
         write_lines(folder / f"{split}.images", images)
         write_lines(folder / f"{split}.en", (caption.english for caption in captions))
         write_lines(folder / f"{split}.fr", (caption.french for caption in captions))
+
+
+def training_captions(settings: DemoSettings) -> list[Caption]:
+    """The captions of the training set, without drawing or writing anything."""
+    random = Random(settings.seed)
+    return [each for _ in range(settings.train_scenes) for each in _captioned_scene(random)[1]]
+
+
+def _captioned_scene(random: Random) -> tuple[list[Thing], list[Caption]]:
+    scene = random_scene(random)
+    return scene, [random_caption(scene, random) for _ in range(_CAPTIONS)]
 
 
 def _annotation(scene: list[Thing]) -> list[str]:

@@ -1,6 +1,5 @@
 """The stage that opens every picture of a set, so that a bad one shows before any long job."""
 
-import hashlib
 from pathlib import Path
 from typing import NamedTuple
 
@@ -8,6 +7,7 @@ from groundmt.corpus.pictures.files import open_picture, read_image_list, split_
 from groundmt.corpus.pictures.folders import PictureFile, PictureFolders
 from groundmt.runtime import InputError, first_few, log, tracked
 from groundmt.settings.shared import MissingPictures
+from groundmt.storage.digests import digest_of_file
 from groundmt.storage.schemas.pictures import PICTURES, Picture
 
 _WHAT_RUNS = "BTG and text-only systems need none, and `groundmt check` lists what can run."
@@ -30,11 +30,15 @@ def list_pictures(
     missing: MissingPictures,
     image_list: Path | None = None,
     origin: str = "",
+    may_have_none: bool = False,
 ) -> None:
     """Write each picture's file and digest. `origin` tells a user where to get the set's."""
+    if may_have_none and not image_list:
+        PICTURES.write(manifest, [], missing=missing)
+        return
     if not (image_list and folders):
         raise InputError(
-            "This target needs pictures, but the corpus has none. Set its `image_list` and "
+            f"This target needs pictures, but the set {split} has none. Set its `image_list` and "
             f"`pictures`. {_WHAT_RUNS}"
         )
     places = PictureFolders(folders)
@@ -87,13 +91,8 @@ def _opened(image: str, files: list[PictureFile]) -> Picture:
     if not files:
         raise InputError(f"{name or 'An empty name'}: no such file")
     open_picture(Path(f"{files[0].path}{crop}"))
-    digests = {_digest(file.path) for file in files}
+    digests = {digest_of_file(file.path) for file in files}
     if len(digests) > 1:
         paths = first_few([file.path for file in files])
         raise InputError(f"{name} could be any of {paths}; list its subfolder, or keep only one")
     return Picture(image, files[0].relative + crop, digests.pop())
-
-
-def _digest(path: Path) -> str:
-    with path.open("rb") as stream:
-        return hashlib.file_digest(stream, "sha256").hexdigest()

@@ -48,6 +48,10 @@ class Metric(Settings, ABC):
         """The artifacts that it reads beside the pairs. `ScoredSet.files` has them by name."""
         return {"outputs": fill(paths.outputs, pictures="own")}
 
+    def own_files(self) -> list[str]:
+        """The user's files and folders that its settings name."""
+        return []
+
     @classmethod
     def why_not(cls, system: SystemSettings) -> str | None:
         """What its cell says for a system to which it does not apply."""

@@ -21,6 +21,10 @@ class Meteor(Metric):
 
     meteor: MeteorSettings = MeteorSettings()
 
+    def own_files(self) -> list[str]:
+        """The function words and the jar."""
+        return [file for file in (self.meteor.data, self.meteor.jar) if file]
+
     def measure(self, scored: Scored) -> Measurement:
         """The corpus score, with each sentence's own."""
         own = scored.meteor(scored.translations(), self.meteor)

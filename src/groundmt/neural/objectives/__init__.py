@@ -30,6 +30,11 @@ class ObjectiveSettings(with_keys_of(*LOSS_TERMS.values())):  # type: ignore[mis
         terms = {name: term.among(self) for name, term in LOSS_TERMS.items()}
         return {name: term for name, term in terms.items() if term.is_on()}
 
+    def idle(self) -> dict[str, str]:
+        """Those of all terms."""
+        terms = (term.among(self) for term in LOSS_TERMS.values())
+        return {key: why for term in terms for key, why in term.idle().items()}
+
     @model_validator(mode="after")
     def _check_terms(self) -> Self:
         for term in LOSS_TERMS.values():

@@ -53,6 +53,10 @@ class LossTerm(Settings, ABC):
         """Whether, after so many updates, it needs the passes of Eq. 9 and 10. Its labels are d."""
         return False
 
+    def too_late(self, updates: int) -> str | None:
+        """Why it would never apply in a training of so many updates."""
+        return None
+
     def averages_passes(self) -> bool:
         """Whether the translation loss is the mean of all passes, and not the first alone."""
         return False

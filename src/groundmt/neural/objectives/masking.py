@@ -46,6 +46,21 @@ class MaskingLoss(LossTerm):
         """The paper's form applies from the start, and the hinge form after `hinge_start`."""
         return self.masking_loss == "paper" or updates >= self.hinge_start
 
+    def too_late(self, updates: int) -> str | None:
+        """The hinge form waits for `hinge_start`."""
+        if self.masks_objects(updates - 1):
+            return None
+        return f"`objective.hinge_start` is {self.hinge_start}, so the hinge loss never applies"
+
+    def idle(self) -> dict[str, str]:
+        """The keys of a form that is not chosen."""
+        if self.masking_loss == "hinge":
+            return {}
+        keys = ["hinge_margin", "hinge_start"]
+        if not self.is_on():
+            keys.append("alpha")
+        return dict.fromkeys(keys, f"`masking_loss` is {self.masking_loss}")
+
     def averages_passes(self) -> bool:
         """Eq. 15 does, and the authors' code does not."""
         return self.masking_loss == "paper"

@@ -27,3 +27,7 @@ class VisionWeightedLoss(LossTerm):
     def labels(self, paths: Paths) -> str:
         """q (Eq. 13)."""
         return paths.word_weights
+
+    def idle(self) -> dict[str, str]:
+        """β weighs nothing while it is off."""
+        return {} if self.is_on() else {"beta": "`vision_weighted` is off"}

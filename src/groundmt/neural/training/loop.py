@@ -90,6 +90,9 @@ class Trainer:
             self._save(checkpoint)
             log.info("Epoch %d: loss %.3f, val BLEU %.2f, %.0f CPU s", number, loss, score, seconds)
             report(history.curve)
+        for term in self._objective.terms().values():
+            if problem := term.too_late(self._updates):
+                log.warning("The training made %d updates, but %s", self._updates, problem)
         log.info("Keeping epoch %d", len(history.curve) - history.waits[-1])
         assert history.best_weights is not None
         vector_to_parameters(history.best_weights, self._network.parameters())

@@ -1,20 +1,13 @@
 """The stage that takes a corpus's artifacts to a trained neural model."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 
 import torch
 
-from groundmt.corpus.pairs import (
-    degradation_of,
-    languages_of,
-    mix,
-    read_given_pairs,
-    read_pairs,
-    references_of,
-)
+from groundmt.corpus.pairs import degradation_of, languages_of, mix, read_given_pairs, references_of
 from groundmt.corpus.text.tokens import to_text
 from groundmt.neural.batches import Example, Source, share_among_subwords
 from groundmt.neural.model import HardMasking, NeuralCard, NeuralModel
@@ -31,8 +24,9 @@ from groundmt.scoring.scores import corpus_score
 from groundmt.storage.artifact import last_column_by_id
 from groundmt.storage.checkpoints import Checkpoint
 from groundmt.storage.model_folder import FUSION_FILE, LEXICON_FILE
+from groundmt.storage.provenance import Provenance
 from groundmt.storage.schemas.grounding import RELEVANCE
-from groundmt.storage.schemas.text import Pair
+from groundmt.storage.schemas.text import PAIRS, Pair
 from groundmt.vision.store import BLANK, Scene, extractor_of, read_scenes
 
 
@@ -60,18 +54,21 @@ class _Lookups:
 
 def train_network(
     pairs: Path,
+    val_pairs: Path,
     model: Path,
     curve: Path,
     plot: Path,
     checkpoint: Checkpoint,
-    val: str,
+    provenance: Provenance,
     network: NetworkSettings,
     objective: ObjectiveSettings,
     training: TrainingSettings,
     seed: int,
     device: str = "cpu",
     degraded: Path | None = None,
+    val_degraded: Path | None = None,
     objects: list[Path] | None = None,
+    val_objects: list[Path] | None = None,
     visibility: list[Path] | None = None,
     mixed: float | None = None,
     lexicon: Path | None = None,
@@ -83,9 +80,9 @@ def train_network(
     `visibility` is d for hard masking. `labels` has an artifact for each loss term that needs one.
     """
     train_pairs = read_given_pairs(pairs, degraded)
-    val_pairs = read_given_pairs(pairs, degraded, val)
+    val = read_given_pairs(val_pairs, val_degraded)
     if mixed is not None:
-        train_pairs = mix(read_pairs(pairs), train_pairs, mixed, seed)
+        train_pairs = mix(PAIRS.read(pairs), train_pairs, mixed, seed)
     sentences = [side for pair in train_pairs for side in (pair.source, pair.target)]
     lookups = _Lookups(
         Subwords.learn(sentences, network.subwords),
@@ -97,6 +94,7 @@ def train_network(
     card = NeuralCard(
         **dict(languages_of(pairs)),
         degradation=degradation_of(degraded),
+        provenance=provenance.completed(pairs, val_pairs),
         network=network,
         extractor=extractor_of(objects[0]) if objects else None,
         feature_width=_feature_width(lookups.scenes) if objects else 0,
@@ -108,12 +106,13 @@ def train_network(
     dtype = compute_type(training.precision, system.network.device)
     log.info("%.1fM parameters, on %s, in %s", size / 1e6, device, dtype)
 
-    val_sources = [lookups.source(pair) for pair in val_pairs]
+    # Two sets may give one name to different pictures.
+    val_sources = list(map(replace(lookups, scenes=read_scenes(val_objects or [])).source, val))
 
     def val_bleu(current: Network) -> float:
         results = search(current, val_sources, SearchSettings(beam=1))
         hypotheses = [to_text(system.subwords.decode(best.ids)) for best, *_ in results]
-        return corpus_score("bleu", hypotheses, references_of(val_pairs)).value
+        return corpus_score("bleu", hypotheses, references_of(val)).value
 
     examples = [lookups.example(pair) for pair in train_pairs]
     if standardizer := system.network.standardizer:

@@ -11,7 +11,7 @@ from sacrebleu.metrics.chrf import CHRF
 from groundmt.btg.decoding.trace import Leaf
 from groundmt.btg.model import BtgModel
 from groundmt.btg.settings import PruningSettings
-from groundmt.corpus.pairs import languages_of, read_given_pairs, read_pairs
+from groundmt.corpus.pairs import languages_of, read_given_pairs
 from groundmt.corpus.pictures.files import open_picture
 from groundmt.corpus.pictures.folders import PictureFolders
 from groundmt.corpus.text.processor import TextProcessor
@@ -23,7 +23,7 @@ from groundmt.runtime import tracked
 from groundmt.storage.schemas.grounding import FREQUENCIES, RELEVANCE
 from groundmt.storage.schemas.pictures import PICTURES
 from groundmt.storage.schemas.results import ATTENTION, OUTPUTS
-from groundmt.storage.schemas.text import DEGRADED, Pair
+from groundmt.storage.schemas.text import DEGRADED, PAIRS, Pair
 
 Json = dict[str, Any]
 
@@ -34,7 +34,7 @@ _PHOTO_SIDES = 480, 400, 320, 256, 192, 128
 
 def browser_data(contents: ReportContents) -> Json:
     """The examples with each system's translations, and their photos."""
-    pairs = read_pairs(contents.pairs, contents.split)[: contents.examples]
+    pairs = PAIRS.read(contents.pairs)[: contents.examples]
     examples: list[Json] = [
         {"id": p.id, "image": p.image, "source": _words(p.source), "target": _words(p.target)}
         for p in pairs
@@ -90,7 +90,7 @@ def _outputs(system: ShownSystem, pairs: list[Pair], contents: ReportContents) -
             output["boxes"], output["attention"] = _percentages(boxes), _percentages(weights)
     if system.btg:
         model, degraded = BtgModel.load(system.btg), contents.degraded if system.degraded else None
-        given = read_given_pairs(contents.pairs, degraded, contents.split)
+        given = read_given_pairs(contents.pairs, degraded)
         pruning = PruningSettings.parse(system.search)
         for output, pair in zip(tracked(outputs, "Deriving"), given, strict=False):
             output["derivation"] = [

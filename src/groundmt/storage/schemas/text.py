@@ -5,6 +5,18 @@ from typing import NamedTuple
 from groundmt.storage.artifact import Artifact, Box
 
 
+class DrawnPair(NamedTuple):
+    """A pair that was split off, by digests that find it again in an edited corpus."""
+
+    split: str
+    source: str
+    """Of its source and its picture's name."""
+    target: str
+
+
+DRAWN_SPLIT = Artifact("drawn_split", DrawnPair)
+
+
 class Sentence(NamedTuple):
     """A tokenised line of one language."""
 

@@ -42,6 +42,10 @@ class Detector(Settings):
         """The artifacts that it needs beside the pictures."""
         return {}
 
+    def own_files(self) -> list[str]:
+        """The user's files that its settings name, beside the folder of a `model`."""
+        return []
+
     def reads_entities(self) -> bool:
         """Whether those artifacts are made from Entities, if the corpus has it."""
         return False

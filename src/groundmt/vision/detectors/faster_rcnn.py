@@ -1,5 +1,7 @@
 """The detector `detectron2`."""
 
+import os
+import re
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
@@ -32,6 +34,12 @@ class FasterRcnn(Detector):
         """Its weights, in a form that needs no network and no pickle."""
         return {"weights": paths.detector_weights}
 
+    def own_files(self) -> list[str]:
+        """Its weights, its names, and a config that is not the model zoo's."""
+        given = self.detectron2
+        named = [name for name in (given.weights, given.classes, given.attributes) if name]
+        return [*_config_and_bases(Path(given.config)), *(n for n in named if "://" not in n)]
+
     def note_fields(self, corpus: CorpusSettings) -> dict[str, Any]:
         """Its config and its weights."""
         weights = self.detectron2.weights or "the model zoo's weights"
@@ -56,3 +64,15 @@ class FasterRcnn(Detector):
                 f"This model's detector needs {need}. Run `groundmt detect` on the pictures, and "
                 "pass its output with --features."
             )
+
+
+def _config_and_bases(config: Path) -> list[str]:
+    """A config file, and those that it builds on."""
+    files = []
+    while config.is_file() and str(config) not in files:
+        files.append(str(config))
+        if base := re.search(
+            rb"""^_BASE_: *["']?([^"'\r\n]+)""", config.read_bytes(), re.MULTILINE
+        ):
+            config = Path(os.path.normpath(config.parent / os.fsdecode(base[1])))
+    return files

@@ -1,6 +1,5 @@
 """The settings of Faster R-CNN, which are also stored with its objects."""
 
-from pathlib import Path
 from typing import Annotated
 
 from pydantic import Field
@@ -23,9 +22,3 @@ class Detectron2Settings(Settings):
     """The lowest score of an object. At 0, every picture gets as many as are asked for."""
     proposals: Count | None = 100
     """The most regions that are classified in a picture. With null, as many as the config says."""
-
-    @property
-    def own_files(self) -> list[str]:
-        """The user's files among them. An absent one is left to the stage, which names the fix."""
-        named = self.config, self.weights, self.classes, self.attributes
-        return [name for name in named if name and Path(name).is_file()]

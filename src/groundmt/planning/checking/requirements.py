@@ -44,8 +44,8 @@ def _requirements(tables: TablePlan, names: Iterable[str]) -> Requirements:
     scored, pictured, lacking, libraries = set(), set(), list[str](), set[str]()
     for name in names:
         layout, systems = tables.layout(name), tables.systems(name).values()
-        sets = {s for t in layout.targets for s in layout.sets if s in corpus.splits_in(t)}
-        used = [split for split in corpus.splits if split in {corpus.train, corpus.val, *sets}]
+        sets = {split for _, split in tables.scored_sets(name)}
+        used = [split for split in corpus.all_sets if split in {corpus.train, corpus.val, *sets}]
         sources = sorted({objects.source_of(each) for each in systems if each.sees_pictures()})
         detectors = [objects.detector(part) for source in sources for part in source.split(".")]
         scored |= sets
@@ -58,8 +58,8 @@ def _requirements(tables: TablePlan, names: Iterable[str]) -> Requirements:
                 pictured.update(used)
                 libraries.add(detector.environment)
     return Requirements(
-        scored=[split for split in corpus.splits if split in scored],
-        pictured=[split for split in corpus.splits if split in pictured],
+        scored=[split for split in corpus.all_sets if split in scored],
+        pictured=[split for split in corpus.all_sets if split in pictured],
         lacking=list(dict.fromkeys(lacking)),
         in_conda=not all(map(find_spec, libraries)),
     )

@@ -1,0 +1,54 @@
+"""The stage that writes a set as parallel files, and splits others off it."""
+
+from pathlib import Path
+
+from groundmt.corpus.formats.columns import CorpusRow, FileLayout, read_corpus_file
+from groundmt.corpus.pictures.files import read_image_list
+from groundmt.corpus.settings import SplittingSettings
+from groundmt.corpus.splitting import split_rows
+from groundmt.corpus.text.tokens import require_sentence
+from groundmt.runtime import log
+from groundmt.settings.base import Settings
+from groundmt.storage.files import read_lines, require_equal_lengths, write_lines
+
+
+class ParallelFiles(Settings):
+    """The parallel files of one set, with the source first."""
+
+    texts: list[Path]
+    image_list: Path | None
+
+
+def lay_out(
+    given: ParallelFiles | Path,
+    layout: FileLayout,
+    laid_out: list[tuple[str, ParallelFiles]],
+    splitting: SplittingSettings | None = None,
+    drawn: Path | None = None,
+) -> None:
+    """Write the given set to the first files of `laid_out`, less the sets that follow there.
+
+    `drawn` remembers which pairs those have.
+    """
+    rows = read_corpus_file(given, layout) if isinstance(given, Path) else _read_parallel(given)
+    parts = [rows]
+    if splitting and drawn:
+        parts = split_rows(rows, [split for split, _ in laid_out[1:]], splitting, drawn)
+    for (split, files), part in zip(laid_out, parts, strict=True):
+        log.info("%s: %d sentences", split, len(part))
+        for column, file in enumerate(files.texts):
+            write_lines(file, (row.texts[column] for row in part))
+        if files.image_list:
+            write_lines(files.image_list, (row.image for row in part))
+
+
+def _read_parallel(files: ParallelFiles) -> list[CorpusRow]:
+    texts = {path: read_lines(path) for path in files.texts}
+    listed = {files.image_list: read_image_list(files.image_list)} if files.image_list else {}
+    require_equal_lengths(texts | listed)
+    for path, lines in texts.items():
+        for number, line in enumerate(lines, 1):
+            require_sentence(line, line.split(), path, number)
+    rows = list(zip(*(texts[path] for path in files.texts), strict=True))
+    images = next(iter(listed.values()), [""] * len(rows))
+    return [CorpusRow(list(row), image) for row, image in zip(rows, images, strict=True)]

@@ -1,0 +1,30 @@
+"""What the plan can tell a model of its own making."""
+
+from typing import Any
+
+from groundmt.corpus.settings import SetFiles
+from groundmt.planning.plan import Plan
+from groundmt.storage.paths import Wildcards
+
+
+def planned_provenance(plan: Plan, wildcards: Wildcards) -> dict[str, Any]:
+    """The first fields of `storage.provenance.Provenance`, for the job's model."""
+    corpus, system = plan.corpus, plan.system(wildcards)
+    # The search is no part of a model.
+    settings = {key: value for key, value in system if value is not system.search_settings()}
+    keys = ["tokenizer", "cleaning", "missing", *system.corpus_keys(), "train", "val"]
+    if corpus.held_out:
+        keys += ["tests", "split_off", "splitting"]
+    if corpus.origin == "demo":
+        keys.append("demo")
+    settings |= {key: getattr(corpus, key) for key in keys}
+    settings["sets"] = {
+        split: SetFiles.among(corpus.files_of(split)).model_dump(exclude_none=True)
+        for split in (corpus.train, corpus.val)
+        if split not in corpus.held_out
+    }
+    if system.sees_pictures():
+        settings["detector"] = corpus.detector
+        settings["vision"] = corpus.vision.extractor(plan.objects.source_of(system))
+    name, seed = plan.name_of_system(wildcards), int(wildcards.seed)
+    return {"corpus": plan.name, "system": name, "seed": seed, "settings": settings}

@@ -1,0 +1,55 @@
+"""Where a model came from, as its `model.json` records it."""
+
+import hashlib
+import json
+from contextlib import suppress
+from importlib import metadata
+from pathlib import Path
+from typing import Any, Self
+
+from pydantic import Field
+
+from groundmt.runtime.version import VERSION
+from groundmt.settings.base import Settings
+from groundmt.storage.schemas.text import PAIRS
+
+_LIBRARIES = "torch", "numba", "numpy"
+
+
+class SetDigest(Settings):
+    """A set that a model was trained or tuned on."""
+
+    pairs: int
+    sha256: str
+    """Of the tokens and the pictures' names, so the same however the files were saved."""
+
+
+class Provenance(Settings):
+    """How a model was made. The plan knows the first fields, and the job adds the others."""
+
+    corpus: str
+    system: str
+    seed: int
+    settings: dict[str, Any]
+    """By their keys in the config, with all layers applied."""
+    data: dict[str, SetDigest] = Field(default_factory=dict)
+    versions: dict[str, str] = Field(default_factory=dict)
+
+    def completed(self, training_pairs: Path, val_pairs: Path) -> Self:
+        """The same, with the digests of its data and the versions in the job's environment."""
+        versions = {"groundmt": VERSION}
+        for library in _LIBRARIES:
+            with suppress(metadata.PackageNotFoundError):
+                versions[library] = metadata.version(library)
+        data = {"train": _digest(training_pairs), "val": _digest(val_pairs)}
+        return self.model_copy(update={"data": data, "versions": versions})
+
+
+def _digest(pairs: Path) -> SetDigest:
+    digest = hashlib.sha256()
+    for batch in PAIRS.batches(pairs, 10_000):
+        for pair in PAIRS.rows(batch):
+            digest.update(
+                json.dumps([pair.image, pair.source, pair.target, *pair.alternatives]).encode()
+            )
+    return SetDigest(pairs=PAIRS.size(pairs), sha256=digest.hexdigest())
