@@ -58,6 +58,8 @@ SPLIT = 'text: "corpus.{lang}", val: dev, tests: [t17]'
         (corpus("tables: {baselines: {systems: [btg]}}"), "'baselines': the corpus's `systems`"),
         (corpus("tables: {table1: {metrics: [bleu]}}"), "'table1': the corpus's `metrics`"),
         ("seeds: [4]\ntables: {t: {seeds: [1, 2]}}", "'t': its `seeds` have no effect"),
+        ("tables: {t: {on_val: true, sets: [test]}}", "`on_val` has no effect"),
+        ("tables: {t: {published: {a: {meteor: 1}}}}", "published meteor of a is in none"),
         ("tables: {t: {repeated: [ovc]}}", "'ovc', which is none of its rows"),
         ("search: {beam: 2}\nseeds: [1]\nsearch: {max_length: 9}", "own.yaml, lines 1 and 3"),
         ("training:\n  epochs: 2\n  epochs: 3", "lines 2 and 3: the key `epochs`"),

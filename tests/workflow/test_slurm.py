@@ -46,6 +46,8 @@ def run_and_cancel_a_training(folder, *arguments):
     checkpoint = wait_for(lambda: next(folder.glob("results/*/*/checkpoints/*/*/[!.]*"), None), run)
     assert checkpoint, (folder / "run.log").read_text()
     (cancelled,) = (job for job in jobs("--states=running") if job[-1].startswith("rule_train_w"))
+    # The retry must keep to the config that the run began with.
+    write(folder / "mine.yaml", "training: {epochs: 1}")
     subprocess.run(["scancel", cancelled[0]], check=True)
     assert run.wait() == 0, (folder / "run.log").read_text()[-6000:]
     first, retry = (job for job in jobs("--states=all") if job[-1] == cancelled[-1])

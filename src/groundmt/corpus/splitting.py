@@ -14,7 +14,7 @@ from groundmt.corpus.formats.columns import CorpusRow
 from groundmt.corpus.pictures.files import split_crop
 from groundmt.corpus.settings import SplittingSettings
 from groundmt.runtime import InputError, first_few, log
-from groundmt.storage.files import normalized
+from groundmt.storage.files import normalized, remove_leftovers
 from groundmt.storage.schemas.text import DRAWN_SPLIT, DrawnPair
 
 Places = dict[str, list[int]]
@@ -51,6 +51,7 @@ def split_rows(
     notes = list(_notes(len(training), len(held), repeating, settings))
     for note in notes:
         log.warning("%s", note)
+    remove_leftovers(drawn)
     DRAWN_SPLIT.write(drawn, chain(*remembered.values()), settings=settings, notes=notes)
     return [[rows[place] for place in part] for part in (training, *map(places.__getitem__, names))]
 

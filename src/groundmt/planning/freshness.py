@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 
 from groundmt.runtime import first_few
 from groundmt.storage.digests import Digests, files_under
-from groundmt.storage.files import write_lines
+from groundmt.storage.files import remove_leftovers, write_lines
 from groundmt.storage.paths import DOWNLOADS, files_in, record_of
 
 _CACHE = Path(".snakemake/groundmt.digests")
@@ -81,6 +81,7 @@ class Ledger:
             files = files_under(path)
             self._made[path] = self.digests.of(files, are_ours=True)
             wrote[path] = files, self._made[path]
+        remove_leftovers(file)
         if any(map(self._has_changed, self._users_files(job))):
             file.unlink(missing_ok=True)
         else:

@@ -3,8 +3,7 @@
 from pathlib import Path
 from random import Random
 
-from groundmt.corpus.degradation.entities import Caption
-from groundmt.corpus.demo.captions import random_caption
+from groundmt.corpus.demo.captions import DemoCaption, random_caption
 from groundmt.corpus.demo.scenes import SIZE, Thing, draw, random_scene
 from groundmt.corpus.settings import DemoSettings
 from groundmt.storage.files import write_lines
@@ -31,13 +30,13 @@ def generate_demo(folder: Path, pictures: Path, entities: Path, settings: DemoSe
         write_lines(folder / f"{split}.fr", (caption.french for caption in captions))
 
 
-def training_captions(settings: DemoSettings) -> list[Caption]:
+def training_captions(settings: DemoSettings) -> list[DemoCaption]:
     """The captions of the training set, without drawing or writing anything."""
     random = Random(settings.seed)
     return [each for _ in range(settings.train_scenes) for each in _captioned_scene(random)[1]]
 
 
-def _captioned_scene(random: Random) -> tuple[list[Thing], list[Caption]]:
+def _captioned_scene(random: Random) -> tuple[list[Thing], list[DemoCaption]]:
     scene = random_scene(random)
     return scene, [random_caption(scene, random) for _ in range(_CAPTIONS)]
 

@@ -121,6 +121,11 @@ def _in_tables(plan: Plan, shipped: Mapping[str, Any]) -> Iterator[str]:
                     f"Table '{name}': its `{key}` have no effect, since those of the corpus or "
                     "the top level win."
                 )
+        if "on_val" in edited and table.sets:
+            yield f"Table '{name}': `on_val` has no effect, since it has `sets`."
+        for row, figures in table.published.items() if "published" in edited else ():
+            for metric in (metric for metric in figures if metric not in table.metrics):
+                yield f"Table '{name}': the published {metric} of {row} is in none of its columns."
         for row in table.repeated if "repeated" in edited else ():
             if row not in table.systems:
                 yield f"Table '{name}': `repeated` names '{row}', which is none of its rows."
