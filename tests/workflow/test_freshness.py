@@ -12,6 +12,7 @@ import yaml
 from helpers import (
     assert_refused,
     build,
+    copy_of_project,
     groundmt,
     planned,
     snakemake,
@@ -242,3 +243,14 @@ def test_info_says_where_a_model_came_from(folder):
 def test_check_also_looks_for_the_outputs_of_a_system_that_is_in_no_table_yet(folder):
     options = changed(systems={"spare": {"outputs": "spare.{split}"}})[2:]
     assert "\n  spare.test" in snakemake(folder, "check_corpus", *options).stdout
+
+
+def test_a_plain_rule_of_the_users_own_is_left_to_snakemake(folder, tmp_path):
+    project = copy_of_project(tmp_path / "project")
+    with (project / "workflow/Snakefile").open("a") as rules:
+        rules.write(f"rule mine:\n input: '{RESULTS}/tables/outside.md'\n output: 'copy.md'\n")
+        rules.write(" shell: 'cp {input} {output}'\n")
+    for lines, score in ((read_lines(folder / "news.de"), " 100.00"), (["nothing"] * 10, " 0.00")):
+        replace_by_an_older_file(folder / "theirs.news", lines)
+        build(folder, "copy.md", *OPTIONS[2:], project=project)
+        assert score in (folder / "copy.md").read_text("utf-8")

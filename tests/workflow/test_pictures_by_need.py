@@ -1,6 +1,7 @@
 """The OVC paper's path on a cut-down Multi30K whose pictures are only those of Flickr30K."""
 
 import json
+import os
 import re
 import shutil
 
@@ -179,6 +180,15 @@ def test_further_photos_rerun_nothing_and_an_edited_test_photo_trains_nothing(fo
     build(folder, test, *options)
     draw(folder / "data/elsewhere/2017/test_2017_flickr0.jpg", 9)
     assert planned(folder, test, "table2", *options) == {"list_pictures", "detect", "translate"}
+
+
+def test_an_edit_to_entities_is_noticed_though_it_keeps_its_size_and_time(folder):
+    file = folder / "data/flickr30k-entities/Sentences/val0.txt"
+    before, text = file.stat().st_mtime_ns, file.read_text()
+    os.utime(write(file, text.replace("animals A", "vehicle A")), ns=(before, before))
+    assert "annotate" in planned(folder, "table2", *OPTIONS)
+    write(file, text)
+    assert planned(folder, "table2", *OPTIONS) == set()
 
 
 def test_the_files_of_all_sets_together_are_targets(folder):

@@ -11,15 +11,14 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
+import snakemake.api  # Snakemake's modules import each other, and load only if this is the first.
 import snakemake.workflow
 from snakemake.dag import DAG
-from snakemake.exceptions import MissingInputException
 from snakemake.jobs import Reason
 from snakemake.logging import logger
 from snakemake_interface_common.exceptions import WorkflowError
 
 from groundmt.planning.freshness import Ledger, PlannedJob
-from groundmt.storage.paths import RESULTS
 
 
 def judge_by_content(before_planning: Callable[[], None]) -> None:
@@ -33,8 +32,13 @@ def judge_by_content(before_planning: Callable[[], None]) -> None:
     snakemake.workflow.DAG = graph
 
 
+def _is_stage(job: Any) -> bool:
+    """Whether a job writes files with one of our stages. Any other is left to Snakemake."""
+    return bool(job.output) and "files" in job.rule.params.keys()  # noqa: SIM118 (it is no dict)
+
+
 class _Reason(Reason):  # type: ignore[misc]
-    """Why a job runs. What Snakemake notes here of times and of its own metadata does not count."""
+    """Why a stage runs. What Snakemake notes here of times and of its own metadata does not count."""
 
     stale: str | None = None
 
@@ -57,26 +61,27 @@ class ContentDAG(DAG):  # type: ignore[misc]
         """The records of this folder's jobs."""
         return Ledger()
 
-    def reason(self, job: Any) -> _Reason:
+    def reason(self, job: Any) -> Any:
         """Why a job runs."""
-        reason: _Reason = self._reason.setdefault(job, _Reason())
-        return reason
+        if job not in self._reason and _is_stage(job):
+            self._reason[job] = _Reason()
+        return self._reason[job]
 
     async def update_(self, job: Any, **options: Any) -> None:
         """Add a job to the graph, or stop. Snakemake would leave it out, and keep its output."""
-        own = (path for path in dict.fromkeys(job.input) if not path.startswith(RESULTS))
-        if absent := [path for path in own if not Path(path).exists()]:
+        absent = [path for path in dict.fromkeys(job.input) if not Path(path).exists()]
+        if absent := [path for path in absent if not self.output_index.match_producers(path)]:
             sys.exit("\n  ".join(["These files are not there. Check the config's paths.", *absent]))
         try:
             await super().update_(job, **options)
-        except (MissingInputException, WorkflowError) as error:
+        except WorkflowError as error:
             sys.exit(str(error))
 
     async def update_needrun(self, **options: Any) -> None:
         """Mark the stale jobs. Snakemake adds the forced ones, and all that follows from both."""
         if self.workflow.is_main_process:  # A cluster's job reads the Snakefile too.
             running = set[Any]()
-            for job in (job for level in self.toposorted() for job in level if job.output):
+            for job in (job for level in self.toposorted() for job in level if _is_stage(job)):
                 if running.isdisjoint(self.dependencies[job]):
                     self.reason(job).stale = self._why_run(job)
                     if not self.reason(job).stale:
@@ -90,13 +95,13 @@ class ContentDAG(DAG):  # type: ignore[misc]
         if self.workflow.dryrun or not self.workflow.is_main_process:
             return await super().finish(job, **options)
         members = list(job) if job.is_group() else [job]
-        for member in (member for member in members if member.output):
+        for member in filter(_is_stage, members):
             self.ledger.record(self._planned(member, member.output))
         waiting = set(self.ready_jobs)
         result = await super().finish(job, **options)
         while arrived := self.ready_jobs - waiting:
             ready = arrived.pop()
-            if ready.is_group() or not ready.output or self._why_run(ready):
+            if ready.is_group() or not _is_stage(ready) or self._why_run(ready):
                 waiting.add(ready)
             else:
                 logger.info(f"Keeping {ready.output[0]}, since its inputs are the same as before")
