@@ -45,7 +45,8 @@ def main():
                 found.append(overlaps_any(boxes[sentence.image], gold).any())
                 named.append(noun in labels[sentence.image])
 
-    gold = {row.id: row.boxes for row in MENTIONS.read(results / "entities/en.mentions.parquet")}
+    mentions = results.glob("entities/*/en.mentions.parquet")
+    gold = {row.id: row.boxes for file in mentions for row in MENTIONS.read(file)}
     rows = SIMILARITY.read(results / f"grounding/{detector}/oss.original.parquet")
     truth = np.concatenate([overlaps_any(boxes[row.image], gold[row.id]) for row in rows])
     auc = roc_auc_score(truth, np.concatenate([row.oss for row in rows]))

@@ -62,13 +62,13 @@ rule fetch_model:
         RUN
 
 
-for sets in locations.laying_out_jobs:
+for number, sets in enumerate(locations.laying_out_jobs, 1):
     splits_off = len(sets) > 1
 
     rule:
         """Write one set as parallel files, and split off it the sets that have no files."""
         name:
-            "split_corpus" if splits_off else f"lay_out_{sets[0]}"
+            "split_corpus" if splits_off else f"lay_out_set{number}"
         input:
             watched=locations.given_files(sets[0]),
         output:
@@ -264,7 +264,7 @@ rule check_corpus:
         **stage(
             "planning.checking.stage:check_corpus",
             revision=1,
-            train=corpus.train,
+            sets=corpus.all_sets,
             listed=lambda w: listed_pictures(plan),
             missing=corpus.missing,
             targets=lambda w: requirements_of_targets(tables),

@@ -1,5 +1,6 @@
 """Finds the files that a picture's name may stand for, in one folder or several."""
 
+import os
 from collections import defaultdict
 from collections.abc import Iterable
 from functools import cached_property
@@ -65,7 +66,8 @@ class PictureFolders:
 
 
 def _existing(files: list[PictureFile]) -> list[PictureFile]:
-    return [file for file in files if file.path.is_file()]
+    # Every run asks this for each picture, and pathlib would add a second for Multi30K's.
+    return [file for file in files if os.path.isfile(os.path.join(*file))]  # noqa: PTH113, PTH118
 
 
 def _files_below(top: Path) -> Iterable[str]:

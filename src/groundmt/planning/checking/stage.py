@@ -40,7 +40,7 @@ class ListedPictures(Settings):
 
 def check_corpus(
     pairs: list[Path],
-    train: str,
+    sets: list[str],
     listed: dict[str, ListedPictures],
     missing: MissingPictures,
     targets: dict[str, Requirements],
@@ -53,8 +53,9 @@ def check_corpus(
 ) -> None:
     """Describe the corpus, say which targets can run, and fail if the config has `mistakes`.
 
-    `pairs` has each target language's sets together, with the training set first.
+    `sets` begins with the training set. `pairs` has them in that order, for each target language.
     """
+    listed = {name: listed[name] for name in sets if name in listed}
     surveys = {name: survey_pictures(each.image_list, each.places) for name, each in listed.items()}
     by_target = groupby(pairs, lambda path: PAIRS.about(path)["target"])
     lines = [line for _, paths in by_target for line in _text(list(paths))]
@@ -74,7 +75,7 @@ def check_corpus(
     if mistakes:
         raise InputError("\n  ".join(["Please correct the config:", *mistakes]))
     if missing == "error":
-        _refuse_faulty_pictures(surveys, listed, train)
+        _refuse_faulty_pictures(surveys, listed, sets[0])
 
 
 def _refuse_faulty_pictures(
