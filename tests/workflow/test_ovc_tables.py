@@ -123,7 +123,9 @@ def test_table2_alone_plans_only_what_it_needs(plan_on_multi30k):
     plan = plan_on_multi30k("table2")
     models = re.findall(r"en-(\w+)/models/(\w+)/seed(\d)", plan)
     assert sorted(models) == sorted(product(["de", "fr"], DEGRADED_VARIANTS, "123"))
-    assert not re.search(r"test_20|/btg/|links|siglip|detr", plan)
+    assert not re.search(r"/btg/|links|siglip|detr", plan)
+    # Of the tests, only the text that comes with every table.
+    assert set(re.findall(r"(\w+)/test_20", plan)) == {"text", "pairs", "entities"}
 
 
 def test_settings_narrow_a_table(plan_on_multi30k):

@@ -38,7 +38,7 @@ def _is_stage(job: Any) -> bool:
 
 
 class _Reason(Reason):  # type: ignore[misc]
-    """Why a stage runs. What Snakemake notes here of times and of its own metadata does not count."""
+    """Why a stage runs. What Snakemake notes here of times and of its metadata does not count."""
 
     stale: str | None = None
 
