@@ -43,8 +43,8 @@ class _Reason(Reason):  # type: ignore[misc]
     stale: str | None = None
 
     def __bool__(self) -> bool:
-        is_asked_for = self.forced or self.noio or self.nooutput or self.missing_output
-        return not self.finished and bool(self.stale or is_asked_for or self.updated_input_run)
+        causes = self.stale, self.forced, self.missing_output, self.updated_input_run
+        return any(causes) and not self.finished
 
     def __str__(self) -> str:
         return self.stale or str(super().__str__())

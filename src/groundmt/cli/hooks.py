@@ -67,13 +67,14 @@ def end_run(workflow: Any) -> None:
 def _warn_at_start_and_end(workflow: Any, plan: Plan) -> None:
     """Snakemake's own hooks are not called in a dry run, or when there is nothing to do."""
 
-    def warn() -> None:
-        for mistake in mistakes_of(workflow, plan):
+    def warn(mistakes: list[str]) -> None:
+        for mistake in mistakes:
             print(f"Warning: {mistake}", file=sys.stderr)
 
     if "check_corpus" not in workflow.dag_settings.targets:  # That fails on them itself.
-        warn()
-        atexit.register(warn)
+        mistakes = mistakes_of(workflow, plan)
+        warn(mistakes)
+        atexit.register(warn, mistakes)
     if workflow.dryrun:
         atexit.register(_announce_detection, workflow, plan)
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 from groundmt.planning.picture_sets import PictureSets
 from groundmt.planning.recipes import Corpus
-from groundmt.storage.paths import Inputs, Paths, Wildcards, fill
+from groundmt.storage.paths import Inputs, Paths, Wildcards, filled
 from groundmt.systems.base import SystemSettings
 from groundmt.vision.cost import cost_notice
 from groundmt.vision.detectors import DETECTORS, source_for
@@ -45,11 +45,10 @@ class ObjectPlan:
         wanted = math.ceil(self.pictures.count(split) / _PICTURES_PER_JOB)
         return self.corpus.vision.shards or min(max(wanted, 1), _MAX_JOBS)
 
-    def shards(self, source: str, *splits: str) -> list[str]:
-        """The files that hold the objects of these sets."""
+    def shards(self, source: str, split: str) -> list[str]:
+        """The files that hold the objects of a set."""
         return [
             self.paths.objects.format(extractor=source, split=split, shard=shard)
-            for split in dict.fromkeys(splits)
             for shard in range(self.shard_count(source, split))
         ]
 
@@ -58,8 +57,7 @@ class ObjectPlan:
         first, dot, _ = wildcards.extractor.partition(".")
         if dot:
             return {"detected": self.paths.objects.format(**{**wildcards, "extractor": first})}
-        inputs = self.detector(first).inputs(self.paths).items()
-        return {name: fill(str(path), split=wildcards.split) for name, path in inputs}
+        return filled(self.detector(first).inputs(self.paths), wildcards)
 
     @property
     def detected_sources(self) -> list[str]:

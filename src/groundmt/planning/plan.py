@@ -11,7 +11,16 @@ from groundmt.planning.config import Config
 from groundmt.planning.object_plan import ObjectPlan
 from groundmt.planning.picture_sets import PictureSets
 from groundmt.runtime import InputError
-from groundmt.storage.paths import DOWNLOADS, Inputs, Paths, Wildcards, files_in, fill, in_path
+from groundmt.storage.paths import (
+    DOWNLOADS,
+    Inputs,
+    Paths,
+    Wildcards,
+    files_in,
+    fill,
+    filled,
+    in_path,
+)
 from groundmt.systems import KINDS
 from groundmt.systems.base import SystemSettings
 
@@ -89,7 +98,7 @@ class Plan:
 
     def system_inputs(self, wildcards: Wildcards) -> Inputs:
         """What the job's system says that it is built from."""
-        return _filled(self.system(wildcards).inputs(self.paths), wildcards)
+        return filled(self.system(wildcards).inputs(self.paths), wildcards)
 
     def text_inputs(self, wildcards: Wildcards) -> Inputs:
         """What the job's set is tokenised from, in the job's language."""
@@ -103,7 +112,7 @@ class Plan:
             inputs["manifest"] = self.paths.manifest
         if corpus.tokenizer == "raw" and split != corpus.train:
             inputs["of_training"] = self.paths.of_training(self.paths.sentences)
-        return _filled(inputs, wildcards)
+        return filled(inputs, wildcards)
 
     def is_text_only(self, split: str) -> bool:
         """Whether it is a further set with no pictures, whatever the rest of the corpus has."""
@@ -147,7 +156,7 @@ class Plan:
         inputs["watched"] = metric.own_files()
         if self.corpus.tokenizer == "raw":
             inputs["raw_references"] = self.locations.texts(wildcards.split, wildcards.target)
-        return _filled(inputs, wildcards)
+        return filled(inputs, wildcards)
 
     def cell(self, wildcards: Wildcards) -> dict[str, str]:
         """The fields of `evaluation.scoring.Cell`."""
@@ -197,11 +206,3 @@ class Plan:
 def any_of(names: Iterable[str]) -> str:
     """A wildcard's pattern that matches these names alone."""
     return "|".join(map(re.escape, names)) or "(?!)"
-
-
-def _filled(inputs: Inputs, wildcards: Wildcards) -> Inputs:
-    """Fill in each single file's wildcards, which Snakemake does not do for a function's result."""
-    return {
-        name: fill(each, **wildcards) if isinstance(each, str) else each
-        for name, each in inputs.items()
-    }

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from groundmt.runtime import log
+from groundmt.storage.digests import digest_of_file
 from groundmt.storage.files import remove_leftovers, written_atomically
 
 
@@ -16,8 +17,7 @@ def fingerprint(inputs: Iterable[Path], settings: str) -> str:
     digest = hashlib.sha256(settings.encode())
     for path in inputs:
         for file in sorted(path.iterdir()) if path.is_dir() else [path]:
-            with file.open("rb") as stream:
-                digest.update(hashlib.file_digest(stream, "sha256").digest())
+            digest.update(bytes.fromhex(digest_of_file(file)))
     return digest.hexdigest()
 
 

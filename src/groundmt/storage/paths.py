@@ -33,6 +33,14 @@ def fill(pattern: str, /, **wildcards: object) -> str:
     return re.sub(r"\{(\w+)\}", lambda found: str(wildcards.get(found[1], found[0])), pattern)
 
 
+def filled(inputs: Inputs, wildcards: Wildcards) -> Inputs:
+    """Fill in each single file's wildcards, which Snakemake does not do for a function's result."""
+    return {
+        name: fill(each, **wildcards) if isinstance(each, str) else each
+        for name, each in inputs.items()
+    }
+
+
 def record_of(output: str) -> str:
     """Where the job that writes `output` leaves its record: beside the corpus's other results."""
     corpus, _, rest = output.removeprefix(RESULTS).partition("/")
