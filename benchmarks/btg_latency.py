@@ -15,7 +15,7 @@ from statistics import median
 from harness import GROUNDMT
 
 import groundmt
-from groundmt.corpus.text.tokens import tokenize
+from groundmt.corpus.text.tokenizers import tokenize
 from groundmt.storage.files import read_lines
 
 REPEATS = 3

@@ -55,6 +55,8 @@ def main():
         write_inputs(work := Path(folder))
         files = "words", "characters", "endless", "bomb.gz"
         seconds = {file: refusal_seconds(work, GROUNDMT, "align", file, file) for file in files}
+        both = "--hyp", "words", "--ref", "words"
+        seconds["score"] = refusal_seconds(work, GROUNDMT, "score", *both, "--lang", "en")
         seconds["stream"] = refusal_seconds(work, GROUNDMT, "translate", MODEL, stdin="endless")
         for name, code in (("picture", PICTURE), ("entities", ENTITIES)):
             seconds[name] = refusal_seconds(work, sys.executable, "-c", code)

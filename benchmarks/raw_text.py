@@ -9,7 +9,8 @@ from pathlib import Path
 
 from harness import CORPORA, build
 
-from groundmt.corpus.text.tokens import to_text, tokenize
+from groundmt.corpus.text.tokenizers import tokenize
+from groundmt.corpus.text.tokens import to_text
 from groundmt.scoring.scores import corpus_score
 from groundmt.storage.files import read_lines
 

@@ -4,6 +4,8 @@ channels:
 dependencies:
   - python=3.12
   - jinja2>=3.1
+  - langcodes>=3.5
+  - language-data>=1.4
   - matplotlib-base>=3.9
   - huggingface_hub>=1.3
   - numba>=0.64
@@ -23,3 +25,7 @@ dependencies:
   - snowballstemmer>=2.2,<3
   - spacy>=3.8.2
   - jieba>=0.42
+  - pip
+  - pip:  # conda-forge lacks the first, and its calamine has no limit on cells.
+      - icu4py>=1.2
+      - python-calamine>=0.11

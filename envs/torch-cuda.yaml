@@ -3,6 +3,8 @@ channels:
   - conda-forge
 dependencies:
   - python=3.12
+  - jieba>=0.42
+  - langcodes>=3.5
   - matplotlib-base>=3.9
   - numba>=0.64
   - numpy>=2.4

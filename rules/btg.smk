@@ -133,7 +133,7 @@ if corpus.arpa:
         resources:
             **needs("text"),
         params:
-            **stage("btg.lm.arpa:import_arpa", revision=1),
+            **stage("btg.lm.arpa:import_arpa", revision=2),
         shell:
             RUN
 
@@ -157,7 +157,7 @@ else:
         params:
             **stage(
                 "btg.lm.kneser_ney:estimate_language_model",
-                revision=1,
+                revision=2,
                 settings=corpus.language_model,
             ),
         shell:
@@ -200,7 +200,7 @@ rule pack:
     params:
         **stage(
             "btg.training.packing:pack_tables",
-            revision=2,
+            revision=3,
             boundaries=lambda w: w.boundaries == "tagged",
         ),
     shell:
@@ -228,7 +228,7 @@ rule tune:
     params:
         **stage(
             "btg.tuning.stage:tune_system",
-            revision=2,
+            revision=3,
             unwatched={"provenance": provenance},
             checkpoint=plan.checkpoint,
             grammar=lambda w: plan.system(w).grammar,

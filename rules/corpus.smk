@@ -82,7 +82,7 @@ for number, sets in enumerate(locations.laying_out_jobs, 1):
         params:
             **stage(
                 "corpus.laying_out:lay_out",
-                revision=1,
+                revision=2,
                 kept=[paths.drawn_split] if splits_off else [],
                 given=locations.given(sets[0]),
                 layout=locations.layout(sets[0]),
@@ -111,7 +111,7 @@ rule list_pictures:
     params:
         **stage(
             "corpus.pictures.manifest:list_pictures",
-            revision=1,
+            revision=2,
             also_reads=lambda w: plan.pictures.files(w.split),
             unwatched={
                 "folders": lambda w: locations.picture_folders(w.split),
@@ -140,11 +140,12 @@ rule tokenize:
     params:
         **stage(
             "corpus.text.stage:tokenize_set",
-            revision=1,
+            revision=2,
             split=lambda w: w.split,
             train=corpus.train,
             lang=lambda w: w.lang,
             tokenizer=corpus.tokenizer,
+            side=lambda w: "source" if w.lang == corpus.source else "target",
             # A test set's pictures may be yet to fetch. That stops only the jobs that use the set.
             may_be_emptied=lambda w: w.split not in (corpus.train, corpus.val),
         ),
@@ -171,7 +172,7 @@ rule pair:
     params:
         **stage(
             "corpus.pairs:pair_sentences",
-            revision=2,
+            revision=3,
             cleaning=lambda w: corpus.cleaning if w.split == corpus.train else None,
         ),
     shell:
@@ -223,7 +224,7 @@ rule learn_lexicon:
     params:
         **stage(
             "corpus.degradation.masking:learn_lexicon",
-            revision=1,
+            revision=2,
             settings=corpus.degradation,
         ),
     shell:
@@ -270,6 +271,11 @@ rule check_corpus:
             targets=lambda w: requirements_of_targets(tables),
             notice=lambda w: detection_notice(plan),
             mistakes=lambda w: mistakes_of(workflow, plan),
+            files=[
+                (locations.given(split), locations.layout(split))
+                for split, *_ in locations.laying_out_jobs
+                if corpus.files_of(split).file
+            ],
             drawn=paths.drawn_split if corpus.held_out else None,
         ),
     shell:

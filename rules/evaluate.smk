@@ -6,6 +6,7 @@ rule translate:
     input:
         unpack(plan.source_inputs),
         model=paths.model,
+        raw_source=plan.raw_source,
         watched=plan.embedder_of_system,
     output:
         outputs=paths.outputs,
@@ -21,9 +22,10 @@ rule translate:
     params:
         **stage(
             "evaluation.runs:translate_split",
-            revision=1,
+            revision=2,
             split=lambda w: w.split,
             shuffled=lambda w: w.pictures == "shuffled",
+            protect=corpus.protect,
             search=lambda w: plan.system(w).search_settings(),
         ),
     shell:
@@ -89,7 +91,7 @@ rule score:
     params:
         **stage(
             "evaluation.scoring:score_system",
-            revision=1,
+            revision=2,
             cell=plan.cell,
             settings=plan.metric,
             search=lambda w: plan.system(w).search_settings(),

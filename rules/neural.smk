@@ -21,7 +21,7 @@ rule train:
     params:
         **stage(
             "neural.training.stage:train_network",
-            revision=3,
+            revision=4,
             unwatched={"provenance": provenance},
             by_products=["curve", "plot"],
             checkpoint=plan.checkpoint,
@@ -55,7 +55,7 @@ rule join:
     params:
         **stage(
             "systems.rescoring:join_systems",
-            revision=2,
+            revision=3,
             unwatched={"provenance": provenance},
             settings=lambda w: plan.system(w).rescoring,
             seed=lambda w: int(w.seed),

@@ -23,12 +23,17 @@ def load(
     threads: int = 1,
     device: Literal["auto", "cpu", "cuda"] = "auto",
     trust_code: bool = False,
+    protect: bool = True,
 ) -> "Translator":
-    """Open a model folder of any kind. `trust_code` lets it run a fusion layer that it holds."""
+    """Open a model folder of any kind.
+
+    `trust_code` lets it run a fusion layer that it holds. With `protect`, addresses, markup and the
+    like in raw text reach the translation whole.
+    """
     from groundmt.systems import open_system
     from groundmt.systems.opened import RunOptions
     from groundmt.systems.translator import Translator
 
     search: dict[str, object] = {} if beam is None else {"beam": beam}
     options = RunOptions(search, threads, device, trust_code)
-    return Translator(open_system(Path(folder), options), trust_code)
+    return Translator(open_system(Path(folder), options), trust_code, protect)

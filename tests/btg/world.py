@@ -16,7 +16,7 @@ from groundmt.storage.schemas.phrase_based import PHRASES, REORDERING, PhrasePai
 
 WEIGHTS = np.array([0.3, 0.2, 0.15, 0.1, -0.2, 0.4, -0.6, 0.5, 0.7])
 BIAS, FLAT_BIAS = -0.4, -1.1
-SOURCE, TARGET = ["a", "b", "c", "，"], ["u", "v", "w", "x", "y", "z", ","]  # noqa: RUF001
+SOURCE, TARGET = ["a", "b", "c", "，"], ["u", "v", "w", "x", "y", "z", ","]
 
 
 class World:

@@ -12,7 +12,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from groundmt.corpus.degradation.entities import Entities, open_entities, parse_boxes, parse_caption
-from groundmt.corpus.formats.columns import FileLayout, read_corpus_file
+from groundmt.corpus.formats.header import FileLayout
+from groundmt.corpus.formats.reading import read_corpus_file
 from groundmt.runtime import InputError
 
 
@@ -82,4 +83,4 @@ def test_a_damaged_corpus_file(folder, edits, name):
         found = read_corpus_file(
             write(folder / name, damaged(content, edits)), FileLayout(source="a", target="b")
         )
-        assert all(len(texts) == 2 and "\n" not in "".join(texts) for texts, _ in found)
+        assert all(len(texts) == 2 and "\n" not in "".join(texts) for texts, _ in found.rows)

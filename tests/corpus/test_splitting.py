@@ -1,6 +1,6 @@
 import pytest
 
-from groundmt.corpus.formats.columns import CorpusRow
+from groundmt.corpus.formats.reading import CorpusRow
 from groundmt.corpus.settings import SplittingSettings
 from groundmt.corpus.splitting import split_rows
 from groundmt.runtime import InputError

@@ -4,7 +4,8 @@ import pytest
 import torch
 from neural import tiny
 
-from groundmt.corpus.text.tokens import MASKS, tokenize
+from groundmt.corpus.text.tokenizers import tokenize
+from groundmt.corpus.text.tokens import MASKS
 from groundmt.neural.batches import Example, share_among_subwords
 from groundmt.neural.network import Network
 from groundmt.neural.search import forced_scores, search
@@ -94,7 +95,7 @@ def test_the_tiny_transformer_has_the_published_size():
 
 
 def test_subwords_keep_every_word_and_never_split_a_tag():
-    lines = ["<s> </s> <unk> <people> ||| | @@ ▁ a▁b NA null", "ﬁ ½ क्\u200dष می\u200cخواهم"]  # noqa: RUF001
+    lines = ["<s> </s> <unk> <people> ||| | @@ ▁ a▁b NA null", "ﬁ ½ क्\u200dष می\u200cخواهم"]
     sentences = [*tokenize(lines, "pretokenized", "en", "test"), list(MASKS.values())]
     subwords = Subwords.learn(sentences, 60)
     assert [subwords.decode(subwords.encode(words)) for words in sentences] == sentences

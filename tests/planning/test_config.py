@@ -69,6 +69,12 @@ def test_what_yaml_and_the_command_line_mangle_is_understood():
     [
         ("serach: {}", "unknown key 'serach'; did you mean 'search'"),
         ("search: {baem: 3}", "search: unknown key 'baem'; did you mean 'beam'"),
+        ("epochs: 3", "unknown key 'epochs' at this level. Its place is `training.epochs`"),
+        ("systems: {a: {epochs: 3}}", "Its place is `systems.a.training.epochs`"),
+        ("network: {epochs: 3}", "network: .* Its place is `training.epochs`"),
+        ("tokenizer: raw", "Its place is `corpora.NAME.tokenizer`"),
+        ("seeds: 1", r"this takes a list, as in `seeds: \[1\]`"),
+        ("tables: {t: {systems: btg}}", r"`systems: \[btg\]`"),
         ("search: {beam: 0}", r"search\.beam: .* greater than or equal to 1"),
         ("corpus: multi30K", "did you mean 'multi30k'"),
         ("objective: {alpha: 0.34}", "(?s)system 'ovc_lm.*below 1/3"),
@@ -96,11 +102,12 @@ def test_the_schema_and_the_settings_page_are_current():
 def test_a_conda_environment_has_the_packages_version_bounds(name):
     project = tomllib.loads((PROJECT / "pyproject.toml").read_text("utf-8"))["project"]
     listed = yaml.safe_load((PROJECT / f"envs/{name}.yaml").read_bytes())["dependencies"]
-    on_pypi = {
+    on_pypi = set(listed.pop()["pip"] if name == "text" else ())
+    on_pypi |= {
         re.sub(r"^py(?=torch)|^python-|-base", "", each).replace("_", "-") for each in listed
     }
     # detectron2 chooses its own PyTorch, and conda-forge's sacremoses is behind.
-    own = {"text": {"sacremoses"}, "detectron2": {"detectron2>=0.6", "torchvision"}}.get(
+    own = {"text": {"sacremoses", "pip"}, "detectron2": {"detectron2>=0.6", "torchvision"}}.get(
         name, set()
     )
     assert on_pypi - own - {"python=3.12"} <= set(project["dependencies"])

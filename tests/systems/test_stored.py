@@ -12,9 +12,12 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from helpers import write
 from safetensors.numpy import load_file, save_file
 
 import groundmt
+from groundmt.cli.forcing import forced
+from groundmt.cli.stream import InputBatch
 from groundmt.storage.files import read_lines
 from groundmt.storage.model_folder import FORMAT
 
@@ -91,3 +94,20 @@ def test_a_folder_runs_no_code_unless_it_is_trusted(tmp_path):
     with pytest.raises(groundmt.InputError, match="must define 'system'"):
         groundmt.load(folder, trust_code=True)
     assert witness.exists()
+
+
+@pytest.mark.parametrize("tokenizer", ["pretokenized", "moses"])
+def test_forcing_an_nbest_list_or_its_tokens_escapes_nothing_twice(tmp_path, tokenizer):
+    folder = shutil.copytree(STORED / "ovc-1", tmp_path / "model")
+    forge(folder, lambda card: card.update(tokenizer=tokenizer))
+
+    def scored(text):
+        given = [InputBatch([["red", "dog"]], None)]
+        return list(forced(groundmt.load(folder), given, write(tmp_path / "a", text), False))
+
+    (line,) = scored("der's | <god")
+    tokens = line.split(" ||| ")[1]
+    assert tokens == ("der &apos; s &#124; &lt; god" if tokenizer == "moses" else "der's ␛p ␛lgod")
+    assert scored(line) == scored(tokens) == [line]
+    with pytest.raises(groundmt.InputError, match="translations of line 1, counting from 0"):
+        scored(f"1{line[1:]}")

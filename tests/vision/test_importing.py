@@ -71,7 +71,8 @@ def test_six_columns_give_objects_but_no_relevance(bottom_up, shards, tmp_path):
     ("text", "message"),
     [
         (SIX, "line 1 .* no labels"),
-        (f"{TEN}\n7\t1", "line 2 .* 2 columns"),
+        ("8\t1\n7\t1", "line 2 .* 2 columns.* no whole line for a/7.jpg"),
+        (TEN.replace("\t", ","), "line 1 .* 1 columns"),
         (TEN[:-3], "line 1 is not"),
         (TEN.replace("\t3\t", "\t4\t"), "line 1 is not"),
         (TEN.replace("\t100\t", "\t0\t"), "must be positive"),
@@ -84,6 +85,16 @@ def test_a_bad_file_is_refused_and_leaves_no_shard(bottom_up, shards, text, mess
     with pytest.raises(InputError, match=message):
         bottom_up(text)
     assert not any(shard.exists() for shard in shards)
+
+
+def test_a_line_that_is_cut_anywhere_gives_way_to_a_whole_one(bottom_up):
+    whole, other = bottom_up(TEN), TEN.replace("7", "8", 1)
+    for cut in (TEN[:length] for length in range(1, len(TEN))):
+        assert bottom_up(f"{cut}\n{TEN}") == bottom_up(f"{TEN}\n{cut}") == whole
+        found = bottom_up(f"{cut}\n{other}", "7.jpg\n8.jpg", missing="blank")
+        assert [row.image for row in found] == ["8.jpg"]
+        with pytest.raises(InputError, match=r"line 1 .* no whole line for 7\.jpg"):
+            bottom_up(f"{cut}\n{other}", "7.jpg\n8.jpg")
 
 
 def test_a_picture_without_a_line_may_be_blank(bottom_up):
@@ -183,7 +194,7 @@ def bottom_up_line(features):
 
 def read_bottom_up(folder, content):
     reader = BottomUpReader(Extractor(name="bottom_up", objects=20), None, None)
-    return list(reader.read(write(folder / "f.tsv", content), {"7": "7.jpg"}))
+    return list(reader.read([write(folder / "f.tsv", content)], {"7": "7.jpg"}))
 
 
 @given(arrays("<f4", st.tuples(st.integers(1, 4), st.integers(1, 4))))

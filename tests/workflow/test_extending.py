@@ -19,7 +19,7 @@ EXAMPLES = re.findall(
 CONFIG = """
 corpus: mine
 corpora:
-  mine: {source: en, target: de, file: "{split}.jsonl", pictures: photos}
+  mine: {source: en, target: de, file: "{split}.bars", pictures: photos}
 detector: halves
 vision: {halves_size: 4}
 network: {embedding: 8, hidden: 8}
@@ -67,7 +67,7 @@ def results(tmp_path_factory):
     picture.save(write(folder / "photos/1.png", b""))
     rows = [["en", "de", "image"], ["a b c d", "a b c d e", "1.png"], ["e f", "f", "1.png"]]
     for split in ("train", "val", "test"):
-        write(folder / f"{split}.jsonl", "\n".join(map(json.dumps, rows)))
+        write(folder / f"{split}.bars", "\n".join(map(" ||| ".join, rows)))
     build(folder, "--configfile", write(folder / "config.yaml", CONFIG), project=project)
     return folder / "results/mine"
 

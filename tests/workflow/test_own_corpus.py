@@ -94,6 +94,7 @@ def test_an_edited_picture_is_noticed(tmp_path, options):
     ("arguments", "message"),
     [
         (["seeing"], "This target needs pictures"),
+        (["comapre"], "unknown target 'comapre'; did you mean 'compare'"),
         (["--config", "serach=1"], "did you mean 'search'"),
         (["--config", "data=elsewhere"], "elsewhere/train.no"),
     ],

@@ -1,6 +1,5 @@
 """The `groundmt` command. Each subcommand imports what it needs, so that `--help` is quick."""
 
-import json
 import logging
 import sys
 from pathlib import Path
@@ -12,7 +11,7 @@ from typer import Argument, Option
 import groundmt
 from groundmt.runtime import InputError
 from groundmt.runtime.version import VERSION
-from groundmt.storage.files import normalized, print_lines, read_lines, require_equal_lengths
+from groundmt.storage.files import print_lines, require_equal_lengths
 
 app = typer.Typer(
     add_completion=False,
@@ -23,7 +22,6 @@ app = typer.Typer(
 
 Model = Annotated[Path, Argument(help="A model folder.")]
 Device = Annotated[Literal["auto", "cpu", "cuda"], Option(help="Where a network runs.")]
-_NAMES = {"bleu": "BLEU", "chrf": "chrF", "ter": "TER", "meteor": "Meteor"}
 _IMAGES = "A file that names each line's picture, relative to itself."
 _PASSED_ON = {"allow_extra_args": True, "ignore_unknown_options": True}
 
@@ -83,6 +81,12 @@ def translate(
     force: Annotated[
         Path | None, Option(help="Score this file's translations (neural only).")
     ] = None,
+    detokenize: Annotated[
+        bool, Option("--detokenize", help="Write an n-best list as text, and not as tokens.")
+    ] = False,
+    protect: Annotated[
+        bool, Option(help="Copy addresses, markup, numbers and the like in raw text.")
+    ] = True,
     beam: Annotated[int | None, Option(min=1, max=1000, help="The beam size.")] = None,
     threads: Annotated[int, Option(min=1, help="Threads of a phrase-based system.")] = 1,
     device: Device = "auto",
@@ -93,18 +97,20 @@ def translate(
     ] = False,
 ) -> None:
     """Translate standard input, one sentence a line, written like the model's training text."""
-    from groundmt.cli import stream
+    from groundmt.cli import forcing, stream
 
     if sum(map(bool, (nbest, trace, force))) > 1:
         raise InputError("Give only one of --nbest, --trace and --force.")
-    opened = groundmt.load(model, beam=beam, threads=threads, device=device, trust_code=trust_code)
+    opened = groundmt.load(
+        model, beam=beam, threads=threads, device=device, trust_code=trust_code, protect=protect
+    )
     batches = stream.batches(opened, images, features, degrade, tags)
     if trace:
-        print_lines(opened.system.trace(tokens) for batch in batches for tokens in batch.sentences)
+        print_lines(opened.lines.trace(tokens) for batch in batches for tokens in batch.sentences)
     elif force:
-        print_lines(stream.forced(opened, batches, force))
+        print_lines(forcing.forced(opened, batches, force, detokenize))
     else:
-        print_lines(stream.translated(opened, batches, nbest))
+        print_lines(stream.translated(opened, batches, nbest, detokenize))
 
 
 @app.command()
@@ -152,26 +158,12 @@ def score(
     as_json: Annotated[bool, Option("--json", help="Print one JSON object.")] = False,
 ) -> None:
     """Print BLEU, chrF, TER and Meteor from 0 to 100, each with its signature."""
-    from groundmt.scoring.meteor import meteor
-    from groundmt.scoring.scores import SignedScore, corpus_score, tokenizer_of
+    from groundmt.scoring import files
     from groundmt.scoring.settings import MeteorSettings
 
-    texts = {path: [normalized(line) for line in read_lines(path)] for path in (hyp, *ref)}
-    require_equal_lengths(texts)
-    if not texts[hyp]:
-        raise InputError(f"{hyp} is empty, so there is nothing to score.")
-    references = list(zip(*(texts[path] for path in ref), strict=True))
-    given = texts[hyp], references
-    results = {key: corpus_score(key, *given, tokenize, lang) for key in ("bleu", "chrf", "ter")}
     data, jar = (str(path) if path else None for path in (meteor_data, meteor_jar))
-    value, signature, _ = meteor(*given, lang, MeteorSettings(data=data, jar=jar), tokenize)
-    results["meteor"] = SignedScore(value, f"tok:{tokenizer_of(tokenize, lang)[1]}|{signature}")
-    values = {key: result.value for key, result in results.items()}
-    signatures = {key: result.signature for key, result in results.items()}
-    if as_json:
-        print_lines([json.dumps({**values, "signatures": signatures})])
-    else:
-        print_lines(f"{_NAMES[key]:7}{values[key]:6.2f}  {signatures[key]}" for key in results)
+    results = files.score_files(hyp, ref, lang, tokenize, MeteorSettings(data=data, jar=jar))
+    print_lines([files.as_json(results)] if as_json else files.as_lines(results))
 
 
 @app.command()
@@ -183,10 +175,11 @@ def align(
     from groundmt.alignment.aligner import align_words
     from groundmt.alignment.pharaoh import format_links
     from groundmt.alignment.settings import AlignmentSettings
-    from groundmt.corpus.text.tokens import tokenize
+    from groundmt.corpus.sentence_files import read_sentences
+    from groundmt.corpus.text.tokenizers import tokenize
 
     sides = {
-        path: tokenize(read_lines(path), "pretokenized", "", path) for path in (source, target)
+        path: tokenize(read_sentences(path), "pretokenized", "", path) for path in (source, target)
     }
     require_equal_lengths(sides)
     print_lines(map(format_links, align_words(sides[source], sides[target], AlignmentSettings())))

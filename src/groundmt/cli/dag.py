@@ -19,6 +19,7 @@ from snakemake.logging import logger
 from snakemake_interface_common.exceptions import WorkflowError
 
 from groundmt.planning.freshness import Ledger, PlannedJob
+from groundmt.settings.base import unknown
 
 
 def judge_by_content(before_planning: Callable[[], None]) -> None:
@@ -66,6 +67,16 @@ class ContentDAG(DAG):  # type: ignore[misc]
         if job not in self._reason and _is_stage(job):
             self._reason[job] = _Reason()
         return self._reason[job]
+
+    async def init(self, **options: Any) -> None:
+        """Build the graph, or stop at a target that no rule makes, and name the nearest."""
+        for target in self.targetfiles:
+            if not (self.output_index.match_producers(target) or Path(target).exists()):
+                names = [rule.name for rule in self.rules if not rule.has_wildcards()]
+                if "/" in target:
+                    names = [str(file) for rule in self.rules for file in rule.products()]
+                sys.exit(f"groundmt: {unknown('target', target, names)}")
+        await super().init(**options)
 
     async def update_(self, job: Any, **options: Any) -> None:
         """Add a job to the graph, or stop. Snakemake would leave it out, and keep its output."""

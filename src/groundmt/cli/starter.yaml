@@ -11,9 +11,9 @@ corpora:
     # If you have train.en, val.en, test.en and so on, write this in its place:
     # tokenizer: raw
 
-    # Or, for one TSV or CSV file:
+    # Or, for one file with both languages (.tsv, .csv, .xlsx, .jsonl, .parquet, .tmx):
     # file: corpus.tsv
-    # columns: {source: English, target: German}  # By name, or by place from 1.
+    # columns: {source: 2, target: 3}  # If its header does not name the languages.
 
     # With pictures, name each line's in a list (or in `columns: {image: ...}`), and add systems:
     # pictures: photos

@@ -6,11 +6,11 @@ from pathlib import Path
 from typing import NamedTuple
 
 from groundmt.corpus.pictures.files import read_image_list
-from groundmt.storage.files import arriving_lines, decode_lines, read_lines, require_equal_lengths
+from groundmt.storage.files import arriving_lines, decode_lines, require_equal_lengths
 from groundmt.systems.translator import Translator
 from groundmt.vision.store import Scene
 
-_INPUT = "standard input"
+INPUT = "standard input"
 
 
 class InputBatch(NamedTuple):
@@ -29,31 +29,23 @@ def batches(
     for batch, is_last in arriving_lines(sys.stdin.fileno()):
         end = start + len(batch)
         if scenes is not None and (is_last or end > len(scenes)):
-            require_equal_lengths({_INPUT: range(end), images or features: scenes})
+            require_equal_lengths({INPUT: range(end), images or features: scenes})
         if batch:
-            lines = decode_lines(batch, _INPUT, start + 1)
-            sentences = translator.read(lines, _INPUT, start + 1, degrade=degrade, tags=tags)
+            lines = decode_lines(batch, INPUT, start + 1)
+            sentences = translator.read(lines, INPUT, start + 1, degrade=degrade, tags=tags)
             yield InputBatch(sentences, scenes[start:end] if scenes else None)
         start = end
 
 
 def translated(
-    translator: Translator, given: Iterable[InputBatch], nbest: int | None
+    translator: Translator, given: Iterable[InputBatch], nbest: int | None, detokenize: bool
 ) -> Iterator[str]:
     """The output lines: each sentence's best translation, or its n-best list."""
-    lists = (found for batch in given for found in translator.system.translate(*batch, nbest or 1))
+    write = translator.target.write
+    lists = (found for batch in given for found in translator.lines.translate(*batch, nbest or 1))
     for number, found in enumerate(lists):
-        if nbest:
-            yield from (translation.nbest_line(number) for translation in found)
-        else:
-            yield translator.target.write(found[0].tokens)
-
-
-def forced(translator: Translator, given: Iterable[InputBatch], file: Path) -> Iterator[str]:
-    """Score the translations in a file. All is read first, so unequal files give no output."""
-    whole, lines = list(given), read_lines(file)
-    sentences = [tokens for batch in whole for tokens in batch.sentences]
-    scenes = [scene for batch in whole for scene in batch.scenes or ()]
-    require_equal_lengths({_INPUT: sentences, file: lines})
-    scored = translator.system.force(sentences, scenes, list(translator.target.read(lines, file)))
-    return (translation.nbest_line(number) for number, translation in enumerate(scored))
+        if not nbest:
+            yield write(found[0].tokens)
+            continue
+        for translation in found:
+            yield translation.nbest_line(number, write(translation.tokens) if detokenize else None)

@@ -3,5 +3,5 @@
 Start with `text/stage.py` and `pairs.py`, whose output every system trains on. `settings.py` and
 `locations.py` say where the files are. `laying_out.py` prepares a corpus that comes in one piece,
 with `formats/` and `splitting.py`. `pictures/` checks its pictures, `degradation/` masks its
-source, and `demo/` generates one.
+source, `lines/` fits new text to it, and `demo/` generates one.
 """

@@ -2,14 +2,15 @@
 
 from pathlib import Path
 
-from groundmt.corpus.formats.columns import CorpusRow, FileLayout, read_corpus_file
+from groundmt.corpus.formats.header import FileLayout
+from groundmt.corpus.formats.reading import CorpusRow, read_corpus_file
 from groundmt.corpus.pictures.files import read_image_list
+from groundmt.corpus.sentence_files import read_sentences
 from groundmt.corpus.settings import SplittingSettings
 from groundmt.corpus.splitting import split_rows
-from groundmt.corpus.text.tokens import require_sentence
 from groundmt.runtime import log
 from groundmt.settings.base import Settings
-from groundmt.storage.files import read_lines, require_equal_lengths, write_lines
+from groundmt.storage.files import require_equal_lengths, write_lines
 
 
 class ParallelFiles(Settings):
@@ -30,7 +31,11 @@ def lay_out(
 
     `drawn` remembers which pairs those have.
     """
-    rows = read_corpus_file(given, layout) if isinstance(given, Path) else _read_parallel(given)
+    rows, notes = (
+        read_corpus_file(given, layout) if isinstance(given, Path) else (_read_parallel(given), [])
+    )
+    for note in notes:
+        log.warning("%s", note)
     parts = [rows]
     if splitting and drawn:
         parts = split_rows(rows, [split for split, _ in laid_out[1:]], splitting, drawn)
@@ -43,12 +48,9 @@ def lay_out(
 
 
 def _read_parallel(files: ParallelFiles) -> list[CorpusRow]:
-    texts = {path: read_lines(path) for path in files.texts}
+    texts = {path: read_sentences(path) for path in files.texts}
     listed = {files.image_list: read_image_list(files.image_list)} if files.image_list else {}
     require_equal_lengths(texts | listed)
-    for path, lines in texts.items():
-        for number, line in enumerate(lines, 1):
-            require_sentence(line, line.split(), path, number)
     rows = list(zip(*(texts[path] for path in files.texts), strict=True))
     images = next(iter(listed.values()), [""] * len(rows))
     return [CorpusRow(list(row), image) for row, image in zip(rows, images, strict=True)]

@@ -2,10 +2,13 @@
 
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from groundmt.corpus.settings import CorpusSettings, FileOfEachSet
 from groundmt.storage.paths import files_in
+
+if TYPE_CHECKING:
+    from groundmt.corpus.formats.reading import CorpusFile
 
 
 @dataclass(frozen=True)
@@ -148,13 +151,21 @@ class CorpusLocations:
         return files_in([self.text_of(split, target) for target in self._targets_of(split)])
 
     def layout(self, split: str) -> dict[str, Any]:
-        """The fields of `corpus.formats.columns.FileLayout`."""
+        """The fields of `corpus.formats.header.FileLayout`."""
         corpus = self.corpus
         return {
             **corpus.model_dump(include={"source", "target"}),
             **corpus.files_of(split).model_dump(include={"columns", "header"}),
             "pictures": corpus.names_pictures(split),
+            "is_training": split == corpus.train,
         }
+
+    def read_file_of(self, split: str) -> "CorpusFile":
+        """Read a set that comes as one file, for a plan that cannot wait for its job."""
+        from groundmt.corpus.formats.header import FileLayout
+        from groundmt.corpus.formats.reading import read_corpus_file
+
+        return read_corpus_file(Path(str(self.given(split))), FileLayout(**self.layout(split)))
 
     def expects(self, name: str | None) -> bool:
         """Whether the folder should be there. Multi30K's text is of use without Entities."""

@@ -7,8 +7,11 @@ import numpy as np
 import pyarrow.compute as pc
 
 from groundmt.corpus.encoding import ArrowColumn
+from groundmt.corpus.lines.habits import learn_habits
 from groundmt.corpus.settings import CleaningSettings
+from groundmt.corpus.text.languages import language_of
 from groundmt.corpus.text.tokens import to_text
+from groundmt.corpus.warning_signs import unknown_sides, unsegmented_sides
 from groundmt.runtime import InputError, first_few, log
 from groundmt.settings.shared import DegradationSettings
 from groundmt.storage.model_folder import Languages
@@ -42,22 +45,36 @@ def pair_sentences(
         rows.append(Pair(sentence.id, sentence.split, sentence.image, *texts))
     for fault, lines in dropped.items():
         log.info("Dropped %d training pairs %s, at lines %s", len(lines), fault, first_few(lines))
+    sides = {"source": source_about, "target": target_about}
+    languages = Languages(
+        source=source_about["language"],
+        target=target_about["language"],
+        tokenizer=source_about["tokenizer"],
+        text_rules=source_about.get("text_rules", 1),
+        casing={side: about["casing"] for side, about in sides.items() if about.get("casing")},
+    )
     if cleaning:
         _describe_training(rows)
-    if of_training and (seen := also_in(PAIRS.table(of_training, ["source"])[0], rows)):
-        log.info("%d val or test sources are also in training: %s", len(seen), first_few(seen))
-    sides = {"source": source_about, "target": target_about}
+    if cleaning and (casing := languages.casing.get("source")):
+        habits = learn_habits(rows, language_of(languages.source), casing.capitalized)
+        languages = languages.model_copy(update={"habits": habits})
+    warnings = list(unsegmented_sides(rows, languages))
+    if of_training:
+        training = PAIRS.table(of_training, ["source", "target"])
+        warnings += unknown_sides(rows, training, languages)
+        if seen := also_in(training["source"], rows):
+            log.info("%d val or test sources are also in training: %s", len(seen), first_few(seen))
+    for warning in warnings:
+        log.warning("%s", warning)
     PAIRS.write(
         pairs,
         rows,
         settings=cleaning or {},
-        source=source_about["language"],
-        target=target_about["language"],
-        tokenizer=source_about["tokenizer"],
-        casing={side: about["casing"] for side, about in sides.items() if about.get("casing")},
+        **dict(languages),
         train=source_about["train"],
         split=source_about["split"],
         dropped=dropped,
+        warnings=warnings,
     )
 
 
@@ -98,7 +115,7 @@ def languages_of(pairs: Path) -> Languages:
 
 def references_of(pairs: list[Pair]) -> list[list[str]]:
     """All the references of each pair, as text to score against."""
-    return [[to_text(tokens) for tokens in (pair.target, *pair.alternatives)] for pair in pairs]
+    return [list(map(to_text, pair.references)) for pair in pairs]
 
 
 def line_of(id: str) -> int:

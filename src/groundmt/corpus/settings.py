@@ -59,7 +59,7 @@ class SetFiles(Settings):
     text: str = "{split}.{lang}"
     """The text files, one sentence a line. `{split}` stands for the set's name."""
     file: str | None = None
-    """A TSV or CSV file, in place of `text`; it may hold `{split}`."""
+    """[One file](corpus.md#one-file) with both languages, in place of `text`."""
     columns: Columns | None = None
     header: bool | None = None
     """Whether the `file` starts with a header; needed only if that is not plain to see."""
@@ -92,7 +92,7 @@ class SetFiles(Settings):
     @model_validator(mode="after")
     def _check_form(self) -> Self:
         if "{lang}" not in self.text:
-            raise ValueError("text must hold {lang}; a TSV or CSV file goes in `file`")
+            raise ValueError("text must hold {lang}; a file with both languages goes in `file`")
         if self.file and (self.references or self.image_list):
             raise ValueError("a file has one target, and its references and pictures are `columns`")
         return self
@@ -108,7 +108,7 @@ class CorpusSettings(SetFiles):
     target: Language
     """The target language's code."""
     tokenizer: Tokenizer = "pretokenized"
-    """See [tokenisers](corpus.md#tokenisers). It is `raw` with a `file`, or with no `{split}`."""
+    """See [tokenisers](text.md#tokenisers). It is `raw` with a `file`, or with no `{split}`."""
     train: Name = "train"
     """The set to train on."""
     val: Name = "val"

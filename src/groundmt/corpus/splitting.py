@@ -10,7 +10,7 @@ import numpy as np
 from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
 
-from groundmt.corpus.formats.columns import CorpusRow
+from groundmt.corpus.formats.reading import CorpusRow
 from groundmt.corpus.pictures.files import split_crop
 from groundmt.corpus.settings import SplittingSettings
 from groundmt.runtime import InputError, first_few, log

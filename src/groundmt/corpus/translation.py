@@ -1,6 +1,6 @@
 """What every kind of system returns for a sentence."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
 from groundmt.corpus.text.tokens import to_text
@@ -18,7 +18,16 @@ class Translation(NamedTuple):
         """Its tokens, unescaped, with spaces between them."""
         return to_text(self.tokens)
 
-    def nbest_line(self, sentence: int) -> str:
-        """Its line in a Moses n-best list. The tokens stay escaped, so that none is a separator."""
+    def nbest_line(self, sentence: int, written: str | None = None) -> str:
+        """Its line in a Moses n-best list: with its escaped tokens, or else as it is `written`."""
+        text = " ".join(self.tokens) if written is None else written.replace("|||", "&#124;" * 3)
         features = " ".join(f"{name}= {value:.6g}" for name, value in self.features.items())
-        return f"{sentence} ||| {' '.join(self.tokens)} ||| {features} ||| {self.score:.6g}"
+        return f"{sentence} ||| {text} ||| {features} ||| {self.score:.6g}"
+
+
+def distinct(translations: Iterable[Translation]) -> list[Translation]:
+    """The first translation with each text."""
+    by_text: dict[str, Translation] = {}
+    for translation in translations:
+        by_text.setdefault(translation.text, translation)
+    return list(by_text.values())

@@ -7,8 +7,10 @@ from pathlib import Path
 import numpy as np
 
 from groundmt.corpus.pairs import languages_of, line_of, read_given_pairs
+from groundmt.corpus.sentence_files import read_sentences
 from groundmt.corpus.text.processor import TextProcessor
-from groundmt.corpus.text.tokens import to_text, tokenize
+from groundmt.corpus.text.tokenizers import tokenize
+from groundmt.corpus.text.tokens import to_text
 from groundmt.evaluation.metrics.shuffled_bleu import SHUFFLES
 from groundmt.runtime import InputError, tracked
 from groundmt.storage.files import normalized, read_lines, require_equal_lengths, write_lines
@@ -16,6 +18,7 @@ from groundmt.storage.schemas.results import OUTPUTS, Output
 from groundmt.storage.schemas.text import PAIRS
 from groundmt.systems import open_system
 from groundmt.systems.opened import RunOptions
+from groundmt.systems.whole_lines import WholeLines
 from groundmt.vision.store import BLANK, read_scenes
 
 
@@ -37,6 +40,8 @@ def translate_split(
     split: str,
     shuffled: bool,
     search: dict[str, object],
+    protect: bool = True,
+    raw_source: Path | None = None,
     degraded: Path | None = None,
     objects: list[Path] | None = None,
     threads: int = 1,
@@ -44,7 +49,8 @@ def translate_split(
 ) -> None:
     """Translate a set with its own pictures, or once for each shuffle of them.
 
-    `text` gets the same translations as plain lines, one shuffle after another.
+    `text` gets the same translations as plain lines, one shuffle after another. A model that was
+    kept from an earlier release reads the `raw_source` by its own rules.
     """
     system = open_system(model, RunOptions(search, threads, device, trust_code=True))
     written = TextProcessor.of(system.card, "target").write
@@ -54,11 +60,15 @@ def translate_split(
     images = [pair.image or "" for pair in given]
     scenes = read_scenes(objects or [], set(images))
     sources = [pair.source for pair in given]
+    if raw_source and not degraded and system.card.text_rules != languages_of(pairs).text_rules:
+        own = list(TextProcessor.of(system.card, "source").read(read_lines(raw_source), raw_source))
+        sources = [own[line_of(pair.id) - 1] for pair in given]
+    lines = WholeLines(system, protect)
     next(system.translate([["."]]))  # So that compiling is not timed.
     rows, started = [], time.process_time()
     for shuffle in range(1, SHUFFLES + 1) if shuffled else [0]:
         shown = shuffle_pictures(images, shuffle) if shuffle else images
-        results = system.translate(sources, [scenes.get(image, BLANK) for image in shown])
+        results = lines.translate(sources, [scenes.get(image, BLANK) for image in shown])
         rows += [
             Output(pair.id, shuffle, written(best.tokens), best.score)
             for pair, (best,) in zip(tracked(given, "Translating"), results, strict=True)
@@ -73,7 +83,7 @@ def import_outputs(given: Path, source: Path, pairs: Path, outputs: Path, text: 
 
     `given` has a line for each line of `source`. It is tokenised if the references are.
     """
-    lines, languages = read_lines(given), languages_of(pairs)
+    lines, languages = read_sentences(given), languages_of(pairs)
     require_equal_lengths({source: read_lines(source), given: lines})
     if languages.tokenizer == "raw":
         texts = [normalized(line) for line in lines]

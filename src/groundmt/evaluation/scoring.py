@@ -1,24 +1,23 @@
 """The stage that takes one measure of one system on one set."""
 
+import math
 from pathlib import Path
 from statistics import fmean
 from typing import Any
 
 from groundmt.corpus.pairs import languages_of, line_of, read_given_pairs, references_of
+from groundmt.corpus.text.languages import language_of
 from groundmt.corpus.text.processor import TextProcessor
-from groundmt.corpus.text.raw import base_language
 from groundmt.corpus.text.tokens import to_text
 from groundmt.evaluation.metrics import METRICS
 from groundmt.evaluation.metrics.base import Measurement
 from groundmt.runtime import log
 from groundmt.scoring.meteor import meteor
-from groundmt.scoring.scores import SignedScore, corpus_score
+from groundmt.scoring.scores import NotComputedError, SignedScore, corpus_score
 from groundmt.scoring.settings import MeteorSettings
 from groundmt.settings.base import Settings
 from groundmt.storage.files import normalized, read_lines
 from groundmt.storage.schemas.results import OUTPUTS, SCORES, Score
-
-_RAW_TOKENIZERS = {"zh": "zh", "yue": "zh", "ja": "char"}
 
 
 class Cell(Settings):
@@ -44,7 +43,7 @@ class ScoredSet:
         if raw_references:
             texts = [[normalized(line) for line in read_lines(file)] for file in raw_references]
             self.references = [[text[line_of(p.id) - 1] for text in texts] for p in self.pairs]
-            self.tokenize = _RAW_TOKENIZERS.get(base_language(cell.target), "13a")
+            self.tokenize = language_of(cell.target).bleu_tokenizer
 
     def runs(self, name: str = "outputs") -> list[list[str]]:
         """The translations in one of the files: a list for each shuffle of the pictures."""
@@ -66,7 +65,8 @@ class ScoredSet:
 
     def sacrebleu(self, metric: str) -> Measurement:
         """One of sacreBLEU's scores, as the mean over the runs."""
-        results = [corpus_score(metric, run, self.references, self.tokenize) for run in self.runs()]
+        given = self.references, self.tokenize, self.cell.target
+        results = [corpus_score(metric, run, *given) for run in self.runs()]
         return Measurement(fmean(result.value for result in results), results[0].signature)
 
     def meteor(self, run: list[str], settings: MeteorSettings) -> SignedScore:
@@ -84,7 +84,13 @@ def score_system(
 ) -> None:
     """Write one cell's score. `settings` are the metric's, and `search` the system's."""
     scored = ScoredSet(cell, search, raw_references or [], files)
-    value, signature, statistics = METRICS[cell.metric].parse(settings).measure(scored)
-    log.info("%s %.4g", cell.metric, value)
+    try:
+        value, signature, statistics = METRICS[cell.metric].parse(settings).measure(scored)
+        log.info("%s %.4g", cell.metric, value)
+    except NotComputedError as error:
+        value, signature, statistics = Measurement(
+            math.nan, f"not computed in {cell.split}: {error}"
+        )
+        log.warning("%s is %s", cell.metric, signature)
     place = cell.target, cell.system, cell.split, cell.metric, cell.seed
     SCORES.write(scores, [Score(*place, value, signature, list(statistics))])

@@ -81,15 +81,13 @@ class PictureSets:
 
     def _names(self, split: str) -> list[str]:
         """The set's picture names, as the user's own files give them, since no job has run yet."""
-        from groundmt.corpus.formats.columns import FileLayout, read_corpus_file
         from groundmt.corpus.multi30k import download_multi30k
         from groundmt.corpus.pictures.files import read_image_list
 
         locations, image_list = self._locations, self._locations.given_image_list(split)
         try:
-            if pattern := self._corpus.files_of(split).file:
-                file, layout = Path(locations.file(pattern, split)), locations.layout(split)
-                return [row.image for row in read_corpus_file(file, FileLayout(**layout))]
+            if self._corpus.files_of(split).file:
+                return [row.image for row in locations.read_file_of(split).rows]
             is_download = self._downloads and split not in self._corpus.sets
             if image_list and is_download and not Path(image_list).exists():
                 name = Path(image_list).relative_to(locations.folder / "multi30k")

@@ -136,6 +136,15 @@ class Plan:
             inputs["objects"] = self.objects.shards(self.objects.source_of(system), split)
         return {prefix + name: files for name, files in inputs.items()}
 
+    def raw_source(self, wildcards: Wildcards) -> list[str] | str:
+        """The source text of the job's set, if it is raw."""
+        corpus = self.corpus
+        return (
+            self.locations.texts(wildcards.split, corpus.source)[0]
+            if corpus.tokenizer == "raw"
+            else []
+        )
+
     def embedder_of_system(self, wildcards: Wildcards) -> list[str]:
         """The word embedder, if the job's system runs it while it translates."""
         is_used = self.system(wildcards).embeds_words()

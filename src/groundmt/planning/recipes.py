@@ -85,6 +85,8 @@ class Recipe(with_keys_of(SystemRecipe, *METRICS.values())):  # type: ignore[mis
     """Where [objects](ovc.md#objects) come from."""
     missing: MissingPictures = "error"
     """A sentence whose picture is missing or damaged stops the run, is dropped, or sees nothing."""
+    protect: bool = True
+    """Bring [addresses, markup and the like](text.md#what-is-copied) in raw text through whole."""
     tables: dict[Name, Table] = Field(default_factory=lambda: {"compare": Table()})
     """Tables by name. Each name is a Snakemake target."""
     report: ReportSettings = ReportSettings()

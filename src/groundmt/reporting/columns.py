@@ -1,6 +1,7 @@
 """The figures in a table's row, from the scores of its system's seeds."""
 
 from collections.abc import Iterator, Mapping
+from math import isnan
 from statistics import fmean, stdev
 
 from groundmt.evaluation.metrics import METRICS
@@ -22,7 +23,9 @@ def measured(layout: TableLayout, row: TableRow, runs: Runs, baseline: Runs) -> 
     """A row's cells under those headings."""
     for name in layout.metrics:
         metric = METRICS[name]
-        if name in runs:
+        if any(isnan(score.value) for score in runs.get(name, ())):
+            yield from _padded("not computed", metric.headings)
+        elif name in runs:
             yield _mean_and_spread(runs[name], metric.digits)
             yield from metric.further_cells(statistics_of(runs[name]))
         else:

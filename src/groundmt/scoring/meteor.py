@@ -12,14 +12,15 @@ from typing import NamedTuple
 
 import snowballstemmer
 
+from groundmt.corpus.text.languages import language_of
 from groundmt.scoring.meteor_alignment import Word, align
 from groundmt.scoring.meteor_jar import run_jar
-from groundmt.scoring.scores import SignedScore, tokenizer_of
+from groundmt.scoring.scores import References, SignedScore, present, tokenizer_of
 from groundmt.scoring.settings import MeteorSettings
 from groundmt.storage.files import read_lines
 
 
-class _Language(NamedTuple):
+class _Parameters(NamedTuple):
     name: str
     alpha: float
     """The weight of recall against precision."""
@@ -32,11 +33,11 @@ class _Language(NamedTuple):
 
 
 _LANGUAGES = {
-    "de": _Language("german", 0.95, 1.0, 0.55, 0.55, 0.8),
-    "fr": _Language("french", 0.90, 1.4, 0.60, 0.65, 0.2),
-    "en": _Language("english", 0.85, 0.2, 0.60, 0.75, 0.6),
+    "de": _Parameters("german", 0.95, 1.0, 0.55, 0.55, 0.8),
+    "fr": _Parameters("french", 0.90, 1.4, 0.60, 0.65, 0.2),
+    "en": _Parameters("english", 0.85, 0.2, 0.60, 0.75, 0.6),
 }
-_UNIVERSAL = _Language("universal", 0.70, 1.4, 0.30, 0.70, 0)
+_UNIVERSAL = _Parameters("universal", 0.70, 1.4, 0.30, 0.70, 0)
 
 
 class _Statistics(NamedTuple):
@@ -52,14 +53,15 @@ class _Statistics(NamedTuple):
 
 def meteor(
     hypotheses: Sequence[str],
-    references: Sequence[Sequence[str]],
+    references: References,
     language: str,
     settings: MeteorSettings,
     tokenize: str | None = "none",
 ) -> SignedScore:
     """Score each sentence against the best of its references, on the words of BLEU's tokeniser."""
     split, _ = tokenizer_of(tokenize, language)
-    hypotheses, references = [*map(split, hypotheses)], [[*map(split, own)] for own in references]
+    hypotheses, language = [*map(split, hypotheses)], language_of(language).code
+    references = [[*map(split, present(own))] for own in references]
     if settings.jar:
         value, sentences = run_jar(Path(settings.jar), hypotheses, references, language)
         return SignedScore(value, f"original jar|lang:{language}|norm", sentences)

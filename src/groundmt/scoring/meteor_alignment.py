@@ -10,8 +10,11 @@ from collections.abc import Iterator, Sequence
 from heapq import nsmallest
 from typing import NamedTuple
 
+from groundmt.scoring.scores import NotComputedError
+
 _BEAM = 40
 _GAP = -2
+_MAX_WORDS, _MAX_CANDIDATES = 2000, 200_000
 
 
 class Word(NamedTuple):
@@ -34,23 +37,26 @@ class Alignment(NamedTuple):
     distance: int = 0
     places: tuple[int, ...] = ()
     """For each reference word so far, its hypothesis word or a gap."""
+    used: int = 0
+    """A bit for each hypothesis word that is matched."""
 
     @property
     def matches(self) -> Iterator[tuple[int, int]]:
         """Places in the hypothesis and in the reference."""
         return ((place, own) for own, place in enumerate(self.places) if place != _GAP)
 
+    def rank_with(self, place: int, exact: bool) -> tuple[int, int, int, int]:
+        """Its first four fields, if the next reference word is matched to `place`, or to a gap."""
+        if place == _GAP:
+            return self.misses + 1, self.chunks, self.gaps + 1, self.distance
+        opens_chunk = (place - 1,) != self.places[-1:]
+        distance = self.distance + abs(place - len(self.places))
+        return self.misses + (not exact), self.chunks + opens_chunk, self.gaps, distance
+
     def extended(self, place: int, exact: bool) -> "Alignment":
-        """The alignment with the next reference word matched to `place`, or to a gap."""
-        opens_chunk = place != _GAP and (place - 1,) != self.places[-1:]
-        distance = 0 if place == _GAP else abs(place - len(self.places))
-        return Alignment(
-            self.misses if exact else self.misses + 1,
-            self.chunks + 1 if opens_chunk else self.chunks,
-            self.gaps + 1 if place == _GAP else self.gaps,
-            self.distance + distance,
-            (*self.places, place),
-        )
+        """The alignment with that match."""
+        used = self.used if place == _GAP else self.used | 1 << place
+        return Alignment(*self.rank_with(place, exact), (*self.places, place), used)
 
 
 def align(hypothesis: Sequence[Word], reference: Sequence[Word]) -> Alignment:
@@ -59,6 +65,10 @@ def align(hypothesis: Sequence[Word], reference: Sequence[Word]) -> Alignment:
     for place, word in enumerate(hypothesis):
         places[word.stem].append(place)
     rivals = Counter(word.stem for word in reference)
+    if max(len(hypothesis), len(reference)) > _MAX_WORDS:
+        raise NotComputedError(f"a sentence has over {_MAX_WORDS:,} words")
+    if sum(len(places[word.stem]) for word in reference) > _MAX_CANDIDATES:
+        raise NotComputedError(f"a sentence has over {_MAX_CANDIDATES:,} pairs of matching words")
     beam = [Alignment()]
     for word in reference:
         candidates = places[word.stem]
@@ -66,14 +76,12 @@ def align(hypothesis: Sequence[Word], reference: Sequence[Word]) -> Alignment:
         options = [(place, hypothesis[place].text == word.text) for place in candidates]
         if not certain:
             options.append((_GAP, False))
-        beam = nsmallest(
-            _BEAM,
-            (
-                partial.extended(place, exact)
-                for partial in beam
-                for place, exact in options
-                if place == _GAP or place not in partial.places
-            ),
-            key=lambda partial: partial[:4],
+        steps = (
+            (partial, place, exact)
+            for partial in beam
+            for place, exact in options
+            if place == _GAP or not partial.used >> place & 1
         )
+        best = nsmallest(_BEAM, steps, key=lambda step: Alignment.rank_with(*step))
+        beam = [Alignment.extended(*step) for step in best]
     return beam[0]

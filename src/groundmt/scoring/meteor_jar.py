@@ -4,7 +4,7 @@ import re
 import shutil
 import subprocess
 from collections.abc import Sequence
-from itertools import chain
+from itertools import chain, cycle, islice
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -21,9 +21,11 @@ def run_jar(
     with TemporaryDirectory() as scratch:
         files = Path(scratch, "hypotheses"), Path(scratch, "references")
         write_lines(files[0], hypotheses)
-        write_lines(files[1], chain.from_iterable(references))
+        # It wants as many for each sentence, and takes the best, so a repeated one is harmless.
+        count = max(map(len, references))
+        write_lines(files[1], chain(*(islice(cycle(own), count) for own in references)))
         java = ["java", "-Xmx2G", "-Duser.language=en", "-jar", str(jar.absolute())]
-        options = ["-l", language, "-r", str(len(references[0])), "-norm"]
+        options = ["-l", language, "-r", str(count), "-norm"]
         run = subprocess.run([*java, *files, *options], capture_output=True, check=False)
     found = re.findall(rb"^(?:Segment \d+|Final) score:\s+(\S+)", run.stdout, re.MULTILINE)
     if len(found) != len(hypotheses) + 1:

@@ -1,16 +1,27 @@
 """BLEU, chrF and TER from sacreBLEU, from 0 to 100, each with its signature."""
 
 from collections.abc import Callable, Sequence
-from typing import NamedTuple
+from itertools import zip_longest
+from typing import Any, NamedTuple
 
 from sacrebleu.metrics.base import Metric
 from sacrebleu.metrics.bleu import BLEU
 from sacrebleu.metrics.chrf import CHRF
 from sacrebleu.metrics.ter import TER
 
+from groundmt.corpus.text.languages import language_of
 from groundmt.runtime import InputError
 
-_TOKENIZERS = ("none", "13a", "intl", "zh", "char")
+MAX_TER_WORDS = 250
+"""Its search for shifts takes seconds for one such line."""
+_TOKENIZERS = ("none", "13a", "intl", "zh", "char", "ja-mecab", "ko-mecab")
+
+References = Sequence[Sequence[str]]
+"""For each sentence, all of its own. An empty one is absent."""
+
+
+class NotComputedError(Exception):
+    """A metric would take too long on one of the sentences. The other metrics still count."""
 
 
 class SignedScore(NamedTuple):
@@ -25,29 +36,34 @@ class SignedScore(NamedTuple):
 def corpus_score(
     metric: str,
     hypotheses: Sequence[str],
-    references: Sequence[Sequence[str]],
+    references: References,
     tokenize: str | None = "none",
     language: str = "",
 ) -> SignedScore:
-    """Take "bleu", "chrf" or "ter". `references` holds, for each sentence, all of its own.
+    """Take "bleu", "chrf" or "ter".
 
-    `tokenize` names BLEU's tokeniser; None takes sacreBLEU's default for the language.
+    `tokenize` names BLEU's tokeniser; None takes the language's own.
     """
-    scorer: Metric
-    if metric == "bleu":
-        scorer = _bleu(tokenize, language)
-    else:
-        scorer = CHRF() if metric == "chrf" else _ter(tokenize, language)
-    value = scorer.corpus_score(hypotheses, list(zip(*references, strict=True))).score
-    return SignedScore(value, scorer.get_signature().format())
+    tokenize = tokenize or language_of(language).bleu_tokenizer
+    if metric == "ter":
+        return _ter(hypotheses, references, tokenize, language)
+    return _scored(_bleu(tokenize) if metric == "bleu" else CHRF(), hypotheses, references)
+
+
+def bleu_for_stopping(hypotheses: Sequence[str], references: References) -> float:
+    """BLEU on tokens, without the orders that the sentences are too short for. Those make it 0."""
+    longest = max(len(reference.split()) for own in references for reference in own)
+    order = min(4, max(1, longest))
+    bleu = BLEU(tokenize="none", force=True, max_ngram_order=order, effective_order=True)
+    return _scored(bleu, hypotheses, references).value
 
 
 def sentence_statistics(
-    hypotheses: Sequence[str], references: Sequence[Sequence[str]], tokenize: str = "none"
+    hypotheses: Sequence[str], references: References, tokenize: str = "none"
 ) -> list[list[int]]:
     """Each sentence's n-gram matches, n-gram totals and reference length, which BLEU sums."""
     scorer = BLEU(tokenize=tokenize, force=True, effective_order=True)
-    results = map(scorer.sentence_score, hypotheses, references)
+    results = map(scorer.sentence_score, hypotheses, map(present, references))
     return [[*result.counts, *result.totals, result.ref_len] for result in results]
 
 
@@ -58,21 +74,42 @@ def bleu_of(totals: list[int]) -> float:
 
 def tokenizer_of(tokenize: str | None, language: str) -> tuple[Callable[[str], str], str]:
     """BLEU's tokeniser and its name, so that Meteor can see the same words."""
-    bleu = _bleu(tokenize, language)
+    bleu = _bleu(tokenize or language_of(language).bleu_tokenizer)
     return bleu.tokenizer, bleu.tokenizer_signature
 
 
-def _ter(tokenize: str | None, language: str) -> TER:
-    """TER for the language. Without spaces, a whole sentence would be one word."""
-    unspaced = tokenize in ("zh", "char") or (tokenize is None and language == "zh")
-    return TER(normalized=unspaced, asian_support=unspaced)
+def present(references: Sequence[str]) -> list[str]:
+    """A sentence's references, less the empty ones. Those would lift BLEU's brevity penalty."""
+    return [reference for reference in references if reference] or [""]
 
 
-def _bleu(tokenize: str | None, language: str) -> BLEU:
+def _scored(scorer: Metric, hypotheses: Sequence[str], references: References) -> SignedScore:
+    streams: list[Any] = list(zip_longest(*map(present, references)))  # None is an absent one.
+    value = scorer.corpus_score(hypotheses, streams).score
+    return SignedScore(value, scorer.get_signature().format())
+
+
+def _ter(
+    hypotheses: Sequence[str], references: References, tokenize: str, code: str
+) -> SignedScore:
+    """TER on words. In text without spaces, a whole sentence would be one."""
+    unspaced, language, note = tokenize in ("zh", "char", "ja-mecab"), language_of(code), ""
+    if unspaced and language.segmenter == "icu":  # sacreBLEU knows only Chinese and Japanese.
+        hypotheses, note = [" ".join(language.segments(line)) for line in hypotheses], "words:icu|"
+        references = [[" ".join(language.segments(line)) for line in own] for own in references]
+    scorer = TER(normalized=unspaced, asian_support=unspaced)
+    for number, (hypothesis, own) in enumerate(zip(hypotheses, references, strict=True), 1):
+        if max(len(scorer.tokenizer(line).split()) for line in (hypothesis, *own)) > MAX_TER_WORDS:
+            raise NotComputedError(f"sentence {number} has over {MAX_TER_WORDS} words")
+    value, signature, _ = _scored(scorer, hypotheses, references)
+    return SignedScore(value, note + signature)
+
+
+def _bleu(tokenize: str) -> BLEU:
     choice = f"Pass --tokenize with one of: {', '.join(_TOKENIZERS)}."
-    if tokenize not in (None, *_TOKENIZERS):
+    if tokenize not in _TOKENIZERS:
         raise InputError(f"There is no tokeniser '{tokenize}'. {choice}")
     try:
-        return BLEU(tokenize=tokenize, trg_lang=language, force=True)
+        return BLEU(tokenize=tokenize, force=True)
     except RuntimeError as error:
-        raise InputError(f"sacreBLEU needs MeCab for '{language}'. {choice}") from error
+        raise InputError(f"Install MeCab with `pip install sacrebleu[{tokenize[:2]}]`.") from error

@@ -1,11 +1,13 @@
 """What all settings share: they are frozen, and a mistake in them gets a message that helps."""
 
 import difflib
-from collections.abc import Iterable, Mapping
-from typing import Annotated, Any, Self
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping
+from itertools import takewhile
+from typing import Annotated, Any, Self, get_args, get_origin
 
 import pydantic
-from pydantic_core import core_schema
+from pydantic_core import ErrorDetails, PydanticCustomError, core_schema
 
 from groundmt.runtime import InputError
 
@@ -19,6 +21,7 @@ Language = Annotated[
     pydantic.StringConstraints(pattern=r"^[A-Za-z][\w-]*$"),
     pydantic.BeforeValidator(lambda code: "no" if code is False else code),
 ]
+_ANY_NAME = "NAME"
 
 
 def unknown(what: str, name: object, known: Iterable[str]) -> str:
@@ -39,7 +42,8 @@ class Settings(pydantic.BaseModel):
     def _name_the_nearest_key(cls, given: Any) -> Any:
         for key in given if isinstance(given, Mapping) else ():
             if key not in cls.model_fields:
-                raise ValueError(unknown("key", key, cls.model_fields))
+                context = {"key": key, "nearest": unknown("key", key, cls.model_fields)}
+                raise PydanticCustomError("unknown_key", "{nearest}", context)
         return given
 
     def idle(self) -> dict[str, str]:
@@ -59,10 +63,49 @@ class Settings(pydantic.BaseModel):
         except pydantic.ValidationError as error:
             problems = [
                 f"\n  {'.'.join(map(str, problem['loc'])) or 'top level'}: "
-                + problem["msg"].removeprefix("Value error, ")
+                + _explained(problem, cls)
                 for problem in error.errors()
             ]
             raise InputError(f"Please correct {origin}:{''.join(problems)}") from None
+
+
+def _explained(problem: ErrorDetails, root: type[Settings]) -> str:
+    """Pydantic's message, or a better one for a key in the wrong place or a value with no list."""
+    place, value = problem["loc"], problem["input"]
+    if problem["type"] == "tuple_type" and isinstance(value, str | int | float):
+        return f"this takes a list, as in `{place[-1]}: [{value}]`"
+    if problem["type"] == "unknown_key":
+        key = problem["ctx"]["key"]
+        if homes := _nearest_homes(key, place, root):
+            forms = " or ".join(f"`{'.'.join(home)}`" for home in homes)
+            return f"unknown key '{key}' at this level. Its place is {forms}"
+    return problem["msg"].removeprefix("Value error, ")
+
+
+def _nearest_homes(key: str, place: tuple[int | str, ...], root: type[Settings]) -> list[list[str]]:
+    """Where a key belongs: the paths that are the fewest steps from the `place` that it has."""
+    by_steps = defaultdict(list)
+    for path in (path for path in _paths_of(root) if path[-1] == key):
+        shared = len(
+            [
+                *takewhile(
+                    lambda two: two[0] in (two[1], _ANY_NAME), zip(path[:-1], place, strict=False)
+                )
+            ]
+        )
+        home = [*map(str, place[:shared]), *path[shared:]]
+        by_steps[_ANY_NAME in home, len(place) + len(path) - 2 * shared].append(home)
+    return by_steps[min(by_steps)] if by_steps else []
+
+
+def _paths_of(hint: Any) -> Iterator[tuple[str, ...]]:
+    """The path to every key inside a type."""
+    if isinstance(hint, type) and issubclass(hint, Settings):
+        for key, field in hint.model_fields.items():
+            yield from ((key, *path) for path in [(), *_paths_of(field.annotation)])
+    names = [_ANY_NAME] if get_origin(hint) is dict else []
+    for inner in get_args(hint):
+        yield from ((*names, *path) for path in _paths_of(inner))
 
 
 def with_keys_of(*sorts: type[Settings], only_groups: bool = False) -> Any:

@@ -24,11 +24,23 @@ MAX_LINE_BYTES = 2**24
 MAX_EXPANSION, _HARMLESS_BYTES = 100, 2**24
 _BATCH_BYTES = 2**22
 _PATIENCE_SECONDS = 0.01
+_SIGNATURES = {
+    (b"\xff\xfe", b"\xfe\xff"): 'UTF-16, or "Unicode text"',
+    (b"\x1f\x8b",): "gzipped, but not named .gz",
+    (b"BZh", b"\xfd7zXZ", b"\x28\xb5\x2f\xfd", b"7z\xbc\xaf"): "packed, but not with gzip",
+    (b"PK\x03\x04",): "a zip archive, or an Office document",
+    (b"\xd0\xcf\x11\xe0",): "an old Office document",
+    (b"PAR1",): "a Parquet file",
+    (b"%PDF",): "a PDF document",
+}
+"""For the message about a file that is not text: how some files start, and what they are."""
 
 
 def decode_lines(stream: Iterable[bytes], name: object, first_line: int = 1) -> Iterator[str]:
     """Decode lines as UTF-8, within the limit of length. Only LF ends a line."""
+    start = b""
     for number, line in enumerate(stream, first_line):
+        start = start or line[:8]
         if len(line) > MAX_LINE_BYTES:
             raise InputError(
                 f"{name}, line {number}: over the limit of {MAX_LINE_BYTES // 2**20} MB. "
@@ -40,8 +52,23 @@ def decode_lines(stream: Iterable[bytes], name: object, first_line: int = 1) -> 
             text = None
         # UTF-16 without a BOM is valid UTF-8, but for its NULs.
         if text is None or "\0" in text:
-            raise InputError(f"{name}, line {number}: not UTF-8 text. Save the file as UTF-8.")
+            raise InputError(
+                f"{name}, line {number}: not UTF-8 text{_what_it_is(start)}. "
+                "Save the file as UTF-8 plain text."
+            )
+        if number == 1 and not text.endswith("\n") and "\r" in text.strip():
+            raise InputError(
+                f"{name} has old Mac line ends, so it is all one line. End each line with LF or "
+                "CRLF, not CR alone."
+            )
         yield text
+
+
+def _what_it_is(start: bytes) -> str:
+    kinds = [kind for signatures, kind in _SIGNATURES.items() if start.startswith(signatures)]
+    if start.count(0) == len(start) // 2:
+        kinds.append("probably UTF-16")
+    return f" (it is {kinds[0]})" if kinds else ""
 
 
 def arriving_lines(descriptor: int) -> Iterator[tuple[list[bytes], bool]]:
@@ -60,10 +87,17 @@ def arriving_lines(descriptor: int) -> Iterator[tuple[list[bytes], bool]]:
 
 def stream_lines(path: Path, strip: bool = True) -> Iterator[str]:
     """The lines of a text file, which is compressed if its name ends in .gz."""
+    with opened(path) as stream:
+        lines = decode_lines(iter(partial(stream.readline, MAX_LINE_BYTES + 1), b""), path)
+        yield from map(str.strip, lines) if strip else lines
+
+
+@contextmanager
+def opened(path: Path) -> Iterator[io.BufferedIOBase]:
+    """The bytes of a user's file, unpacked if its name ends in .gz."""
     try:
-        with _opened_gzip(path) if path.suffix == ".gz" else path.open("rb") as stream:
-            lines = decode_lines(iter(partial(stream.readline, MAX_LINE_BYTES + 1), b""), path)
-            yield from map(str.strip, lines) if strip else lines
+        with _opened_gzip(path) if path.suffix.lower() == ".gz" else path.open("rb") as stream:
+            yield stream
     except (OSError, EOFError, zlib.error) as error:
         reason = getattr(error, "strerror", None) or error
         raise InputError(f"Cannot read {path}: {reason}.") from error
@@ -73,12 +107,17 @@ def _opened_gzip(path: Path) -> gzip.GzipFile:
     """Open a compressed file, after a quick pass that refuses one that unpacks too far."""
     with path.open("rb") as packed, gzip.open(packed) as stream:
         while stream.read(_BATCH_BYTES):
-            if stream.tell() > _HARMLESS_BYTES + MAX_EXPANSION * packed.tell():
-                raise InputError(
-                    f"{path} unpacks to over {MAX_EXPANSION} times its size, which is the limit. "
-                    "If you trust it, unpack it yourself."
-                )
+            require_modest_expansion(path, packed.tell(), stream.tell())
     return gzip.open(path)
+
+
+def require_modest_expansion(path: Path, packed: int, unpacked: int) -> None:
+    """Refuse a compressed file whose bytes would fill the memory."""
+    if unpacked > _HARMLESS_BYTES + MAX_EXPANSION * packed:
+        raise InputError(
+            f"{path} unpacks to over {MAX_EXPANSION} times its size, which is the limit. "
+            "If you trust it, unpack it yourself."
+        )
 
 
 def read_lines(path: Path) -> list[str]:
@@ -106,9 +145,15 @@ def normalized(line: str) -> str:
 
 def require_equal_lengths(files: Mapping[Any, Sized]) -> None:
     """Refuse files that should have a line for each sentence, but differ."""
-    if len({len(lines) for lines in files.values()}) > 1:
-        counts = "".join(f"\n  {len(lines)} lines in {path}" for path, lines in files.items())
-        raise InputError(f"These files must have one line for each sentence, but differ:{counts}")
+    if len({len(lines) for lines in files.values()}) <= 1:
+        return
+    counts = "".join(f"\n  {len(lines)} lines in {path}" for path, lines in files.items())
+    fewest = min(map(len, files.values()))
+    longer = {path: lines for path, lines in files.items() if len(lines) > fewest}
+    if all(isinstance(lines, list) and not any(lines[fewest:]) for lines in longer.values()):
+        names = " and ".join(map(str, longer))
+        counts += f"\nThe only difference is a blank last line, or several, in {names}. Delete it."
+    raise InputError(f"These files must have one line for each sentence, but differ:{counts}")
 
 
 @contextmanager

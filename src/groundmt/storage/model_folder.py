@@ -10,7 +10,7 @@ import zlib
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any, Self
+from typing import Annotated, Any, Self
 
 from pydantic import Field
 from safetensors import SafetensorError
@@ -22,8 +22,10 @@ from groundmt.storage.files import written_atomically
 from groundmt.storage.provenance import Provenance
 
 FORMAT = 3
-"""Format 2 had no provenance, no detector's nouns and no hub revisions. Format 1 also had no
-casing, no degradation, no own fusion layers and no joined systems."""
+"""Format 2 had no provenance, no detector's nouns, no hub revisions, no habits and only the first
+rules for text. Format 1 also had no casing, degradation, own fusion layers or joined systems."""
+TEXT_RULES = 2
+"""The version of the rules by which new corpora are tokenised and cased."""
 CARD_FILE = "model.json"
 LEXICON_FILE, FUSION_FILE = "tags.parquet", "fusion.py"
 
@@ -36,8 +38,36 @@ class Casing(Settings):
 
     lower: str
     """The frequent words that usually have no capital, with spaces between them."""
+    upper: str = ""
+    """Those that usually start with one."""
     capitalized: bool
     """Whether most sentences start with a capital."""
+
+
+class StandIn(Settings):
+    """A word that a network has learned well, to give it in place of one that it has not."""
+
+    word: str
+    spellings: Annotated[list[str], Field(min_length=1)]
+    """How it is translated, the more usual way first."""
+    rivals: list[str]
+    """The source words that are translated so too, in lower case."""
+
+
+class SourceHabits(Settings):
+    """What raw training pairs show of their source. Lists of tokens have spaces between them."""
+
+    characters: str
+    scripts: tuple[str, ...]
+    """Those of its own letters."""
+    abbreviations: str
+    """The words whose full stop ends no sentence."""
+    one_sentence_a_line: bool
+    copied: str
+    """The addresses, numbers and the like that the translations have often copied."""
+    localized: str
+    """The numbers and codes that they have often written in another way."""
+    stand_ins: list[StandIn]
 
 
 class Languages(Settings):
@@ -48,6 +78,9 @@ class Languages(Settings):
     tokenizer: Tokenizer
     casing: dict[str, Casing] = Field(default_factory=dict)
     """Of the source and of the target, if they are raw text."""
+    text_rules: Annotated[int, Field(ge=1, le=TEXT_RULES)] = 1
+    """A model goes on reading text as it did when it was trained."""
+    habits: SourceHabits | None = None
 
 
 class ModelCard(Languages):

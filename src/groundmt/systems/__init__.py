@@ -1,7 +1,8 @@
 """The kinds of system, each described in its own file. Start with `base.py`.
 
-`opened.py` is what a trained system of any kind can do with tokens, and `translator.py` wraps that
-for users, who give it text and pictures.
+`opened.py` is what a trained system of any kind can do with a sentence's tokens.
+`whole_lines.py` extends that to lines of raw text, and `translator.py` wraps it for users, who give
+it text and pictures.
 """
 
 from pathlib import Path

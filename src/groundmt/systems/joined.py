@@ -26,6 +26,8 @@ class RescoringSettings(Settings):
 class OpenedJoined(TranslationSystem):
     """Both parts, with the weights that join their scores."""
 
+    copies_unknown_words = True
+
     def __init__(self, folder: Path, options: RunOptions) -> None:
         from groundmt.runtime.devices import choose_device
         from groundmt.systems.rescoring import NEURAL, JoinedModel

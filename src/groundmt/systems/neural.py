@@ -22,6 +22,8 @@ from groundmt.systems.opened import NBestLists, RunOptions, Scenes, Tokens, Tran
 class OpenedNeural(TranslationSystem):
     """A network, which translates by beam search and can score given translations."""
 
+    can_force = True
+
     def __init__(self, folder: Path, options: RunOptions) -> None:
         from groundmt.neural.model import NeuralModel
         from groundmt.runtime.devices import choose_device

@@ -11,7 +11,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
-from groundmt.corpus.translation import Translation
+from groundmt.corpus.translation import Translation, distinct
 from groundmt.runtime import InputError
 from groundmt.vision.extractor import Extractor
 
@@ -44,6 +44,8 @@ class TranslationSystem(ABC):
     """Where its objects come from; None if it looks at no picture."""
     device: str = "cpu"
     """Where its network runs, and its detector."""
+    copies_unknown_words: bool = False
+    can_force: bool = False
 
     @abstractmethod
     def __init__(self, folder: Path, options: RunOptions) -> None: ...
@@ -57,10 +59,7 @@ class TranslationSystem(ABC):
         found = self._translate([sentences[index] for index in filled], their_scenes, nbest)
         for tokens in sentences:
             # Different subwords can spell the same text.
-            distinct: dict[str, Translation] = {}
-            for translation in next(found) if tokens else [Translation([], 0.0, {})]:
-                distinct.setdefault(translation.text, translation)
-            yield list(distinct.values())[:nbest]
+            yield distinct(next(found))[:nbest] if tokens else [Translation([], 0.0, {})]
 
     def trace(self, tokens: Tokens) -> str:
         """How the best translation was derived."""

@@ -14,6 +14,8 @@ from groundmt.systems.opened import NBestLists, RunOptions, Scenes, Tokens, Tran
 class OpenedPhraseBased(TranslationSystem):
     """The BTG decoder with its tables. It can show how it derived a translation."""
 
+    copies_unknown_words = True
+
     def __init__(self, folder: Path, options: RunOptions) -> None:
         from groundmt.btg.model import BtgModel
 

@@ -13,11 +13,12 @@ from groundmt.btg.model import BtgModel
 from groundmt.btg.tuning.bleu import bleu_statistics
 from groundmt.btg.tuning.mert import CandidatePool, optimize, pool_bleu
 from groundmt.corpus.encoding import Vocabulary, offsets_of
-from groundmt.corpus.pairs import languages_of, read_given_pairs
+from groundmt.corpus.pairs import read_given_pairs
 from groundmt.corpus.translation import Translation
 from groundmt.neural.model import NeuralModel
 from groundmt.runtime import log, tracked
 from groundmt.storage import model_folder
+from groundmt.storage.model_folder import Languages
 from groundmt.storage.provenance import Provenance
 from groundmt.storage.schemas.text import Pair
 from groundmt.systems.joined import RescoringSettings
@@ -92,7 +93,7 @@ def join_systems(
     """
     first, second = BtgModel.load(btg), NeuralModel.load(ovc, trust_code=True, device=device)
     second.network = second.network.in_precision("auto")
-    languages, weights = languages_of(pairs), {**first.card.weights, NEURAL: 0.0}
+    languages, weights = Languages.among(second.card), {**first.card.weights, NEURAL: 0.0}
     provenance = provenance.completed(training_pairs, pairs)
     card = JoinedCard(**dict(languages), provenance=provenance, rescoring=settings, weights=weights)
     given = [pair for pair in read_given_pairs(pairs, degraded) if pair.source]
@@ -124,7 +125,7 @@ def _pool(lists: Iterator[list[Translation]], pairs: list[Pair], names: list[str
     features, statistics = [], []
     for found, pair in zip(lists, pairs, strict=True):
         words = Vocabulary()
-        references = words.encode([pair.target, *pair.alternatives])
+        references = words.encode(pair.references)
         statistics.append(bleu_statistics(words.encode(each.tokens for each in found), references))
         features.append(np.array([[each.features[name] for name in names] for each in found]))
     offsets = offsets_of([len(rows) for rows in features])

@@ -14,6 +14,7 @@ from groundmt.storage import model_folder
 from groundmt.storage.files import require_equal_lengths
 from groundmt.storage.schemas.text import MASK_LEXICON
 from groundmt.systems.opened import TranslationSystem
+from groundmt.systems.whole_lines import WholeLines
 from groundmt.vision.scenes import DetectedScenes, SceneSource, stored_scenes
 
 File = str | PathLike[str]
@@ -22,8 +23,9 @@ File = str | PathLike[str]
 class Translator:
     """What `groundmt.load` returns: an opened system, with the handling of text around it."""
 
-    def __init__(self, system: TranslationSystem, trust_code: bool) -> None:
+    def __init__(self, system: TranslationSystem, trust_code: bool, protect: bool = True) -> None:
         self.system, self._trust_code = system, trust_code
+        self.lines = WholeLines(system, protect)
         self.source = TextProcessor.of(system.card, "source")
         self.target = TextProcessor.of(system.card, "target")
 
@@ -49,7 +51,7 @@ class Translator:
         scenes = self.scenes(names, Path(), Path(features) if features else None)
         if scenes is not None:
             require_equal_lengths({"sentences": tokens, "images": scenes})
-        found = self.system.translate(tokens, scenes[:] if scenes else None)
+        found = self.lines.translate(tokens, scenes[:] if scenes else None)
         return [self.target.write(best.tokens) for best, *_ in found]
 
     def read(

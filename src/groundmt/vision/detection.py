@@ -6,8 +6,8 @@ from pathlib import Path
 from pkgutil import resolve_name
 from typing import cast
 
-from groundmt.corpus.pictures.files import open_picture, read_image_list, require_pictures
-from groundmt.corpus.pictures.folders import PictureFolders
+from groundmt.corpus.pictures.files import open_picture, read_image_list
+from groundmt.corpus.pictures.folders import PictureFolders, require_pictures
 from groundmt.runtime import log, tracked
 from groundmt.runtime.pretrained import revision_of, warn_of_other_revision
 from groundmt.storage.schemas.pictures import NOUNS, OBJECTS, PICTURES, Objects

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from groundmt.corpus.pictures.files import require_pictures
+from groundmt.corpus.pictures.folders import require_pictures
 from groundmt.runtime import InputError, first_few
 from groundmt.storage.schemas.pictures import OBJECTS
 from groundmt.vision.cost import warn_of_cost

@@ -14,7 +14,8 @@ from hypothesis import strategies as st
 from groundmt.btg.lm.arpa import export_arpa, import_arpa, read_arpa
 from groundmt.btg.lm.automaton import LanguageModel
 from groundmt.corpus.encoding import Vocabulary
-from groundmt.corpus.text.tokens import escape, tokenize
+from groundmt.corpus.text.tokenizers import tokenize
+from groundmt.corpus.text.tokens import escape
 from groundmt.runtime import InputError
 from groundmt.storage.files import read_lines
 from groundmt.storage.schemas.phrase_based import NGRAMS
@@ -76,6 +77,7 @@ ngram 2=1
         ("-1 <s> a", "-1 b a", "line 9: .* not listed"),
         ("-1 <s> a\n", "", "not a whole ARPA file"),
         ("-1 </s>", "-1 a", "line 7: .* twice"),
+        ("-1 a -1", "-1 é -1\n-1 e\u0301 -1", "line 8: .* two Unicode forms"),
         ("</s>", "b", "lacks <s> or </s>"),
         ("2-grams", "3-grams", "line 8: sections"),
     ],
@@ -84,6 +86,12 @@ def test_a_malformed_arpa_file_is_refused(tmp_path, old, new, message):
     assert len(read_arpa(write(tmp_path / "good", ARPA))) == 5
     with pytest.raises(InputError, match=message):
         read_arpa(write(tmp_path / "bad", ARPA.replace(old, new)))
+
+
+@pytest.mark.parametrize("word", ["10\xa0000", "1\u30002", "\xa0", "a\x85"])
+def test_only_spaces_and_tabs_end_a_word_of_an_arpa_file(tmp_path, word):
+    rows = read_arpa(write(tmp_path / "lm", ARPA.replace(" a", f"\t{word}")))
+    assert rows[-2:] == [([word], -1, -1), (["<s>", word], -1, 0)]
 
 
 def test_every_entry_matches_lmplz(tmp_path, real_data, multi30k):

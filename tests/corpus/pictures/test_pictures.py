@@ -1,10 +1,12 @@
+import gzip
+
 import numpy as np
 import pytest
 from helpers import write
 from PIL import ExifTags, Image
 
 from groundmt.corpus.pictures.files import open_picture
-from groundmt.corpus.pictures.folders import PictureFolders
+from groundmt.corpus.pictures.folders import PictureFolders, require_pictures
 from groundmt.corpus.pictures.manifest import list_pictures
 from groundmt.runtime import InputError
 from groundmt.storage.schemas.pictures import PICTURES
@@ -120,3 +122,31 @@ def test_pictures_may_lie_in_several_folders_unless_two_of_one_name_differ(tmp_p
     upright().rotate(180).save(tmp_path / "new/both.png")
     with pytest.raises(InputError, match=r"both\.png could be any of .*old/both.*new/both"):
         list_pictures(tmp_path / "manifest", "val", folders, "error", names)
+
+
+@pytest.mark.parametrize(
+    "name", ["Sub\\Café.JPG", ".\\Sub\\Café.JPG", "sub/CAFÉ.jpg", "Sub/Cafe\u0301.JPG", "Sub/Café"]
+)
+def test_a_name_may_differ_in_slashes_case_unicode_form_or_suffix(tmp_path, name):
+    file = write(tmp_path / "Sub/Café.JPG", b"")
+    write(tmp_path / "Other/Café.JPG", b"")
+    assert [found.path for found in PictureFolders([tmp_path]).files_named(name)] == [file]
+    assert require_pictures([name], tmp_path) == {name: file}
+
+
+def test_a_loose_name_is_found_only_if_one_file_fits(tmp_path):
+    for name in ("x/a.png", "x/A.png"):
+        write(tmp_path / name, b"")
+    folders = PictureFolders([tmp_path])
+    assert [len(folders.files_named(name)) for name in ("a", "x/A", "a.PNG", "y/a")] == [1, 1, 2, 0]
+    with pytest.raises(InputError, match="could be any of"):
+        require_pictures(["x/a.PNG"], tmp_path)
+
+
+def test_an_empty_name_is_no_picture_and_falls_under_missing(tmp_path):
+    upright().save(tmp_path / "a.png")
+    names = write(tmp_path / "list.gz", gzip.compress("\ufeffa.png\r\n\r\n\r\na.png".encode()))
+    with pytest.raises(InputError, match=r"(?s)2 sentences have no picture.* 2, 3.*missing: drop"):
+        list_pictures(tmp_path / "manifest", "val", [tmp_path], "error", names)
+    list_pictures(tmp_path / "manifest", "val", [tmp_path], "blank", names)
+    assert [row.file for row in PICTURES.read(tmp_path / "manifest")] == [None, "a.png"]

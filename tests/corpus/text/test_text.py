@@ -9,9 +9,11 @@ from hypothesis import strategies as st
 
 from groundmt.corpus.encoding import RESERVED
 from groundmt.corpus.pairs import pair_sentences
+from groundmt.corpus.sentence_files import read_sentences
 from groundmt.corpus.settings import CleaningSettings
 from groundmt.corpus.text.stage import tokenize_set
-from groundmt.corpus.text.tokens import MASKS, escape, is_punctuation, to_text, tokenize
+from groundmt.corpus.text.tokenizers import tokenize
+from groundmt.corpus.text.tokens import MASKS, escape, is_punctuation, to_text
 from groundmt.runtime import InputError
 from groundmt.storage.files import read_lines
 from groundmt.storage.schemas.text import PAIRS, SENTENCES
@@ -34,10 +36,10 @@ def words_of(path, method="pretokenized", language="fr"):
         *(CLEAN.replace(" ", space) for space in "\t\xa0\r\u2028\x85\f\v"),
     ],
 )
-@pytest.mark.parametrize("name", ["text", "l'été 1.gz"])
+@pytest.mark.parametrize("name", ["text", "l'été 1.gz", "TEXT.GZ"])
 def test_a_file_as_users_save_it_reads_like_the_clean_one(tmp_path, saved, name):
     content = saved.removesuffix(" ").encode()
-    path = write(tmp_path / name, gzip.compress(content) if name.endswith(".gz") else content)
+    path = write(tmp_path / name, gzip.compress(content) if "." in name else content)
     assert words_of(path) == [["un", "café", "noir"], [], ["la", "fin"]]
 
 
@@ -126,3 +128,38 @@ def test_unequal_files_are_refused_with_each_count(tmp_path):
         read_corpus(tmp_path, "a\nb\n", "x\n")
     assert len(SENTENCES.read(tmp_path / "train.en")) == 2
     assert not (tmp_path / "train.de").exists()
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        (CLEAN.replace("\n", "\r"), "old Mac line ends.* LF or CRLF"),
+        (CLEAN.encode("utf-16"), "it is UTF-16"),
+        (CLEAN.encode("utf-16-le"), "it is probably UTF-16"),
+        (gzip.compress(CLEAN.encode(), mtime=0), r"gzipped, but not named \.gz"),
+        (b"%PDF-1.4\n\xe2\xe3", "line 2: .*it is a PDF"),
+        (
+            '\ufeff<?xml version="1.0"?>\n<a>b</a>\n',
+            "line 1: this is XML or SGML.* one on each line",
+        ),
+        ('\n<srcset setid="news">\n<seg id="1">a</seg>\n', "line 2: this is XML or SGML"),
+        ('<seg id="1">a</seg>\n', "this is XML or SGML"),
+        ("<talk>\n<p>a dog</p>\n</talk>\n\n", "this is XML or SGML"),
+        ('{"text": "a dog"}\n', "this is JSON"),
+    ],
+)
+def test_a_file_that_is_no_plain_text_is_told_what_it_is(tmp_path, content, message):
+    with pytest.raises(InputError, match=message):
+        read_sentences(write(tmp_path / "text", content))
+
+
+def test_a_sentence_may_start_with_markup_or_a_placeholder(tmp_path):
+    for line in ("<b>Save</b> it", "<s> a", "{name} is here"):
+        assert read_sentences(write(tmp_path / "text", line)) == [line]
+
+
+def test_a_blank_last_line_is_named_as_the_difference(tmp_path):
+    with pytest.raises(InputError, match=r"only difference is a blank last line.* in .*text\.de\."):
+        read_corpus(tmp_path, "a\nb\n", "x\ny\n \r\n")
+    with pytest.raises(InputError, match=r"3 lines in .*text\.de$"):
+        read_corpus(tmp_path, "a\nb\n", "x\n\ny\n")

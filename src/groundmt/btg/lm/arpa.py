@@ -5,12 +5,13 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import groupby
 from pathlib import Path
+from unicodedata import normalize
 
 from groundmt.btg.settings import MAX_ORDER
 from groundmt.corpus.encoding import RESERVED, UNKNOWN
-from groundmt.corpus.text.tokens import escape, to_text
+from groundmt.corpus.text.tokens import escape_once
 from groundmt.runtime import InputError
-from groundmt.storage.files import split_words, stream_lines, write_lines
+from groundmt.storage.files import stream_lines, write_lines
 from groundmt.storage.schemas.phrase_based import NGRAMS, Ngram
 
 _DECLARATION = re.compile(r"ngram\s+(\d+)\s*=\s*(\d+)")
@@ -44,14 +45,20 @@ def read_arpa(path: Path) -> list[Ngram]:
     """The n-grams, the shorter first. A model with no <unk> gets one that is all but impossible."""
     declared, order = Counter[int](), 0
     rows: dict[tuple[str, ...], Ngram] = {}
-    for number, line in enumerate(stream_lines(path), 1):
+    spellings: dict[str, str] = {}
+    for number, whole_line in enumerate(stream_lines(path, strip=False), 1):
+        line = whole_line.strip(" \t\r\n")
         if line == "\\end\\":
             break
         try:
             if section := _SECTION.fullmatch(line):
                 order = _next_order(order, int(section[1]))
             elif order and line:
-                _add_entry(rows, line, order)
+                # Other white space, such as a no-break space, is a part of a word.
+                fields = re.split("[ \t]+", line)
+                if order == 1:
+                    _refuse_twins(spellings, fields[1:2], f"{path}, line {number}")
+                _add_entry(rows, fields, order)
             elif declaration := _DECLARATION.fullmatch(line):
                 declared[int(declaration[1])] = int(declaration[2])
         except ValueError as error:
@@ -76,16 +83,25 @@ def _next_order(order: int, announced: int) -> int:
     return announced
 
 
-def _add_entry(rows: dict[tuple[str, ...], Ngram], line: str, order: int) -> None:
-    fields = split_words(line)
+def _refuse_twins(spellings: dict[str, str], words: list[str], place: str) -> None:
+    """Refuse a word that the model has in two Unicode forms. Our text has only one."""
+    for word in words:
+        if spellings.setdefault(normalize("NFC", word), word) != word:
+            raise InputError(
+                f"{place}: '{word}' is listed in two Unicode forms, such as NFC and NFD. "
+                "Normalise the model's text to NFC, and train it again."
+            )
+
+
+def _add_entry(rows: dict[tuple[str, ...], Ngram], fields: list[str], order: int) -> None:
     if len(fields) not in (order + 1, order + 2):
         raise ValueError(f"expected a log probability, {order} words, and perhaps a backoff")
     probability = max(float(fields[0]), _NEVER)
     backoff = float(fields[-1]) if len(fields) > order + 1 else 0.0
     if not (probability <= 0 and abs(backoff) <= -_NEVER):
         raise ValueError("a log probability must be at most 0, and a backoff from -100 to 100")
-    # Our own exports are escaped already, and other tools' are not.
-    words = tuple(w if w in RESERVED else escape(to_text([w])) for w in fields[1 : order + 1])
+    given = fields[1 : order + 1]
+    words = tuple(w if w in RESERVED else escape_once(normalize("NFC", w)) for w in given)
     if words in rows:
         raise ValueError("this n-gram is listed twice")
     if order > 1 and not (words[:-1] in rows and words[-1:] in rows):

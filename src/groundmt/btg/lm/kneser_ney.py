@@ -10,11 +10,11 @@ from groundmt.btg.settings import LanguageModelSettings
 from groundmt.btg.smoothing import discounts
 from groundmt.corpus.encoding import BEGIN, UNKNOWN, Ragged, Vocabulary
 from groundmt.corpus.pairs import languages_of
+from groundmt.corpus.sentence_files import stream_sentences
 from groundmt.corpus.text.processor import TextProcessor
 from groundmt.runtime import log
 from groundmt.runtime.kernels import Array
 from groundmt.storage.artifact import ColumnData
-from groundmt.storage.files import stream_lines
 from groundmt.storage.schemas.phrase_based import NGRAMS
 from groundmt.storage.schemas.text import PAIRS
 
@@ -106,7 +106,7 @@ def estimate_language_model(
     vocabulary, processor = Vocabulary(), TextProcessor.of(languages_of(pairs), "target")
     texts = [vocabulary.encode_column(PAIRS.table(pairs)["target"])]
     for path in monolingual or ():
-        sentences = processor.read(stream_lines(path), path)
+        sentences = processor.read(stream_sentences(path), path)
         texts.append(vocabulary.encode(filter(None, sentences)))
     with NGRAMS.writing(ngrams, settings=settings) as append:
         for part in estimate(Ragged.joined(texts), vocabulary, settings.order):

@@ -138,8 +138,7 @@ def _normalized(weights: Array) -> Array:
 def _references(model: BtgModel, pair: Pair, prepared: PreparedSentence) -> Ragged:
     """A pair's references, in the ids of its translations. None of those holds <unk>."""
     ids = ChainMap(prepared.new_words, model.target_words.ids)
-    references = pair.target, *pair.alternatives
-    return Ragged.of([[ids.get(word, UNKNOWN) for word in words] for words in references])
+    return Ragged.of([[ids.get(word, UNKNOWN) for word in words] for words in pair.references])
 
 
 def tune_system(

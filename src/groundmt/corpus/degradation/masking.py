@@ -5,6 +5,7 @@ from itertools import chain
 from pathlib import Path
 
 from groundmt.corpus.degradation.masker import Categories, Masker
+from groundmt.corpus.text.languages import language_of
 from groundmt.corpus.text.tokens import MASKS
 from groundmt.runtime import InputError, log
 from groundmt.settings.shared import DegradationSettings
@@ -67,7 +68,7 @@ def learn_lexicon(
             "No training sentence is in Entities, so no word can be masked. Check `image_list`, "
             "or leave out `entities` and name another corpus's `tag_lexicon`."
         )
-    masker = Masker(SENTENCES.about(sentences)["language"], settings.spacy_model)
+    masker = Masker(language_of(SENTENCES.about(sentences)["language"]).code, settings.spacy_model)
     masker.learn(tokens, categories)
     tokens, categories = _annotated(val_sentences, val_mentions, settings)
     guessed, true = [*chain(*masker.guess(tokens))], [*chain(*categories)]

@@ -1,18 +1,24 @@
 """Corpora that come as one file of rows and columns.
 
 `FORMATS` lists the readers, and `base.CorpusFormat` is what each must offer. Start with
-`columns.read_corpus_file`, which turns any reader's rows into sentence pairs.
+`reading.py`, which turns any reader's rows into sentence pairs. `header.py` finds the header, and
+`columns.py` what its names mean.
 """
 
 from pathlib import Path
 
 from groundmt.corpus.formats.base import CorpusFormat
 from groundmt.corpus.formats.delimited import Csv, Tsv
+from groundmt.corpus.formats.records import JsonLines, Parquet
+from groundmt.corpus.formats.spreadsheet import Spreadsheet
+from groundmt.corpus.formats.tmx import Tmx
 
-FORMATS = (Csv(),)
+FORMATS: tuple[CorpusFormat, ...] = (Tsv(), Csv(), Spreadsheet(), JsonLines(), Parquet(), Tmx())
 
 
 def format_of(path: Path) -> CorpusFormat:
-    """The format whose suffix is in the file's name. A file of any other name is TSV."""
+    """The format whose suffix stands last in the file's name. A file of any other name is TSV."""
     name = path.name.lower()
-    return next((each for each in FORMATS if any(s in name for s in each.suffixes)), Tsv())
+    places = {each: max(map(name.rfind, each.suffixes)) for each in FORMATS}
+    last = max(FORMATS, key=places.__getitem__)
+    return last if places[last] >= 0 else Tsv()

@@ -1,6 +1,7 @@
 """What a corpus format says of itself."""
 
 from abc import ABC, abstractmethod
+from collections import Counter
 from pathlib import Path
 from typing import NamedTuple
 
@@ -10,13 +11,38 @@ class Row(NamedTuple):
 
     line: int
     cells: list[str]
+    fault: str = ""
+    """Why it could not be read, if it could not."""
+
+
+NOT_TEXT = "\0"
+"""A cell that holds something else, such as a list. That is a fault only if its column is used."""
 
 
 class CorpusFormat(ABC):
-    """A way to store a corpus as rows and columns. `columns.py` finds what the columns mean."""
+    """A way to store a corpus as rows and columns. `reading.py` finds what the columns mean."""
 
-    suffixes: tuple[str, ...] = ()
+    suffixes: tuple[str, ...]
+    line_name = "line"
+    """What a message calls the thing that `Row.line` counts."""
+    has_names = False
+    """Whether its first row is always a header, and the order of its columns means nothing."""
 
     @abstractmethod
     def rows(self, path: Path) -> list[Row]:
-        """The rows that are not empty, all of one width, with `normalized` text in their cells."""
+        """All rows, with text in their cells. They may be empty, and differ in width."""
+
+
+def usual_width(rows: list[Row]) -> int:
+    """The most frequent number of cells in a row, among those of two or more."""
+    widths = Counter(len(row.cells) for row in rows if len(row.cells) > 1 and any(row.cells))
+    return max(widths, key=widths.__getitem__, default=0)
+
+
+def cell_text(value: object) -> str:
+    """A cell of a format that has types. An id of 7 may have been stored as 7.0."""
+    if isinstance(value, list | dict | bytes):
+        return NOT_TEXT
+    if value is None or value != value:  # pandas stores an empty cell as NaN.
+        return ""
+    return str(value).removesuffix(".0") if isinstance(value, float) else str(value)

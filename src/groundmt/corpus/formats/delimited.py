@@ -5,11 +5,14 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
-from groundmt.corpus.formats.base import CorpusFormat, Row
-from groundmt.runtime import InputError
-from groundmt.storage.files import normalized, stream_lines
+import regex
 
-_QUOTED = re.compile(r'"(?:[^"]|"")*"')
+from groundmt.corpus.formats.base import CorpusFormat, Row, usual_width
+from groundmt.corpus.sentence_files import require_plain_text
+from groundmt.runtime import InputError
+from groundmt.storage.files import stream_lines
+
+_QUOTED_CELL = regex.compile(r'(?<![^\t\n])"(?:[^"]++|"")*+"(?![^\t\n])')
 
 
 class Csv(CorpusFormat):
@@ -19,47 +22,56 @@ class Csv(CorpusFormat):
 
     def rows(self, path: Path) -> list[Row]:
         """Read the file with the one delimiter that makes it a table."""
-        return _read(path, ",;\t", quoted=True)
+        lines, readings, problems = _lines(path), {}, {}
+        if lines and re.fullmatch(r"sep=[,;\t]\n", lines[0]):  # A hint for Excel.
+            lines[0] = "\n"
+        for delimiter in ",;\t":
+            try:
+                readings[delimiter] = list(_split(lines, delimiter, path, quoted=True))
+            except InputError as error:
+                problems[delimiter] = error
+        fits = {delimiter: _fit(rows) for delimiter, rows in readings.items()}
+        best = [delimiter for delimiter in fits if fits[delimiter] == max(fits.values())]
+        # A few commas in the text do not make a table of a file whose own reading has failed.
+        if problems and (not best or 2 * fits[best[0]] <= len(readings[best[0]])):
+            raise problems[max(problems, key="".join(lines[:20]).count)]
+        if len(best) > 1 and fits[best[0]]:
+            raise InputError(
+                f"{path} could have commas or semicolons between columns. Save it as TSV."
+            )
+        return readings[best[0]]
 
 
 class Tsv(CorpusFormat):
-    """Cells between tabs. There is no quoting, so a lone quotation mark is text."""
+    """Cells between tabs. A quotation mark is text, unless a spreadsheet has plainly added it."""
+
+    suffixes = (".tsv",)
 
     def rows(self, path: Path) -> list[Row]:
-        """Read the file, and refuse one that a spreadsheet has quoted."""
-        rows = _read(path, "\t", quoted=False)
-        if _looks_quoted([cell for row in rows for cell in row.cells]):
-            raise InputError(f"{path} has a spreadsheet's quoting, but TSV has none. Name it .csv.")
-        return rows
+        """Read the file with no quoting, or with a spreadsheet's."""
+        lines = _lines(path)
+        plain, text = list(_split(lines, "\t", path, quoted=False)), "".join(lines)
+        quoted_cells, rest = _QUOTED_CELL.findall(text), _QUOTED_CELL.sub("", text)
+        if not quoted_cells or '"' in rest:
+            return plain
+        quoted = list(_split(lines, "\t", path, quoted=True))
+        if any("\n" in cell or "\t" in cell for cell in quoted_cells):
+            return quoted if len(quoted) - _fit(quoted) < len(plain) - _fit(plain) else plain
+        has_doubled_quotes = any('""' in cell[1:-1] for cell in quoted_cells)
+        quotes_all_text = not any(map(str.isalpha, rest))
+        quotes_for_commas = "," not in rest and all("," in cell for cell in quoted_cells)
+        return quoted if has_doubled_quotes or quotes_all_text or quotes_for_commas else plain
 
 
-def _read(path: Path, delimiters: str, quoted: bool) -> list[Row]:
+def _lines(path: Path) -> list[str]:
     lines = list(stream_lines(path, strip=False))
-    if len(lines) == 1 and "\r" in lines[0].strip():
-        raise InputError(f"{path} is all one line. End each row with LF or CRLF, not CR alone.")
-    readings, problems = [], {}
-    for delimiter in delimiters:
-        try:
-            readings.append(_rectangle(list(_split(lines, delimiter, quoted))))
-        except ValueError as error:
-            problems[delimiter] = error
-    if not readings:
-        likeliest = max(problems, key="".join(lines[:1]).count)
-        raise InputError(f"{path}, {problems[likeliest]}")
-    if len(readings) > 1:
-        raise InputError(f"{path} could have commas or semicolons between columns. Save it as TSV.")
-    return readings[0]
+    require_plain_text("".join(lines[:1]).strip(), path, 1)
+    return [line.replace("\r", " ").removesuffix("\n").rstrip(" ") + "\n" for line in lines]
 
 
-def _looks_quoted(cells: list[str]) -> bool:
-    marked = [cell for cell in cells if '"' in cell]
-    is_telling = len(marked) == len(cells) or any('""' in cell[1:-1] for cell in marked)
-    return is_telling and all(map(_QUOTED.fullmatch, marked))
-
-
-def _split(lines: list[str], delimiter: str, quoted: bool) -> Iterator[Row]:
+def _split(lines: list[str], delimiter: str, path: Path, quoted: bool) -> Iterator[Row]:
     reader = csv.reader(
-        (line.replace("\r", " ").removesuffix("\n").rstrip(" ") + "\n" for line in lines),
+        lines,
         delimiter=delimiter,
         quoting=csv.QUOTE_MINIMAL if quoted else csv.QUOTE_NONE,
         skipinitialspace=True,
@@ -68,23 +80,16 @@ def _split(lines: list[str], delimiter: str, quoted: bool) -> Iterator[Row]:
     line = 1
     try:
         for cells in reader:
-            if any(cells := [normalized(cell) for cell in cells]):
+            if any(cells):
                 yield Row(line, cells)
             line = reader.line_num + 1
     except csv.Error as error:
-        raise ValueError(f"line {line}: {error}. Check its quotes and its length.") from None
+        raise InputError(
+            f"{path}, line {line}: {error}. Check its quotes and its length."
+        ) from None
 
 
-def _rectangle(rows: list[Row]) -> list[Row]:
-    if not rows or len(rows[0].cells) < 2:
-        raise ValueError(
-            f"line {rows[0].line if rows else 1}: expected two columns or more. A file named .csv "
-            "has commas or semicolons between them, and any other has tabs. It has no title."
-        )
-    for line, cells in rows:
-        if len(cells) != len(rows[0].cells):
-            raise ValueError(
-                f"line {line}: {len(cells)} columns, but the first row has {len(rows[0].cells)}. "
-                "Give every row the same columns."
-            )
-    return rows
+def _fit(rows: list[Row]) -> int:
+    """How many rows have the usual width."""
+    width = usual_width(rows)
+    return sum(len(row.cells) == width for row in rows)

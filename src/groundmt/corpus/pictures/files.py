@@ -2,12 +2,13 @@
 
 import re
 from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
 
 import numpy as np
 from PIL import Image, ImageOps
 
-from groundmt.runtime import InputError, first_few
+from groundmt.runtime import InputError
 from groundmt.storage.files import stream_lines
 
 MAX_PIXELS = 80_000_000
@@ -25,32 +26,19 @@ def read_image_list(path: Path) -> list[str]:
     return [re.sub(r"#\d+$", "", line) for line in stream_lines(path)]
 
 
-def cropped_name(image: str, box: Sequence[str], place: str) -> str:
-    """The name of a part of a picture. `place` names the file and line in a message."""
-    try:
+def cropped_name(image: str, box: Sequence[str]) -> str:
+    """The name of a part of a picture."""
+    with suppress(ValueError, OverflowError):
         name = f"{image}#xywh={','.join(str(round(float(number))) for number in box)}"
-    except (ValueError, OverflowError):
-        name = ""
-    if not _CROP.search(name):
-        raise InputError(
-            f"{place}: a box is its x, y, width and height in pixels, not {', '.join(box)}. "
-            "If this line is a header, set `header: true`."
-        )
-    return name
+        if _CROP.search(name):
+            return name
+    raise ValueError(f"a box is its x, y, width and height in pixels, not {list(box)}")
 
 
 def split_crop(name: str) -> tuple[str, str]:
     """The name of the whole picture, and the rest."""
     crop = _CROP.search(name)
     return (name[: crop.start()], crop[0]) if crop else (name, "")
-
-
-def require_pictures(images: Sequence[str], folder: Path) -> dict[str, Path]:
-    """The file of each distinct name that is not empty."""
-    files = {image: folder / image for image in images if image}
-    if absent := [file for file in files.values() if not Path(split_crop(str(file))[0]).is_file()]:
-        raise InputError(f"These pictures are missing: {first_few(absent)}.")
-    return files
 
 
 def open_picture(path: Path) -> Image.Image:

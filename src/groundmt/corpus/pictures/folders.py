@@ -2,15 +2,21 @@
 
 import os
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from functools import cached_property
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 from typing import NamedTuple
+from unicodedata import normalize
 
 from PIL import Image
 
 from groundmt.corpus.pictures.files import split_crop
+from groundmt.runtime import InputError, first_few
 from groundmt.storage.files import walk_user_folder
+
+Index = dict[str, list[str]]
+"""Files or folders, by each name that may stand for them, with `_loose` spelling."""
 
 
 class PictureFile(NamedTuple):
@@ -33,6 +39,7 @@ class PictureFolders:
 
     def __init__(self, folders: Iterable[str | Path]) -> None:
         self.folders = [Path(folder) for folder in folders]
+        self._listings: dict[str, Index] = {}
 
     def __str__(self) -> str:
         return " or ".join(
@@ -41,10 +48,32 @@ class PictureFolders:
         )
 
     def files_named(self, image: str) -> list[PictureFile]:
-        """The files as listed, or else those of that name with a suffix or in a subfolder."""
+        """The files at that path, or else those of that name in any subfolder."""
         name, _ = split_crop(image)
-        listed = [PictureFile(folder, name) for folder in self.folders]
-        return _existing(listed) or _existing(self._by_name.get(name, []))
+        if not name:
+            return []
+        if listed := self._as_listed(name):
+            return listed
+        if "/" in name or "\\" in name:
+            return self.files_at(name)
+        anywhere = (
+            PictureFile(f, path)
+            for f in self.folders
+            for path in self._below[f].get(_loose(name), ())
+        )
+        return _closest(name, _existing(anywhere))
+
+    def files_at(self, name: str) -> list[PictureFile]:
+        """The files at a path, whose slashes, case or Unicode form may differ, or lack a suffix."""
+        if listed := self._as_listed(name):
+            return listed
+        path, found = PurePosixPath(name.replace("\\", "/")), []
+        for folder in self.folders:
+            ways = [Path()]
+            for part in path.parts:
+                ways = [way / entry for way in ways for entry in self._entries(folder / way, part)]
+            found += [PictureFile(folder, way.as_posix()) for way in ways]
+        return _closest(path.name, _existing(found))
 
     def path_of(self, file: str) -> Path:
         """Where a manifest's `file` is, with its crop."""
@@ -52,20 +81,66 @@ class PictureFolders:
         holding = (folder for folder in self.folders if (folder / whole).is_file())
         return next(holding, self.folders[0]) / file
 
+    def _as_listed(self, name: str) -> list[PictureFile]:
+        return _existing(PictureFile(folder, name) for folder in self.folders)
+
+    def _entries(self, folder: Path, name: str) -> list[str]:
+        """What a folder holds under a name."""
+        if name in ("/", ".."):
+            return [name]
+        if str(folder) not in self._listings:
+            self._listings[str(folder)] = {}
+            with suppress(OSError):
+                self._listings[str(folder)] = _index(entry.name for entry in folder.iterdir())
+        return self._listings[str(folder)].get(_loose(name), [])
+
     @cached_property
-    def _by_name(self) -> dict[str, list[PictureFile]]:
-        found, suffixes = defaultdict(list), Image.registered_extensions()
-        for folder in self.folders:
-            for relative in sorted(_files_below(folder)):
-                name = relative.rpartition("/")[2]
-                stem, dot, suffix = name.rpartition(".")
-                found[name].append(PictureFile(folder, relative))
-                if dot + suffix.lower() in suffixes:
-                    found[stem].append(PictureFile(folder, relative))
-        return found
+    def _below(self) -> dict[Path, Index]:
+        return {folder: _index(_files_below(folder)) for folder in self.folders}
 
 
-def _existing(files: list[PictureFile]) -> list[PictureFile]:
+def require_pictures(images: Sequence[str], folder: Path) -> dict[str, Path]:
+    """The file of each distinct name that is not empty, with its crop."""
+    folders, files, absent = PictureFolders([folder]), {}, []
+    for image in filter(None, dict.fromkeys(images)):
+        name, crop = split_crop(image)
+        found = [file.path for file in folders.files_at(name)]
+        if len(found) > 1:
+            raise InputError(f"{name} could be any of {first_few(found)}. Spell it as its file is.")
+        if found:
+            files[image] = Path(f"{found[0]}{crop}")
+        else:
+            absent.append(folder / image)
+    if absent:
+        raise InputError(f"These pictures are missing: {first_few(absent)}.")
+    return files
+
+
+def _loose(name: str) -> str:
+    return normalize("NFC", name).casefold()
+
+
+def _names_of(path: str) -> list[str]:
+    """A file's name and, if it is a picture's, the same without its suffix."""
+    name = path.rpartition("/")[2]
+    stem, dot, suffix = name.rpartition(".")
+    return [name, stem] if dot + suffix.lower() in Image.registered_extensions() else [name]
+
+
+def _index(paths: Iterable[str]) -> Index:
+    found = defaultdict(list)
+    for path in sorted(paths):
+        for name in _names_of(path):
+            found[_loose(name)].append(path)
+    return found
+
+
+def _closest(name: str, files: list[PictureFile]) -> list[PictureFile]:
+    """The files whose name is spelt exactly so, if there are any."""
+    return [file for file in files if name in _names_of(file.relative)] or files
+
+
+def _existing(files: Iterable[PictureFile]) -> list[PictureFile]:
     # Every run asks this for each picture, and pathlib would add a second for Multi30K's.
     return [file for file in files if os.path.isfile(os.path.join(*file))]  # noqa: PTH113, PTH118
 

@@ -57,7 +57,13 @@ def list_pictures(
 def survey_pictures(image_list: Path, folders: PictureFolders) -> PictureSurvey:
     """Find and open each distinct picture of a list."""
     pictures, problems, any_found = [], [], False
-    for image in tracked(sorted(set(read_image_list(image_list))), "Checking pictures"):
+    images = read_image_list(image_list)
+    if empty := [line for line, image in enumerate(images, 1) if not image]:
+        problems.append(
+            f"{len(empty):,} sentences have no picture: {image_list}, line {first_few(empty)}"
+        )
+        pictures.append(Picture("", None, None))
+    for image in tracked(sorted(set(images) - {""}), "Checking pictures"):
         files = folders.files_named(image)
         any_found |= bool(files)
         try:
@@ -89,10 +95,12 @@ def _opened(image: str, files: list[PictureFile]) -> Picture:
     """Open a picture, and take its digest. Several files of one name must be equal."""
     name, crop = split_crop(image)
     if not files:
-        raise InputError(f"{name or 'An empty name'}: no such file")
+        raise InputError(f"{name}: no such file")
     open_picture(Path(f"{files[0].path}{crop}"))
     digests = {digest_of_file(file.path) for file in files}
     if len(digests) > 1:
         paths = first_few([file.path for file in files])
-        raise InputError(f"{name} could be any of {paths}; list its subfolder, or keep only one")
+        raise InputError(
+            f"{name} could be any of {paths}; list its whole path as it is spelt, or keep only one"
+        )
     return Picture(image, files[0].relative + crop, digests.pop())

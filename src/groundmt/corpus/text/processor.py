@@ -1,20 +1,20 @@
-"""How one side of a corpus is written: from its lines to a system's tokens, and back.
+"""How one side of a corpus is written: from its lines to a system's tokens, and back."""
 
-Raw text is truecased: a first word loses its capital if it is usually written without one. Output
-gets a capital if most of the training text starts with one.
-"""
-
-from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Literal, Self
 
-from groundmt.corpus.text.tokens import detokenize, each_tokenized, to_text
+from groundmt.corpus.text.casing import Truecaser
+from groundmt.corpus.text.first_rules import FirstTruecaser, first_splitter, language_as_spelt
+from groundmt.corpus.text.languages import Language, language_of
+from groundmt.corpus.text.tokenizers import Splitter, each_tokenized, splitter
+from groundmt.corpus.text.tokens import SPACE, detokenize, to_text
+from groundmt.corpus.text.typography import plain_form
 from groundmt.settings.shared import Tokenizer
-from groundmt.storage.model_folder import Casing, Languages
+from groundmt.storage.model_folder import TEXT_RULES, Casing, Languages
 
-_WORDS_KEPT = 20_000
+Side = Literal["source", "target"]
 
 
 @dataclass(frozen=True)
@@ -22,64 +22,50 @@ class TextProcessor:
     """Tokenises and truecases one language's text, and undoes both."""
 
     tokenizer: Tokenizer
-    language: str
+    code: str
     casing: Casing | None = None
+    side: Side = "target"
+    """A target keeps its typography, since translations are to be written like it."""
+    rules: int = TEXT_RULES
 
     @classmethod
-    def of(cls, languages: Languages, side: Literal["source", "target"]) -> Self:
+    def of(cls, languages: Languages, side: Side) -> Self:
         """The processor for one side of some pairs, or of a model."""
-        return cls(languages.tokenizer, getattr(languages, side), languages.casing.get(side))
+        code, casing = getattr(languages, side), languages.casing.get(side)
+        return cls(languages.tokenizer, code, casing, side, languages.text_rules)
+
+    @cached_property
+    def language(self) -> Language:
+        """What its code stands for."""
+        return language_as_spelt(self.code) if self.rules == 1 else language_of(self.code)
+
+    @cached_property
+    def truecaser(self) -> Truecaser:
+        """What sets the case. With no `casing`, it changes nothing."""
+        casing = self.casing or Casing(lower="", capitalized=False)
+        return (FirstTruecaser if self.rules == 1 else Truecaser)(self.language, casing)
 
     def read(self, lines: Iterable[str], name: object, first_line: int = 1) -> Iterator[list[str]]:
         """The tokens of each line. `name` says in a message where the lines are from."""
-        sentences = each_tokenized(lines, self.tokenizer, self.language, name, first_line)
-        return map(self.truecased, sentences)
-
-    def truecased(self, tokens: list[str]) -> list[str]:
-        """The tokens with the first word in its usual case."""
-        return _with_first_word(tokens, self._usual_form) if self.casing else tokens
+        sentences = each_tokenized(lines, self._split, name, first_line)
+        return map(self.truecaser.truecased, sentences) if self.casing else sentences
 
     def write(self, tokens: Sequence[str]) -> str:
         """Turn tokens into a line that is written like the training text."""
         if self.tokenizer != "raw":
             return to_text(tokens)
-        if self.casing and self.casing.capitalized:
-            tokens = _with_first_word(tokens, _capitalized)
-        return detokenize(tokens, self.language)
-
-    def _usual_form(self, word: str) -> str:
-        lowered = word[0].lower() + word[1:]
-        return lowered if lowered in self._lower_words else word
+        return detokenize(self.truecaser.capitalized(tokens), self.language)
 
     @cached_property
-    def _lower_words(self) -> set[str]:
-        return set(self.casing.lower.split() if self.casing else ())
+    def _split(self) -> Splitter:
+        if self.rules == 1:
+            return first_splitter(self.tokenizer, self.language)
+        return (
+            self._split_raw if self.tokenizer == "raw" else splitter(self.tokenizer, self.language)
+        )
 
-
-def learn_casing(sentences: Iterable[Sequence[str]]) -> Casing:
-    """Find the words that usually have no capital, and whether sentences start with one."""
-    counts, starts = Counter[str](), list[str]()
-    for tokens in sentences:
-        first = _first_word(tokens)
-        starts += tokens[first : first + 1]
-        # A capital on the first word says nothing about that word.
-        counts.update(word for word in tokens[first : first + 1] if word[0].islower())
-        counts.update(tokens[first + 1 :])
-    lower = [w for w, n in counts.most_common() if w[0].islower() and n > counts[_capitalized(w)]]
-    capitalized = sum(w[0].isupper() for w in starts) > sum(w[0].islower() for w in starts)
-    return Casing(lower=" ".join(lower[:_WORDS_KEPT]), capitalized=capitalized)
-
-
-def _first_word(tokens: Sequence[str]) -> int:
-    """The place of the first word, after any quotation marks and brackets."""
-    starts = (place for place, token in enumerate(tokens) if token[0].isalnum() or token[0] == "<")
-    return next(starts, len(tokens))
-
-
-def _with_first_word(tokens: Sequence[str], change: Callable[[str], str]) -> list[str]:
-    first = _first_word(tokens)
-    return [*tokens[:first], *map(change, tokens[first : first + 1]), *tokens[first + 1 :]]
-
-
-def _capitalized(word: str) -> str:
-    return word[0].title() + word[1:]
+    def _split_raw(self, line: str) -> list[str]:
+        is_target = self.side == "target"
+        tokens = splitter("raw", self.language)(plain_form(line, self.language, is_target))
+        # A space has no translation.
+        return tokens if is_target else [token for token in tokens if token != SPACE]

@@ -1,23 +1,26 @@
 """Cuts raw text of any language into words and marks, such that it can be put together again.
 
-A mark that touched its neighbour carries a joiner on that side: `(￭ a dog ￭) ￭.` Chinese and
-Japanese put no spaces around their own characters, so those need none.
+A mark that touched its neighbour carries a joiner on that side: `(￭ a dog ￭) ￭.` Scripts that put
+no spaces between words need none. In Thai and its neighbours a space ends a phrase, and so is a
+piece itself.
 """
 
-import logging
 from collections.abc import Iterable, Iterator
+from enum import IntEnum
 from typing import NamedTuple
 
 import regex
 
+from groundmt.corpus.text.languages import IDEOGRAPHS, SOUTHEAST_ASIAN, Language
+from groundmt.corpus.text.verbatim import Verbatim, split_at_spans
+
 JOINER = "￭"
 
-_IDEOGRAPH = r"[\p{Han}\p{Hiragana}\p{Katakana}\u30fc]"
-_UNSPACED = regex.compile(rf"{_IDEOGRAPH}|[\u3000-\u303f\uff01-\uff60]")
+_WIDE = regex.compile(rf"[{IDEOGRAPHS}\u3000-\u303f\uff01-\uff60]")
+_SOUTHEAST_ASIAN = regex.compile(SOUTHEAST_ASIAN)
 _LETTER = r"[\p{L}\p{M}\p{N}\u200c\u200d\u00ad]"
 _WORD = rf"{_LETTER}+(?:(?:-|(?<=\d)[.,:](?=\d)){_LETTER}+)*"
 _PIECE = regex.compile(rf"(?P<word>{_WORD})|\.+|\X")
-_RUN = regex.compile(rf"({_IDEOGRAPH}+)")
 
 
 class Piece(NamedTuple):
@@ -28,56 +31,66 @@ class Piece(NamedTuple):
     joins_right: bool = False
 
 
-def is_unspaced(language: str) -> bool:
-    """Whether a language puts no spaces between its words."""
-    return base_language(language) in ("zh", "yue", "ja")
+class _Sort(IntEnum):
+    """Of two pieces that touch, the higher carries the joiner, so that words keep one form."""
+
+    WORD = 0
+    SPAN = 1
+    MARK = 2
 
 
-def cut(line: str, language: str) -> Iterator[Piece]:
-    """Cut a line into its words and marks."""
-    unspaced = is_unspaced(language)
-    for chunk in line.split():
-        found = [m for part in _segments(chunk, language) for m in _PIECE.finditer(part)]
-        pieces = [Piece(match[0]) for match in found]
-        for place in range(1, len(pieces)):
-            left, right = pieces[place - 1], pieces[place]
-            if unspaced and _needs_no_joiner(left.text, right.text):
-                continue
-            if found[place]["word"]:
-                pieces[place - 1] = left._replace(joins_right=True)
+def cut(line: str, language: Language, keep_spans: bool = True) -> list[Piece]:
+    """Cut a line into its words and marks. An address, a tag or the like is one piece."""
+    pieces: list[Piece] = []
+    last_sort = None
+    for text, sort in _sorted_texts(
+        split_at_spans(line) if keep_spans else [(line, None)], language
+    ):
+        if sort is None:  # A space.
+            last_sort = None
+            continue
+        piece = Piece(text)
+        if pieces and _needs_no_joiner(pieces[-1].text, text, language):
+            if last_sort is None and language.segmenter == "icu":
+                pieces.append(Piece(" "))
+        elif last_sort is not None:
+            if sort == _Sort.WORD or last_sort > sort:
+                pieces[-1] = pieces[-1]._replace(joins_right=True)
             else:
-                pieces[place] = right._replace(joins_left=True)
-        yield from pieces
+                piece = Piece(text, joins_left=True)
+        pieces.append(piece)
+        last_sort = sort
+    return pieces
 
 
-def join(pieces: Iterable[Piece], language: str) -> str:
+def join(pieces: Iterable[Piece], language: Language) -> str:
     """Put pieces together again, in whatever order they come: the reverse of `cut`."""
-    text, joins, unspaced = "", True, is_unspaced(language)
+    text, joins = "", True
     for piece in pieces:
-        joins = joins or piece.joins_left or (unspaced and _needs_no_joiner(text, piece.text))
+        joins = joins or piece.joins_left or _needs_no_joiner(text, piece.text, language)
         text += piece.text if joins else f" {piece.text}"
         joins = piece.joins_right
-    return text.strip()
+    return " ".join(text.split())
 
 
-def _needs_no_joiner(left: str, right: str) -> bool:
-    return bool(_UNSPACED.search(left[-1:] + right[:1]))
+def _sorted_texts(
+    parts: Iterable[tuple[str, Verbatim | None]], language: Language
+) -> Iterator[tuple[str, _Sort | None]]:
+    """Each piece's text with its sort, and each space with None."""
+    for part, kind in parts:
+        if kind:
+            yield part, _Sort.SPAN
+            continue
+        for place, chunk in enumerate(part.split(" ")):
+            if place:
+                yield " ", None
+            for segment in language.segments(chunk):
+                for match in _PIECE.finditer(segment):
+                    yield match[0], _Sort.WORD if match["word"] else _Sort.MARK
 
 
-def _segments(chunk: str, language: str) -> Iterator[str]:
-    """Chinese falls into jieba's words, and Japanese into characters."""
-    for place, run in enumerate(_RUN.split(chunk) if is_unspaced(language) else [chunk]):
-        if place % 2 == 0:
-            yield run
-        elif base_language(language) == "ja":
-            yield from run
-        else:
-            import jieba
-
-            jieba.setLogLevel(logging.ERROR)
-            yield from jieba.cut(run)
-
-
-def base_language(language: str) -> str:
-    """A language's code without its region, as "zh" for "zh-TW"."""
-    return language.lower().replace("_", "-").partition("-")[0]
+def _needs_no_joiner(left: str, right: str, language: Language) -> bool:
+    if not language.segmenter:
+        return False
+    unspaced = _SOUTHEAST_ASIAN if language.segmenter == "icu" else _WIDE
+    return bool(unspaced.search(left[-1:] + right[:1]))

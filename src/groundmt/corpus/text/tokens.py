@@ -1,81 +1,62 @@
-"""From a line of text to tokens and back.
+"""Tokens, and the text that they stand for.
 
 Our own symbols are written `<name>`, subwords begin with `▁`, and exchange formats split on `|||`.
-So the tokeniser escapes those three characters, reversibly, and a user's "<s>" stays a plain word.
+So a token has those three characters escaped, reversibly, and a user's "<s>" stays a plain word.
 """
 
 import html
 import re
 import unicodedata
-from collections.abc import Callable, Iterable, Iterator, Sized
-from functools import cache, lru_cache
+from collections.abc import Iterable
+from functools import lru_cache
 
-from groundmt.corpus.text import raw
-from groundmt.runtime import InputError
-from groundmt.settings.shared import CATEGORIES, Tokenizer
-from groundmt.storage.files import normalized
-
-MAX_LINE_WORDS = 2000
-MAX_LINE_CHARACTERS = 50_000
+from groundmt.corpus.text.languages import Language
+from groundmt.corpus.text.raw import JOINER, Piece, join
+from groundmt.corpus.text.verbatim import Verbatim, verbatim_kind
+from groundmt.settings.shared import CATEGORIES
 
 MASKS = {name: f"<{name}>" for name in (*CATEGORIES, "color")}
 """What degradation writes in place of a word."""
+SPACE = "␛s"
+"""A space as a token, or inside one."""
 
 _ESCAPES = {"␛": "␛e", "<": "␛l", "|": "␛p", "▁": "␛u"}
-_ESCAPED = re.compile(f"[{''.join(_ESCAPES)}]")
+_TO_ESCAPE = re.compile(f"[{''.join(_ESCAPES)}]")
 _UNESCAPES = {escaped: character for character, escaped in _ESCAPES.items()}
-_UNESCAPES["␛j"] = raw.JOINER
+_UNESCAPES |= {"␛j": JOINER, SPACE: " "}
+ESCAPE = re.compile("|".join(_UNESCAPES))
 _TYPED_MASK = re.compile(f"￭?(?:␛l|&lt;)￭? ?({'|'.join(MASKS)}) ?￭?(?:>|&gt;)￭?")
-_MOSES_ESCAPE = re.compile(r"&(?:amp|lt|gt|quot|apos|#\d+);")
-
-Splitter = Callable[[str], list[str]]
-
-
-def tokenize(
-    lines: Iterable[str], method: Tokenizer, language: str, name: object
-) -> list[list[str]]:
-    """The escaped tokens of each line. `name` says in a message where the lines are from."""
-    return list(each_tokenized(lines, method, language, name))
-
-
-def each_tokenized(
-    lines: Iterable[str], method: Tokenizer, language: str, name: object, first_line: int = 1
-) -> Iterator[list[str]]:
-    """Yield the escaped tokens of each line, and refuse a line past the limits."""
-    split = _splitter(method, language)
-    for number, line in enumerate(lines, first_line):
-        require_sentence(line, [], name, number)
-        tokens = split(normalized(line))
-        require_sentence(line, tokens, name, number)
-        yield tokens
-
-
-def require_sentence(line: str, words: Sized, name: object, number: int) -> None:
-    """Refuse a line that is too long to be a sentence."""
-    if len(line) > MAX_LINE_CHARACTERS or len(words) > MAX_LINE_WORDS:
-        raise InputError(
-            f"{name}, line {number}: the limit is {MAX_LINE_WORDS} words and "
-            f"{MAX_LINE_CHARACTERS} characters. Put one sentence on each line."
-        )
+MOSES_ESCAPE = re.compile(r"&(?:amp|lt|gt|quot|apos|#\d+);")
 
 
 def escape(text: str) -> str:
     """Hide the characters that mean something to us. `to_text` brings them back."""
-    return _ESCAPED.sub(lambda match: _ESCAPES[match[0]], text)
+    return _TO_ESCAPE.sub(lambda match: _ESCAPES[match[0]], text)
+
+
+def escape_once(text: str) -> str:
+    """The same for text that may be one of our own exports, whose escapes stay as they are."""
+    return re.sub(rf"(?!{ESCAPE.pattern}){_TO_ESCAPE.pattern}", lambda m: _ESCAPES[m[0]], text)
 
 
 def to_text(tokens: Iterable[str]) -> str:
     """The tokens as the user wrote them, with a space between each two."""
-    return re.sub("␛[ejlpu]", lambda match: _UNESCAPES[match[0]], " ".join(tokens))
+    return ESCAPE.sub(lambda match: _UNESCAPES[match[0]], " ".join(tokens))
 
 
-def detokenize(tokens: Iterable[str], language: str) -> str:
+def raw_token(piece: Piece) -> str:
+    """A piece of raw text as a token, with its joiners."""
+    text = escape(piece.text).replace(JOINER, "␛j").replace(" ", SPACE)
+    text = JOINER + text if piece.joins_left else text
+    return text + JOINER if piece.joins_right else text
+
+
+def detokenize(tokens: Iterable[str], language: Language) -> str:
     """The reverse of the `raw` tokeniser."""
     pieces = (
-        raw.Piece(to_text([t.replace(raw.JOINER, "")]), t[0] == raw.JOINER, t[-1] == raw.JOINER)
-        for t in tokens
+        Piece(to_text([t.replace(JOINER, "")]), t[0] == JOINER, t[-1] == JOINER) for t in tokens
     )
-    return raw.join(pieces, language)
+    return join(pieces, language)
 
 
 def with_typed_masks(tokens: list[str]) -> list[str]:
@@ -83,12 +64,17 @@ def with_typed_masks(tokens: list[str]) -> list[str]:
     return _TYPED_MASK.sub(r" <\1> ", " ".join(tokens)).split()
 
 
+def is_mask(token: str) -> bool:
+    """Whether a token is one of our own symbols. A user's "<" is escaped."""
+    return token.startswith("<")
+
+
 def plain_word(token: str) -> str:
     """The word that a token stands for: "'s" for "&apos;s", and "people" for its mask."""
-    if token.startswith("<"):
+    if is_mask(token):
         return token.strip("<>")
-    word = to_text([token.strip(raw.JOINER) or token])
-    return _MOSES_ESCAPE.sub(lambda match: html.unescape(match[0]), word)
+    word = to_text([token.strip(JOINER) or token])
+    return MOSES_ESCAPE.sub(lambda match: html.unescape(match[0]), word)
 
 
 @lru_cache(maxsize=100_000)
@@ -97,49 +83,14 @@ def is_punctuation(token: str) -> bool:
     return all(unicodedata.category(character)[0] == "P" for character in plain_word(token))
 
 
-@cache
-def _splitter(method: Tokenizer, language: str) -> Splitter:
-    if method == "raw":
-        return lambda line: list(map(_raw_token, raw.cut(line, language)))
-    if method == "moses":
-        split = _moses(language)
-    else:
-        split = _spacy(language) if method == "spacy" else str.split
-    return lambda line: escape(" ".join(split(line))).split()
+@lru_cache(maxsize=100_000)
+def kind_of(token: str) -> Verbatim | None:
+    """What a token of raw text is, if its form shows that it is to be copied."""
+    return None if is_mask(token) else verbatim_kind(to_text([token.strip(JOINER)]))
 
 
-def _raw_token(piece: raw.Piece) -> str:
-    text = escape(piece.text).replace(raw.JOINER, "␛j")
-    text = raw.JOINER + text if piece.joins_left else text
-    return text + raw.JOINER if piece.joins_right else text
-
-
-def _moses(language: str) -> Splitter:
-    from sacremoses import MosesPunctNormalizer, MosesTokenizer
-
-    normalizer, tokenizer = MosesPunctNormalizer(language), MosesTokenizer(language)
-    return lambda line: list(tokenizer.tokenize(normalizer.normalize(line.lower())))
-
-
-def _spacy(language: str) -> Splitter:
-    import spacy
-
-    if language == "zh":
-        # spaCy's default for Chinese is one token for each character.
-        pipeline = spacy.blank("zh", config={"nlp": {"tokenizer": {"segmenter": "jieba"}}})
-    else:
-        try:
-            pipeline = spacy.blank(language)
-        except ImportError:
-            return _split_off_punctuation
-    return lambda line: [token.text for token in pipeline.tokenizer(line) if not token.is_space]
-
-
-def _split_off_punctuation(line: str) -> list[str]:
-    """Tokenise a language that spaCy lacks, by splitting off each word's outer marks."""
-    tokens = []
-    for word in line.split():
-        inside = [i for i, char in enumerate(word) if unicodedata.category(char)[0] != "P"]
-        start, end = (inside[0], inside[-1] + 1) if inside else (0, len(word))
-        tokens += [*word[:start], word[start:end], *word[end:]]
-    return tokens
+def is_word(token: str) -> bool:
+    """Whether a token of raw text is a word, a mask or the like, and no mark or markup."""
+    if kind := kind_of(token):
+        return kind.is_word
+    return is_mask(token) or token.lstrip(JOINER)[:1].isalnum()

@@ -21,9 +21,12 @@ class BoundaryShare(Metric):
         """Derive each sentence again, and count the leaves of the trees."""
         from groundmt.btg.decoding.trace import boundary_share
         from groundmt.btg.model import BtgModel
+        from groundmt.corpus.lines.sentences import SourceSentences
 
         model, pruning = BtgModel.load(scored.files["model"]), PruningSettings.parse(scored.search)
-        trees = (model.derive(pair.source, pruning) for pair in tracked(scored.pairs, "Deriving"))
+        split = SourceSentences(model.card).of
+        sentences = [sentence for pair in scored.pairs for sentence in split(pair.source)]
+        trees = (model.derive(sentence, pruning) for sentence in tracked(sentences, "Deriving"))
         return Measurement(boundary_share(part for tree in trees for part in tree))
 
     @classmethod

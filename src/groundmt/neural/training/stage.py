@@ -20,7 +20,7 @@ from groundmt.neural.training.curves import write_curve
 from groundmt.neural.training.loop import Trainer
 from groundmt.runtime import InputError, log
 from groundmt.runtime.devices import compute_type
-from groundmt.scoring.scores import corpus_score
+from groundmt.scoring.scores import bleu_for_stopping
 from groundmt.storage.artifact import last_column_by_id
 from groundmt.storage.checkpoints import Checkpoint
 from groundmt.storage.model_folder import FUSION_FILE, LEXICON_FILE
@@ -112,7 +112,7 @@ def train_network(
     def val_bleu(current: Network) -> float:
         results = search(current, val_sources, SearchSettings(beam=1))
         hypotheses = [to_text(system.subwords.decode(best.ids)) for best, *_ in results]
-        return corpus_score("bleu", hypotheses, references_of(val)).value
+        return bleu_for_stopping(hypotheses, references_of(val))
 
     examples = [lookups.example(pair) for pair in train_pairs]
     if standardizer := system.network.standardizer:

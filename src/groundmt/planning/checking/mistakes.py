@@ -185,7 +185,6 @@ def _idle_keys(
 def _training_targets(plan: Plan) -> list[str]:
     """The training set's translations, or none if they are yet to be fetched."""
     from groundmt.corpus.demo.generate import training_captions
-    from groundmt.corpus.formats.columns import FileLayout, read_corpus_file
 
     if plan.corpus.origin == "demo":
         return [caption.french for caption in training_captions(plan.corpus.demo)]
@@ -193,7 +192,6 @@ def _training_targets(plan: Plan) -> list[str]:
     given = locations.given(train)
     with suppress(InputError):
         if isinstance(given, str):
-            rows = read_corpus_file(Path(given), FileLayout(**locations.layout(train)))
-            return [row.texts[1] for row in rows]
+            return [row.texts[1] for row in locations.read_file_of(train).rows]
         return read_lines(Path(given["texts"][1]))
     return []

@@ -4,6 +4,8 @@ from collections.abc import Iterator
 from itertools import chain, groupby
 from pathlib import Path
 
+from groundmt.corpus.formats.header import FileLayout
+from groundmt.corpus.formats.reading import read_corpus_file
 from groundmt.corpus.pairs import also_in, languages_of, repeats
 from groundmt.corpus.pictures.folders import PictureFolders
 from groundmt.corpus.pictures.manifest import (
@@ -12,13 +14,14 @@ from groundmt.corpus.pictures.manifest import (
     survey_pictures,
     unreadable,
 )
+from groundmt.corpus.sentence_files import stream_sentences
 from groundmt.corpus.text.processor import TextProcessor
-from groundmt.corpus.text.tokens import each_tokenized
+from groundmt.corpus.warning_signs import unknown_share
 from groundmt.planning.checking.requirements import Requirements
 from groundmt.runtime import InputError, first_few
 from groundmt.settings.base import Settings
 from groundmt.settings.shared import MissingPictures
-from groundmt.storage.files import print_lines, stream_lines
+from groundmt.storage.files import print_lines
 from groundmt.storage.model_folder import Languages
 from groundmt.storage.schemas.text import DRAWN_SPLIT, MASK_LEXICON, MENTIONS, PAIRS, Pair
 
@@ -46,6 +49,7 @@ def check_corpus(
     targets: dict[str, Requirements],
     notice: str | None,
     mistakes: list[str],
+    files: list[tuple[Path, FileLayout]],
     drawn: Path | None = None,
     mentions: list[Path] | None = None,
     monolingual: list[Path] | None = None,
@@ -54,15 +58,17 @@ def check_corpus(
     """Describe the corpus, say which targets can run, and fail if the config has `mistakes`.
 
     `sets` begins with the training set. `pairs` has them in that order, for each target language.
+    `files` are the sets that come in one.
     """
     listed = {name: listed[name] for name in sets if name in listed}
     surveys = {name: survey_pictures(each.image_list, each.places) for name, each in listed.items()}
     by_target = groupby(pairs, lambda path: PAIRS.about(path)["target"])
     lines = [line for _, paths in by_target for line in _text(list(paths))]
+    lines += (note for file in files for note in read_corpus_file(*file).notes)
     if drawn:
         lines += DRAWN_SPLIT.about(drawn)["notes"]
     for path in monolingual or []:
-        count = sum(1 for _ in each_tokenized(stream_lines(path), "pretokenized", "", path))
+        count = sum(1 for _ in stream_sentences(path))
         lines.append(f"Monolingual text: {count:,} lines in {path}")
     lines += _pictures(surveys, listed, missing)
     if mentions:
@@ -109,7 +115,7 @@ def _text(pairs: list[Path]) -> Iterator[str]:
         if rows is train:
             yield f"    distinct words: {len(source_words):,} and {len(target_words):,}"
         elif rows:
-            rates = _unknown_rate(sources, source_words), _unknown_rate(targets, target_words)
+            rates = unknown_share(sources, source_words), unknown_share(targets, target_words)
             yield "    unknown words: {:.1%} and {:.1%}".format(*rates)
             yield f"    references: {1 + len(rows[0].alternatives)}"
         yield from _sample(rows, languages)
@@ -119,6 +125,7 @@ def _text(pairs: list[Path]) -> Iterator[str]:
         yield "  Dropped: no training pair"
     yield f"  Duplicates: {repeats(train):,} training pairs repeat an earlier one"
     yield from _overlap(pairs[0], [*chain(*others)])
+    yield from (f"  Warning: {text}" for path in pairs for text in PAIRS.about(path)["warnings"])
     raw = [split for split, rows in sets.items() if _looks_raw(rows)]
     if languages.tokenizer == "pretokenized" and raw:
         yield (
@@ -161,7 +168,7 @@ def _pictures(
             yield f"  {split}: {describe_absence(split, pictures, places, origin)}"
             continue
         yield f"  {split}: {len(pictures) - len(problems):,} of {len(pictures):,}"
-        if others := [row.image for row in pictures if not row.file]:
+        if others := [row.image or "no picture" for row in pictures if not row.file]:
             yield f"    The others (missing: {missing}): {first_few(others)}"
 
 
@@ -200,11 +207,6 @@ def _targets(
 
 def _size(sentences: list[list[str]]) -> int:
     return sum(map(len, sentences))
-
-
-def _unknown_rate(sentences: list[list[str]], known: set[str]) -> float:
-    unknown = sum(word not in known for words in sentences for word in words)
-    return unknown / max(1, _size(sentences))
 
 
 def _looks_raw(rows: list[Pair]) -> bool:

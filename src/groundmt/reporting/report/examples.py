@@ -11,11 +11,12 @@ from sacrebleu.metrics.chrf import CHRF
 from groundmt.btg.decoding.trace import Leaf
 from groundmt.btg.model import BtgModel
 from groundmt.btg.settings import PruningSettings
+from groundmt.corpus.lines.sentences import SourceSentences
 from groundmt.corpus.pairs import languages_of, read_given_pairs
 from groundmt.corpus.pictures.files import open_picture
 from groundmt.corpus.pictures.folders import PictureFolders
 from groundmt.corpus.text.processor import TextProcessor
-from groundmt.corpus.text.tokens import plain_word
+from groundmt.corpus.text.tokens import is_mask, plain_word
 from groundmt.grounding.vectors import WordVectors
 from groundmt.grounding.weights import target_vision_similarity, word_weights
 from groundmt.reporting.report.contents import ReportContents, ShownSystem
@@ -53,7 +54,7 @@ def browser_data(contents: ReportContents) -> Json:
 
 
 def _words(tokens: list[str]) -> list[str]:
-    return [token if token.startswith("<") else plain_word(token) for token in tokens]
+    return [token if is_mask(token) else plain_word(token) for token in tokens]
 
 
 def _add_grounding(examples: list[Json], pairs: list[Pair], contents: ReportContents) -> None:
@@ -80,7 +81,7 @@ def _outputs(system: ShownSystem, pairs: list[Pair], contents: ReportContents) -
     write, chrf = TextProcessor.of(languages_of(contents.pairs), "target").write, CHRF()
     outputs: list[Json] = []
     for pair in pairs:
-        references = [write(tokens) for tokens in (pair.target, *pair.alternatives)]
+        references = list(map(write, pair.references))
         score = chrf.sentence_score(texts[pair.id], references).score
         outputs.append({"text": texts[pair.id], "chrf": round(score, 1)})
     if system.attention:
@@ -91,11 +92,12 @@ def _outputs(system: ShownSystem, pairs: list[Pair], contents: ReportContents) -
     if system.btg:
         model, degraded = BtgModel.load(system.btg), contents.degraded if system.degraded else None
         given = read_given_pairs(contents.pairs, degraded)
-        pruning = PruningSettings.parse(system.search)
+        pruning, sentences = PruningSettings.parse(system.search), SourceSentences(model.card)
         for output, pair in zip(tracked(outputs, "Deriving"), given, strict=False):
             output["derivation"] = [
                 [_words([*part.source]), _words([*part.target])] if isinstance(part, Leaf) else part
-                for part in model.derive(pair.source, pruning)
+                for sentence in sentences.of(pair.source)
+                for part in model.derive(sentence, pruning)
             ]
     return outputs
 

@@ -55,6 +55,7 @@ class Score(NamedTuple):
     metric: str
     seed: int
     value: Annotated[float, pa.float64()]
+    """NaN if it was not computed. The signature then says why."""
     signature: str
     statistics: list[list[int]]
     """For each sentence. BLEU: n-gram matches, n-gram totals, the reference length. Recovery: words

@@ -42,6 +42,11 @@ class Pair(NamedTuple):
     target: list[str]
     alternatives: list[list[str]]
 
+    @property
+    def references(self) -> list[list[str]]:
+        """All its translations. An empty one is absent, unless there is no other."""
+        return [tokens for tokens in (self.target, *self.alternatives) if tokens] or [[]]
+
 
 PAIRS = Artifact("pairs", Pair)
 

@@ -3,15 +3,17 @@
 The original has six columns and no labels. LXMERT's has ten, with ids of labels and attributes.
 """
 
+import re
 from base64 import b64decode
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import chain, islice
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from groundmt.runtime import InputError
+from groundmt.runtime import InputError, log
 from groundmt.storage.files import read_lines, stream_lines
 from groundmt.storage.schemas.pictures import Objects
 from groundmt.vision.extractor import Extractor
@@ -27,6 +29,11 @@ _LAYOUTS = {
 _HEADERS = "image_id", "img_id"
 MIN_ATTRIBUTE_SCORE = 0.1
 """As in the detector's own demo."""
+_LINES_FOR_WIDTH = 8
+
+
+class _CutLineError(ValueError):
+    """A line ends too early, as where the job that wrote the file was stopped and resumed."""
 
 
 class BottomUpReader:
@@ -37,36 +44,55 @@ class BottomUpReader:
             raise InputError("`vision.one_per_name` needs the objects' names: `bottom_up.labels`.")
         self._extractor = extractor
         self._labels, self._attributes = read_vocabulary(labels), read_vocabulary(attributes)
+        self.cut_lines: dict[str, str] = {}
+        """For each picture that has a line which ends too early, the message about it."""
 
     def read(
-        self, tsv: Path, wanted: Mapping[str, str], numbered: bool = False
+        self, files: Sequence[Path], wanted: Mapping[str, str], numbered: bool = False
     ) -> Iterator[Objects]:
-        """Yield the objects of the wanted pictures.
+        """Yield the objects of the wanted pictures, from their whole lines.
 
-        `wanted` maps an id in the file to its picture's name. Other lines are not decoded.
+        `wanted` maps an id in the files to its picture's name. Other lines are not decoded.
 
         A `numbered` file may have no others. Every set has a line 0, so they are the only sign that
         the file is another set's.
         """
+        found = (line for tsv in files for line in self._decoded(tsv, wanted, numbered))
+        # A line can be cut just where it still decodes, but its features are then too narrow.
+        first = list(islice(found, _LINES_FOR_WIDTH))
+        width = max((_width(row) for _, row in first), default=0)
+        for place, row in chain(first, found):
+            if _width(row) < width:
+                self._note_cut(row.image, place, f"its features differ in width from {width}")
+            else:
+                yield row
+
+    def _decoded(
+        self, tsv: Path, wanted: Mapping[str, str], numbered: bool
+    ) -> Iterator[tuple[str, Objects]]:
         for number, line in enumerate(stream_lines(tsv), 1):
-            fields = line.split("\t")
+            fields, place = line.split("\t"), f"{tsv}, line {number}"
             if not line or fields[0] in _HEADERS:
                 continue
-            try:
-                if len(fields) not in _LAYOUTS:
-                    raise ValueError(f"it has {len(fields)} columns, not 6 or 10")
-                row = dict(zip(_LAYOUTS[len(fields)], fields, strict=True))
-                if row["id"] in wanted:
-                    yield self._most_confident(wanted[row["id"]], row)
-                elif numbered:
-                    raise InputError(
-                        f"{tsv}, line {number} has the id {row['id']!r}, but the ids of this set "
-                        f"run from 0 to {len(wanted) - 1}. Is it the file of another set?"
-                    )
-            except ValueError as error:
+            if len(fields) == 1 and re.search("[ ,;]", line):  # The file has another delimiter.
+                raise InputError(_message(place, f"it has {len(fields)} columns, not 6 or 10"))
+            if fields[0] in wanted:
+                image = wanted[fields[0]]
+                try:
+                    yield place, self._most_confident(image, _whole_row(fields))
+                except _CutLineError as error:
+                    self._note_cut(image, place, error)
+                except ValueError as error:
+                    raise InputError(_message(place, error)) from error
+            elif numbered:
                 raise InputError(
-                    f"{tsv}, line {number} is not a line of bottom-up features: {error}."
-                ) from error
+                    f"{place} has the id {fields[0]!r}, but the ids of this set run from 0 to "
+                    f"{len(wanted) - 1}. Is it the file of another set?"
+                )
+
+    def _note_cut(self, image: str, place: str, reason: object) -> None:
+        self.cut_lines[image] = _message(place, reason)
+        log.warning("%s It is taken for a cut copy, and skipped.", self.cut_lines[image])
 
     def _most_confident(self, image: str, row: Mapping[str, str]) -> Objects:
         """A line's most confident objects. With no scores, the file's order stands."""
@@ -98,6 +124,27 @@ class BottomUpReader:
         boxes = (all_boxes[kept] / (size * 2)).clip(0, 1).tolist()
         features = all_features[kept].ravel()
         return Objects(image, labels, attributes, scores[kept].tolist(), boxes, features)
+
+
+def _whole_row(fields: list[str]) -> dict[str, str]:
+    """A line's fields by name, if it has them all, and its last one to the end."""
+    if len(fields) not in _LAYOUTS:
+        raise _CutLineError(f"it has {len(fields)} columns, not 6 or 10")
+    row = dict(zip(_LAYOUTS[len(fields)], fields, strict=True))
+    if not row["count"].isdecimal():
+        raise _CutLineError("it has no number of boxes")
+    size = len(row["features"].rstrip("=")) * 3 // 4
+    if len(row["features"]) % 4 or size % (4 * max(1, int(row["count"]))):
+        raise _CutLineError("its features are not a whole number for each box")
+    return row
+
+
+def _width(row: Objects) -> int:
+    return len(row.features) // len(row.labels)
+
+
+def _message(place: str, reason: object) -> str:
+    return f"{place} is not a line of bottom-up features: {reason}."
 
 
 def read_vocabulary(path: Path | None) -> list[str]:

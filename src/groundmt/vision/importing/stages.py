@@ -38,10 +38,15 @@ def import_bottom_up(
     reader, absent = BottomUpReader(extractor, labels, attributes), set(listed)
 
     def rows() -> Iterator[Objects]:
-        for path in [numbered_tsv] if numbered_tsv else tsv or []:
-            for row in reader.read(path, wanted, numbered=bool(numbered_tsv)):
-                absent.discard(row.image)
-                yield row
+        files = [numbered_tsv] if numbered_tsv else tsv or []
+        for row in reader.read(files, wanted, numbered=bool(numbered_tsv)):
+            absent.discard(row.image)
+            yield row
+        if (cut := sorted(absent & reader.cut_lines.keys())) and missing == "error":
+            raise InputError(
+                f"{reader.cut_lines[cut[0]]} The files have no whole line for {first_few(cut)}. "
+                "Add those lines, or set `missing: blank`."
+            )
         if absent and missing == "error":
             hint = "" if numbered_tsv else " If the ids are line numbers, use `numbered_tsv`."
             raise InputError(

@@ -10,16 +10,21 @@ function parseDerivation(parts) {
     } else if ("[⟨".includes(part)) {
       open.push([]);
     } else {
-      const [left, right] = open.pop(), inverted = part === "⟩";
-      open.at(-1).push({
-        left, right, inverted,
-        source: [...left.source, ...right.source],
-        target: inverted ? [...right.target, ...left.target] : [...left.target, ...right.target],
-        height: 1 + Math.max(left.height, right.height),
-      });
+      const [left, right] = open.pop();
+      open.at(-1).push(merged(left, right, part === "⟩"));
     }
   }
-  return open[0][0];
+  // A line of several sentences has a tree for each.
+  return open[0].reduce((left, right) => merged(left, right, false));
+}
+
+function merged(left, right, inverted) {
+  return {
+    left, right, inverted,
+    source: [...left.source, ...right.source],
+    target: inverted ? [...right.target, ...left.target] : [...left.target, ...right.target],
+    height: 1 + Math.max(left.height, right.height),
+  };
 }
 
 function drawDerivation(parts) {

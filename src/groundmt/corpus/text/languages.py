@@ -1,0 +1,106 @@
+"""What a language's code means for its text. Every tokeniser, caser and metric asks here."""
+
+import logging
+from collections.abc import Iterable
+from functools import cache
+from itertools import islice
+from typing import Literal, NamedTuple
+
+import langcodes
+import regex
+
+IDEOGRAPHS = r"\p{Han}\p{Hiragana}\p{Katakana}\u30fc"
+SOUTHEAST_ASIAN = r"\p{Line_Break=Complex_Context}"
+"""For a pattern: the letters of the scripts that put no spaces between words."""
+
+Segmenter = Literal["jieba", "characters", "icu"]
+_SEGMENTERS: dict[str, Segmenter] = {
+    **dict.fromkeys(["Hans", "Hant", "Hani"], "jieba"),
+    **dict.fromkeys(["Jpan", "Hira", "Kana"], "characters"),
+    **dict.fromkeys(["Thai", "Laoo", "Khmr", "Mymr"], "icu"),
+}
+_IDEOGRAPH_RUN = regex.compile(f"([{IDEOGRAPHS}]+)")
+_SOUTHEAST_ASIAN_RUN = regex.compile(rf"({SOUTHEAST_ASIAN}[{SOUTHEAST_ASIAN}\p{{M}}\u200c\u200d]*)")
+_TOO_LONG_FOR_A_WORD = regex.compile(
+    rf"[{IDEOGRAPHS}]{{6,}}|{SOUTHEAST_ASIAN}{{16,}}|[\p{{L}}\p{{M}}\u0f0b]{{40,}}"
+)
+_WITH_DOTLESS_I = "tr", "az", "crh"
+
+
+class Language(NamedTuple):
+    """A language, however its code was spelt."""
+
+    code: str
+    """Its shortest code, as "zh" for "cmn" and "zh-CN"."""
+    script: str
+    """Its script's code, as "Hans"."""
+
+    @property
+    def segmenter(self) -> Segmenter | None:
+        """What finds its words, if it puts no spaces between them."""
+        return _SEGMENTERS.get(self.script)
+
+    @property
+    def bleu_tokenizer(self) -> str:
+        """sacreBLEU's tokeniser for its raw text."""
+        if self.segmenter == "jieba":
+            return "zh"
+        return "char" if self.segmenter else "13a"
+
+    def segments(self, text: str) -> list[str]:
+        """Cut the runs of its script into words. What lies between the runs stays as it is."""
+        if not self.segmenter:
+            return [text]
+        runs = _SOUTHEAST_ASIAN_RUN if self.segmenter == "icu" else _IDEOGRAPH_RUN
+        parts = enumerate(runs.split(text))
+        return [word for n, part in parts for word in (self._words(part) if n % 2 else [part])]
+
+    def lower(self, text: str) -> str:
+        """In lower case. Python's own would turn "İ" into two characters."""
+        if self.code in _WITH_DOTLESS_I:
+            text = text.replace("I", "ı")
+        return text.replace("İ", "i").lower()
+
+    def capitalized(self, word: str) -> str:
+        """With a capital first letter."""
+        if self.code in _WITH_DOTLESS_I and word.startswith("i"):
+            return "İ" + word[1:]
+        if self.code == "nl" and word.startswith("ij"):
+            return "IJ" + word[2:]
+        return word[0].title() + word[1:]
+
+    def uncapitalized(self, word: str) -> str:
+        """The reverse of `capitalized`."""
+        size = 2 if self.code == "nl" and word.startswith("IJ") else 1
+        return self.lower(word[:size]) + word[size:]
+
+    def _words(self, run: str) -> Iterable[str]:
+        if self.segmenter == "icu":
+            from icu4py.breakers import WordBreaker
+
+            return WordBreaker(run, "und")  # ICU picks its dictionary by the script.
+        if self.segmenter == "jieba":
+            import jieba
+
+            jieba.setLogLevel(logging.ERROR)
+            return jieba.lcut(run)  # type: ignore[no-any-return]
+        return run
+
+
+@cache
+def language_of(code: str) -> Language:
+    """The language of a code in any usual spelling. A made-up code gets no special treatment."""
+    first_part = code.lower().replace("_", "-").partition("-")[0]
+    try:
+        tag = langcodes.Language.get(code)
+    except ValueError:
+        return language_of(first_part) if first_part != code else Language(code, "Latn")
+    usual = tag.prefer_macrolanguage().language or first_part
+    # Tools know Tagalog as "tl", which langcodes would turn into "fil".
+    return Language(min(usual, first_part, key=len), tag.maximize().script or "Latn")
+
+
+def looks_unsegmented(lines: Iterable[str]) -> bool:
+    """Whether much of a text's first lines is in runs of letters that are too long for words."""
+    sample = " ".join(islice(lines, 1000))
+    return 4 * sum(map(len, _TOO_LONG_FOR_A_WORD.findall(sample))) > len(sample)
