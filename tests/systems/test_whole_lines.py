@@ -101,6 +101,7 @@ def test_capitals_and_titles_are_given_in_their_ordinary_form(line, ordinary):
         "<b>A man is here.</b>|(The dogs play.)|65 dogs play.",
         "Dr. Baker met Mr. J. Snow in the U.S. Army, e.g. at No. 5 (really!), Sir.",
         "A man... The dogs play. and so on.Then not.",
+        "The man is a con.|The dogs play.",
         '"Is it snow?", Tom asked.',
     ],
 )
@@ -155,6 +156,8 @@ def test_the_list_of_a_line_has_its_sentences_best_combinations_and_forcing_give
         ("A %1$s is %2$d", "%2$d ist ein %1$s", "%2$d ist ein %1$s"),
         ("The man is 65", "der 65-jährige Mann", "Der 65-jährige Mann"),
         ("The 19th is 19", "der 19 ￭. ist 19 19", "Der 19. ist 19"),
+        ("The 65 is", "der￭ ￭x ￭.", "Der 65 x."),
+        ("A a.org is", "ein a.org ￭-￭ Rad", "Ein a.org -Rad"),
         ("https://example.org, 😀!", "nichts", "https://example.org, 😀!"),
         ("2 dogs, 3rd, 1990s, 1,000 cafés", "zwei Hunde", "Zwei Hunde"),
     ],
@@ -169,6 +172,7 @@ def test_a_network_is_given_words_that_it_has_learned_to_copy():
         "65 Hunde hat ein XK-455-Mann 😀.",
         ["a man in Paris has 17 dogs ￭."],
     )
+    assert translated("in a.org", saying("Paris-Mann"), NAMED_CARD)[0] == "a.org Mann"
     assert translated("Paris has %s", card=NAMED_CARD) == ("Paris has %s", ["Paris has 17"])
 
 

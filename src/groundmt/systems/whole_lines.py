@@ -7,7 +7,8 @@ from heapq import nlargest
 from itertools import islice, product
 from typing import Any
 
-from groundmt.corpus.lines.protection import ProtectedSentence, Protector
+from groundmt.corpus.lines.protection import Protector
+from groundmt.corpus.lines.restoring import ProtectedSentence
 from groundmt.corpus.lines.sentences import SourceSentences, split_sentences
 from groundmt.corpus.text.processor import TextProcessor
 from groundmt.corpus.text.raw import JOINER

@@ -1,8 +1,8 @@
 """Corpora that come as one file of rows and columns.
 
 `FORMATS` lists the readers, and `base.CorpusFormat` is what each must offer. Start with
-`reading.py`, which turns any reader's rows into sentence pairs. `header.py` finds the header, and
-`columns.py` what its names mean.
+`reading.py`, which turns any reader's rows into sentence pairs. `header.py` finds the header,
+`names.py` what its names mean, and `columns.py` which column is which.
 """
 
 from pathlib import Path

@@ -1,80 +1,93 @@
-"""What the names in a header say of its columns."""
+"""Settles which column of a corpus file is which."""
 
 import re
-from collections.abc import Callable
-from contextlib import suppress
-from functools import cache
+from collections import Counter
+from pathlib import Path
+from typing import NamedTuple
 
-import langcodes
-
+from groundmt.corpus.formats.header import FileLayout, Heading, folded
+from groundmt.corpus.formats.names import names_a_language, places_naming, places_of_languages
+from groundmt.corpus.settings import Column, Columns
 from groundmt.corpus.text.languages import language_of
+from groundmt.runtime import InputError, log
+from groundmt.settings.base import unknown
 
-_ROLES = {
-    "source": ["source", "src", "original"],
-    "target": ["target", "tgt", "trg", "translation"],
-}
-_MOST_WORDS = 4
-_SENTENCE_ENDS = tuple(".!?。।")
-
-
-def places_of_languages(names: list[str], source: str, target: str) -> tuple[int, int] | None:
-    """The columns of the source and of the target, from 0, if a header names both plainly."""
-    in_one_way = zip(_ways(names, source, "source"), _ways(names, target, "target"), strict=True)
-    for sources, targets in (*in_one_way, places_naming(names, source, target)):
-        if len(sources) == len(targets) == 1 and sources != targets:
-            return sources[0], targets[0]
-    return None
+_SHARE_OF_REMARKS = 0.25
+_VISUAL_GENOME_WIDTH = 7
+_NUMBER = re.compile(r"-?[\d.]+")
 
 
-def places_naming(names: list[str], source: str, target: str) -> tuple[list[int], list[int]]:
-    """The columns that name the source, and those that name the target, each in the surest way."""
-    sources, targets = _ways(names, source, "source"), _ways(names, target, "target")
-    return next(filter(None, sources), []), next(filter(None, targets), [])
+class Places(NamedTuple):
+    """The columns that are used, from 0."""
+
+    texts: list[int]
+    """The source, its translation, and any further references."""
+    image: int | None
+    box: list[int]
 
 
-def _ways(names: list[str], code: str, side: str) -> list[list[int]]:
-    """For each way to name a language, from the surest down, the columns that do."""
-    language, whole, words = language_of(code).code, _parts(code), list(map(_words, names))
-    ways: list[Callable[[list[str]], bool]] = [
-        lambda cell: cell == whole,
-        lambda cell: cell == [side],
-        lambda cell: any(_holds(cell, name) for name in _names_of(language)),
-        lambda cell: len(cell) < _MOST_WORDS and any(language_of(w).code == language for w in cell),
-        lambda cell: any(role in cell for role in _ROLES[side]),
-    ]
-    return [[place for place, cell in enumerate(words) if fits(cell)] for fits in ways]
+def find_places(heading: Heading, layout: FileLayout, path: Path, has_names: bool) -> Places:
+    """The columns that the config gives, or that are evident."""
+    columns = layout.columns or _evident_columns(heading, layout, path, has_names)
+    if layout.pictures and not columns.image:
+        raise InputError(f"The corpus has pictures: name their column of {path} in `columns`.")
+
+    def place(column: Column) -> int:
+        return _place(column, heading.names, heading.width, path)
+
+    texts = list(map(place, (columns.source, columns.target, *columns.references)))
+    if places_of_languages(heading.names, layout.source, layout.target) == (texts[1], texts[0]):
+        log.warning("By the header of %s, `columns` has the two languages swapped.", path)
+    image = place(columns.image) if columns.image else None
+    return Places(texts, image, list(map(place, columns.box or ())))
 
 
-def names_a_language(name: str) -> bool:
-    """Whether a column's name is the code of any major language, or holds its English name."""
-    words = _words(name)
-    if words and len(words[0]) == 2 and langcodes.tag_is_valid(name.replace("_", "-")):
-        return True
-    for word in words:
-        with suppress(LookupError):
-            found = langcodes.find(word, "en")
-            if len(found.language or "") == 2 and word in _parts(found.display_name()):
-                return True
-    return False
+def _evident_columns(heading: Heading, layout: FileLayout, path: Path, has_names: bool) -> Columns:
+    names, width, sample = heading.names, heading.width, heading.body[:1000]
+    named = places_of_languages(names, layout.source, layout.target)
+    boxes = sum(all(map(_NUMBER.fullmatch, row.cells[1:5])) for row in sample)
+    # A spreadsheet may have empty margins, or a remark here and there.
+    uses = Counter(place for row in sample for place, cell in enumerate(row.cells) if cell)
+    filled = sorted(place for place in uses if uses[place] > _SHARE_OF_REMARKS * len(sample))
+    is_visual_genome = _VISUAL_GENOME_WIDTH in (width, len(filled)) and 2 * boxes >= len(sample)
+    if is_visual_genome and named in (None, (5, 6), (6, 5)):
+        # Its English comes first, in whichever direction the corpus goes.
+        source, target = named or ((6, 5) if language_of(layout.target).code == "en" else (5, 6))
+        return Columns(image=1, box=(2, 3, 4, 5), source=source + 1, target=target + 1)
+
+    if not named and (width == 2 or len(filled) == 2):
+        both = (0, 1) if width == 2 else (filled[0], filled[1])
+        named = _of_two_columns(names, both, layout, has_names)
+    if not named:
+        listed = f" ({', '.join(names[:20])})" if names else ""
+        raise InputError(
+            f"{path} has {width} columns{listed}. Say which is {layout.source} and which is "
+            f"{layout.target}, by name or by place, as in `columns: {{source: 2, target: 1}}`."
+        )
+    image = "image" if layout.pictures and "image" in folded(names) else None
+    return Columns(source=named[0] + 1, target=named[1] + 1, image=image)
 
 
-def _words(name: str) -> list[str]:
-    """The words of a cell, or none if it is too much like a sentence to be a name."""
-    words = _parts(re.sub("(?<=[a-z])(?=[A-Z])", " ", name))
-    return [] if len(words) > _MOST_WORDS or name.endswith(_SENTENCE_ENDS) else words
+def _of_two_columns(
+    names: list[str], both: tuple[int, int], layout: FileLayout, has_names: bool
+) -> tuple[int, int] | None:
+    """The source is the first, unless the header names one language, or any other than ours."""
+    sources, targets = places_naming(names, layout.source, layout.target)
+    others = (name for place, name in enumerate(names) if place not in sources + targets)
+    if len(sources + targets) > 1 or any(map(names_a_language, others)):
+        return None
+    if sources == [both[1]] or targets == [both[0]]:
+        return both[1], both[0]
+    return None if has_names and not sources + targets else both
 
 
-def _parts(text: str) -> list[str]:
-    return re.findall(r"[^\s_.,:;/()\[\]（）-]+", text.casefold())
-
-
-def _holds(words: list[str], name: str) -> bool:
-    return f" {name} " in f" {' '.join(words)} "
-
-
-@cache
-def _names_of(code: str) -> set[str]:
-    """What the language is called, in all languages."""
-    from language_data.names import code_to_names
-
-    return {" ".join(_parts(name)) for name in code_to_names(code).values()}
+def _place(column: Column, names: list[str], width: int, path: Path) -> int:
+    if isinstance(column, int):
+        if column > width:
+            raise InputError(f"{path} has no column {column}, only {width}. Check `columns`.")
+        return column - 1
+    if column.casefold() not in folded(names):
+        raise InputError(f"{path}, its header: {unknown('column', column, names)}")
+    if folded(names).count(column.casefold()) > 1:
+        raise InputError(f"{path} has two columns named '{column}'. Give `columns` by place.")
+    return folded(names).index(column.casefold())

@@ -5,7 +5,8 @@ from typing import NamedTuple
 
 from groundmt.corpus.formats import FORMATS, format_of
 from groundmt.corpus.formats.base import NOT_TEXT, Row, usual_width
-from groundmt.corpus.formats.header import FileLayout, Places, find_heading, find_places, folded
+from groundmt.corpus.formats.columns import Places, find_places
+from groundmt.corpus.formats.header import FileLayout, find_heading, folded
 from groundmt.corpus.pictures.files import cropped_name
 from groundmt.corpus.sentence_files import require_sentence
 from groundmt.runtime import InputError, first_few

@@ -82,4 +82,5 @@ def _is_abbreviated(ending: Sequence[str], following: str, abbreviations: Set[st
         return False
     is_initial = len(word) == 1 and word.lower() != word.upper()
     is_before_number = following[0].isdigit() and len(word) <= _SHORT_WORD
-    return is_initial or is_before_number or not abbreviations.isdisjoint([word, word.title()])
+    usual = word.title() if word.isupper() or following.islower() else word
+    return is_initial or is_before_number or not abbreviations.isdisjoint([word, usual])
