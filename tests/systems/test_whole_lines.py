@@ -122,6 +122,11 @@ def test_a_line_stays_whole_if_the_training_lines_were_like_that():
     assert translated("A man. The dogs.", card=card)[1] == ["a man ￭. The dogs ￭."]
 
 
+def test_thai_sentences_have_a_space_between_them():
+    card = CARD.model_copy(update={"target": "th"})
+    assert translated("A man. The dogs.", saying("ฉัน ชอบ"), card)[0] == "ฉันชอบ ฉันชอบ"
+
+
 def test_each_sentence_sees_its_lines_picture():
     system = MadeUp(CARD, list)
     lines = Translator(system, False).lines

@@ -14,6 +14,7 @@ from typing import Any
 import snakemake.api  # Snakemake's modules import each other, and load only if this is the first.
 import snakemake.workflow
 from snakemake.dag import DAG
+from snakemake.io import strip_wildcard_constraints
 from snakemake.jobs import Reason
 from snakemake.logging import logger
 from snakemake_interface_common.exceptions import WorkflowError
@@ -74,7 +75,8 @@ class ContentDAG(DAG):  # type: ignore[misc]
             if not (self.output_index.match_producers(target) or Path(target).exists()):
                 names = [rule.name for rule in self.rules if not rule.has_wildcards()]
                 if "/" in target:
-                    names = [str(file) for rule in self.rules for file in rule.products()]
+                    files = (file for rule in self.rules for file in rule.products())
+                    names = list(map(strip_wildcard_constraints, files))
                 sys.exit(f"groundmt: {unknown('target', target, names)}")
         await super().init(**options)
 

@@ -12,6 +12,7 @@ from groundmt.corpus.lines.restoring import ProtectedSentence
 from groundmt.corpus.lines.sentences import SourceSentences, split_sentences
 from groundmt.corpus.text.processor import TextProcessor
 from groundmt.corpus.text.raw import JOINER
+from groundmt.corpus.text.tokens import SPACE
 from groundmt.corpus.translation import Translation, distinct
 from groundmt.systems.opened import NBestLists, Scenes, Tokens, TranslationSystem
 
@@ -110,11 +111,12 @@ class WholeLines:
         return distinct(self._joined(*two) for two in best)
 
     def _joined(self, first: Translation, second: Translation) -> Translation:
-        """One sentence's translation after another's, with a space between them."""
+        """One sentence's translation after another's. In Thai, only a space shows where they meet."""
         left, right = " ".join(first.tokens), " ".join(self._target.capitalized(second.tokens))
         features = Counter(first.features)
         features.update(second.features)
-        tokens = f"{left.removesuffix(JOINER)} {right.removeprefix(JOINER)}".split()
+        space = SPACE if self._target.language.segmenter == "icu" else ""
+        tokens = f"{left.removesuffix(JOINER)} {space} {right.removeprefix(JOINER)}".split()
         return Translation(tokens, first.score + second.score, dict(features))
 
 

@@ -123,6 +123,7 @@ def test_prose_is_not_taken_for_an_address_a_placeholder_or_markup():
 def test_an_address_ends_where_chinese_goes_on():
     found = tokens_of("看https://a.org/北京，发给dog@a.org吧", "zh")
     assert found == ["看", "https://a.org/北京", "，", "发给", "dog@a.org", "吧"]
+    assert detokenize(found, language_of("zh")) == "看 https://a.org/北京，发给 dog@a.org 吧"
 
 
 @pytest.mark.parametrize(

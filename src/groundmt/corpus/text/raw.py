@@ -12,7 +12,7 @@ from typing import NamedTuple
 import regex
 
 from groundmt.corpus.text.languages import IDEOGRAPHS, SOUTHEAST_ASIAN, Language
-from groundmt.corpus.text.verbatim import Verbatim, split_at_spans
+from groundmt.corpus.text.verbatim import Verbatim, split_at_spans, verbatim_kind
 
 JOINER = "￭"
 
@@ -65,12 +65,22 @@ def cut(line: str, language: Language, keep_spans: bool = True) -> list[Piece]:
 
 def join(pieces: Iterable[Piece], language: Language) -> str:
     """Put pieces together again, in whatever order they come: the reverse of `cut`."""
-    text, joins = "", True
+    text, last = "", Piece("", joins_right=True)
     for piece in pieces:
-        joins = joins or piece.joins_left or _needs_no_joiner(text, piece.text, language)
+        joins = last.joins_right or piece.joins_left
+        if _needs_no_joiner(text, piece.text, language):
+            joins = joins or not _is_address_beside_word(last.text, piece.text)
         text += piece.text if joins else f" {piece.text}"
-        joins = piece.joins_right
+        last = piece
     return " ".join(text.split())
+
+
+def _is_address_beside_word(left: str, right: str) -> bool:
+    """With no space there, a reader could not tell where the address ends."""
+    return any(
+        verbatim_kind(one) == Verbatim.ADDRESS and other[:1].isalpha()
+        for one, other in ((left, right), (right, left))
+    )
 
 
 def _sorted_texts(
