@@ -111,7 +111,7 @@ class WholeLines:
         return distinct(self._joined(*two) for two in best)
 
     def _joined(self, first: Translation, second: Translation) -> Translation:
-        """One sentence's translation after another's. In Thai, only a space shows where they meet."""
+        """One sentence's translation after another's. In Thai, a space ends a sentence."""
         left, right = " ".join(first.tokens), " ".join(self._target.capitalized(second.tokens))
         features = Counter(first.features)
         features.update(second.features)

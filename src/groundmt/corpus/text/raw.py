@@ -42,16 +42,15 @@ class _Sort(IntEnum):
 def cut(line: str, language: Language, keep_spans: bool = True) -> list[Piece]:
     """Cut a line into its words and marks. An address, a tag or the like is one piece."""
     pieces: list[Piece] = []
-    last_sort = None
-    for text, sort in _sorted_texts(
-        split_at_spans(line) if keep_spans else [(line, None)], language
-    ):
+    last_sort, segmenter = None, language.segmenter
+    parts = split_at_spans(line) if keep_spans else [(line, None)]
+    for text, sort in _sorted_texts(parts, language):
         if sort is None:  # A space.
             last_sort = None
             continue
         piece = Piece(text)
-        if pieces and _needs_no_joiner(pieces[-1].text, text, language):
-            if last_sort is None and language.segmenter == "icu":
+        if segmenter and pieces and _needs_no_joiner(pieces[-1].text, text, language):
+            if last_sort is None and segmenter == "icu":
                 pieces.append(Piece(" "))
         elif last_sort is not None:
             if sort == _Sort.WORD or last_sort > sort:
@@ -76,9 +75,11 @@ def join(pieces: Iterable[Piece], language: Language) -> str:
 
 
 def _is_address_beside_word(left: str, right: str) -> bool:
-    """With no space there, a reader could not tell where the address ends."""
+    """With no space there, a reader could not tell where its letters end."""
     return any(
-        verbatim_kind(one) == Verbatim.ADDRESS and other[:1].isalpha()
+        verbatim_kind(one) == Verbatim.ADDRESS
+        and any(map(str.isalpha, one))
+        and other[:1].isalpha()
         for one, other in ((left, right), (right, left))
     )
 
@@ -95,6 +96,9 @@ def _sorted_texts(
             if place:
                 yield " ", None
             for segment in language.segments(chunk):
+                if segment.isalpha():  # Most are, and this is much quicker than the pattern.
+                    yield segment, _Sort.WORD
+                    continue
                 for match in _PIECE.finditer(segment):
                     yield match[0], _Sort.WORD if match["word"] else _Sort.MARK
 

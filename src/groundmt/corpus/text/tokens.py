@@ -44,6 +44,7 @@ def to_text(tokens: Iterable[str]) -> str:
     return ESCAPE.sub(lambda match: _UNESCAPES[match[0]], " ".join(tokens))
 
 
+@lru_cache(maxsize=100_000)
 def raw_token(piece: Piece) -> str:
     """A piece of raw text as a token, with its joiners."""
     text = escape(piece.text).replace(JOINER, "␛j").replace(" ", SPACE)
@@ -89,6 +90,7 @@ def kind_of(token: str) -> Verbatim | None:
     return None if is_mask(token) else verbatim_kind(to_text([token.strip(JOINER)]))
 
 
+@lru_cache(maxsize=100_000)
 def is_word(token: str) -> bool:
     """Whether a token of raw text is a word, a mask or the like, and no mark or markup."""
     if kind := kind_of(token):

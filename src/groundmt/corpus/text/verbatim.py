@@ -50,7 +50,7 @@ _PATTERNS = {
         | (?:[a-z\d-]++\.)+ [a-z]{{2,}}+ / {_PATH}                           # bit.ly/dog
         | (?!\d++(?:\.\d{{3}}){{3}}) \d{{1,3}}(?:\.\d{{1,3}}){{3}} (?!\.?\d) (?::\d+)?  # 10.0.0.1
         | (?<![<>]) (?:~?/{_NAME}/|[A-Z]:\\) {_PATH}                         # /usr/bin, C:\dogs
-    ) | (?<![{_LETTER}&]) (?:@{_NAME} | \#(?=\d*+[^\W\d]){_LETTER}++)        # @dog, #dogs
+    ) | (?<![{_LETTER}&]) (?:@{_NAME} | \#(?=\d*+\p{{L}}){_LETTER}++)        # @dog, #dogs
       | (?<![A-Za-z]) (?i:https?://|www\.) {_PATH}
     """,
     Verbatim.PLACEHOLDER: r"""
