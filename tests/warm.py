@@ -21,8 +21,8 @@ from functools import cache
 from pathlib import Path
 
 LIBRARIES = """
-    duckdb matplotlib.backends.backend_agg matplotlib.figure numba pandas pyarrow.compute
-    pyarrow.parquet pydantic sacrebleu scipy.stats sklearn.linear_model sklearn.metrics
+    duckdb langcodes matplotlib.backends.backend_agg matplotlib.figure numba pandas pyarrow.compute
+    pyarrow.parquet pydantic sacrebleu sacremoses scipy.stats sklearn.linear_model sklearn.metrics
     snakemake.cli spacy torch._dynamo torchvision transformers.models.bert.modeling_bert
     transformers.models.resnet.modeling_resnet transformers.models.auto.tokenization_auto
 """

@@ -3,7 +3,6 @@
 import difflib
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
-from itertools import takewhile
 from typing import Annotated, Any, Self, get_args, get_origin
 
 import pydantic
@@ -86,13 +85,10 @@ def _nearest_homes(key: str, place: tuple[int | str, ...], root: type[Settings])
     """Where a key belongs: the paths that are the fewest steps from the `place` that it has."""
     by_steps = defaultdict(list)
     for path in (path for path in _paths_of(root) if path[-1] == key):
-        shared = len(
-            [
-                *takewhile(
-                    lambda two: two[0] in (two[1], _ANY_NAME), zip(path[:-1], place, strict=False)
-                )
-            ]
-        )
+        agree = [
+            ours in (theirs, _ANY_NAME) for ours, theirs in zip(path[:-1], place, strict=False)
+        ]
+        shared = [*agree, False].index(False)
         home = [*map(str, place[:shared]), *path[shared:]]
         by_steps[_ANY_NAME in home, len(place) + len(path) - 2 * shared].append(home)
     return by_steps[min(by_steps)] if by_steps else []

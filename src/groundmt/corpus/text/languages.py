@@ -6,7 +6,6 @@ from functools import cache
 from itertools import islice
 from typing import Literal, NamedTuple
 
-import langcodes
 import regex
 
 IDEOGRAPHS = r"\p{Han}\p{Hiragana}\p{Katakana}\u30fc"
@@ -90,6 +89,8 @@ class Language(NamedTuple):
 @cache
 def language_of(code: str) -> Language:
     """The language of a code in any usual spelling. A made-up code gets no special treatment."""
+    import langcodes  # Most jobs never ask, and its tables take a while to load.
+
     first_part = code.lower().replace("_", "-").partition("-")[0]
     try:
         tag = langcodes.Language.get(code)

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from enum import Enum
-from functools import lru_cache
+from functools import cache, lru_cache
 
 import regex
 
@@ -65,20 +65,23 @@ _PATTERNS = {
     ) [A-Za-z\d]*+ (?:[-_./][A-Za-z]*+\d[A-Za-z\d]*+ | [-_/][A-Z]++(?![a-z]))*+ (?!\p{Latin})
     """,
 }
-_SPAN = regex.compile(
-    "|".join(f"(?P<{kind.value}>{pattern}\n)" for kind, pattern in _PATTERNS.items()),
-    regex.VERBOSE | regex.VERSION1,
-)
 # Every span holds one of these, and most lines hold none.
 _MAY_HOLD_SPAN = regex.compile(r"[\d@#%{<$/\\_`&]|[.:]\w")
 _NUMBER = regex.compile(r"[0-9]+(?:-[0-9]+)*")
 _EMOJI = regex.compile(r"[\p{Extended_Pictographic}\p{Regional_Indicator}]|.\ufe0f?\u20e3")
 
 
+@cache
+def _any_span() -> regex.Pattern:
+    """Compiled on first use, since most jobs read no raw text."""
+    groups = (f"(?P<{kind.value}>{pattern}\n)" for kind, pattern in _PATTERNS.items())
+    return regex.compile("|".join(groups), regex.VERBOSE | regex.VERSION1)
+
+
 def split_at_spans(line: str) -> Iterator[tuple[str, Verbatim | None]]:
     """The parts of a line: each span that the tokeniser must not cut, and the text between."""
     start = 0
-    for match in _SPAN.finditer(line) if _MAY_HOLD_SPAN.search(line) else ():
+    for match in _any_span().finditer(line) if _MAY_HOLD_SPAN.search(line) else ():
         yield line[start : match.start()], None
         yield match[0], Verbatim(match.lastgroup)
         start = match.end()
@@ -92,5 +95,5 @@ def verbatim_kind(text: str) -> Verbatim | None:
         return Verbatim.NUMBER
     if _EMOJI.match(text):
         return Verbatim.SYMBOL
-    match = _MAY_HOLD_SPAN.search(text) and _SPAN.fullmatch(text)
+    match = _MAY_HOLD_SPAN.search(text) and _any_span().fullmatch(text)
     return Verbatim(match.lastgroup) if match else None
