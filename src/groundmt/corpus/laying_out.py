@@ -31,11 +31,12 @@ def lay_out(
 
     `drawn` remembers which pairs those have.
     """
-    rows, notes = (
-        read_corpus_file(given, layout) if isinstance(given, Path) else (_read_parallel(given), [])
-    )
-    for note in notes:
-        log.warning("%s", note)
+    if isinstance(given, Path):
+        rows, notes = read_corpus_file(given, layout)
+        for note in notes:
+            log.warning("%s", note)
+    else:
+        rows = _read_parallel(given)
     parts = [rows]
     if splitting and drawn:
         parts = split_rows(rows, [split for split, _ in laid_out[1:]], splitting, drawn)

@@ -56,8 +56,8 @@ def read_arpa(path: Path) -> list[Ngram]:
             elif order and line:
                 # Other white space, such as a no-break space, is a part of a word.
                 fields = re.split("[ \t]+", line)
-                if order == 1:
-                    _refuse_twins(spellings, fields[1:2], f"{path}, line {number}")
+                if order == 1 and len(fields) > 1:
+                    _refuse_twin(spellings, fields[1], f"{path}, line {number}")
                 _add_entry(rows, fields, order)
             elif declaration := _DECLARATION.fullmatch(line):
                 declared[int(declaration[1])] = int(declaration[2])
@@ -83,14 +83,13 @@ def _next_order(order: int, announced: int) -> int:
     return announced
 
 
-def _refuse_twins(spellings: dict[str, str], words: list[str], place: str) -> None:
+def _refuse_twin(spellings: dict[str, str], word: str, place: str) -> None:
     """Refuse a word that the model has in two Unicode forms. Our text has only one."""
-    for word in words:
-        if spellings.setdefault(normalize("NFC", word), word) != word:
-            raise InputError(
-                f"{place}: '{word}' is listed in two Unicode forms, such as NFC and NFD. "
-                "Normalise the model's text to NFC, and train it again."
-            )
+    if spellings.setdefault(normalize("NFC", word), word) != word:
+        raise InputError(
+            f"{place}: '{word}' is listed in two Unicode forms, such as NFC and NFD. "
+            "Normalise the model's text to NFC, and train it again."
+        )
 
 
 def _add_entry(rows: dict[tuple[str, ...], Ngram], fields: list[str], order: int) -> None:

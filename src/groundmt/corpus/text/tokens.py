@@ -25,6 +25,7 @@ _TO_ESCAPE = re.compile(f"[{''.join(_ESCAPES)}]")
 _UNESCAPES = {escaped: character for character, escaped in _ESCAPES.items()}
 _UNESCAPES |= {"␛j": JOINER, SPACE: " "}
 ESCAPE = re.compile("|".join(_UNESCAPES))
+_YET_TO_ESCAPE = re.compile(f"(?!{ESCAPE.pattern}){_TO_ESCAPE.pattern}")
 _TYPED_MASK = re.compile(f"￭?(?:␛l|&lt;)￭? ?({'|'.join(MASKS)}) ?￭?(?:>|&gt;)￭?")
 MOSES_ESCAPE = re.compile(r"&(?:amp|lt|gt|quot|apos|#\d+);")
 
@@ -36,7 +37,7 @@ def escape(text: str) -> str:
 
 def escape_once(text: str) -> str:
     """The same for text that may be one of our own exports, whose escapes stay as they are."""
-    return re.sub(rf"(?!{ESCAPE.pattern}){_TO_ESCAPE.pattern}", lambda m: _ESCAPES[m[0]], text)
+    return _YET_TO_ESCAPE.sub(lambda match: _ESCAPES[match[0]], text)
 
 
 def to_text(tokens: Iterable[str]) -> str:
