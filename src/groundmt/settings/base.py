@@ -116,7 +116,11 @@ def with_keys_of(*sorts: type[Settings], only_groups: bool = False) -> Any:
         for key, field in sort.model_fields.items()
         if isinstance(field.default, Settings) or not only_groups
     }
-    return pydantic.create_model("Keys", __base__=Settings, **fields)
+    # This class has no source, and pydantic's search for its docstrings would slow every start.
+    no_search = {"use_attribute_docstrings": False}
+    keys = pydantic.create_model("Keys", __base__=Settings, __cls_kwargs__=no_search, **fields)
+    keys.model_config = Settings.model_config  # Its subclasses do have docstrings.
+    return keys
 
 
 def one_of(names: Iterable[str]) -> pydantic.GetPydanticSchema:
