@@ -1,4 +1,4 @@
-"""A Python that has already imported the large libraries, and forks for each command.
+"""A Python that has already imported groundmt and the large libraries, and forks for each command.
 
 Most of a tiny job's time goes into imports, and the tests run hundreds of jobs. Under this Python,
 `sys.executable` is its own client, so the jobs of a workflow start here too.
@@ -9,6 +9,7 @@ import gc
 import importlib
 import json
 import os
+import pkgutil
 import runpy
 import socket
 import socketserver
@@ -17,6 +18,7 @@ import sys
 import tempfile
 import threading
 import traceback
+from contextlib import suppress
 from functools import cache
 from pathlib import Path
 
@@ -26,6 +28,8 @@ LIBRARIES = """
     snakemake.cli spacy torch._dynamo torchvision transformers.models.bert.modeling_bert
     transformers.models.resnet.modeling_resnet transformers.models.auto.tokenization_auto
 """
+PROJECT = Path(__file__).parents[1]
+OWN_ENTRIES = {str(PROJECT / "workflow/Snakefile"), str(PROJECT / "src/groundmt/cli/launch.py")}
 CLIENT = """#!{python} -IS
 import json, os, socket, sys
 with socket.socket(socket.AF_UNIX) as server:
@@ -59,9 +63,22 @@ class Command(socketserver.StreamRequestHandler):
         os.chdir(folder)
         os.environ.clear()
         os.environ.update(environment)
+        if OWN_ENTRIES.isdisjoint(arguments):  # It may run a changed copy of the source.
+            forget_groundmt()
         status = run([argument for argument in arguments if argument not in ("-I", "-P")])
         sys.stdout.flush()
         self.wfile.write(b"%d" % status)
+
+
+def import_groundmt():
+    for module in pkgutil.walk_packages([PROJECT / "src/groundmt"], "groundmt."):
+        with suppress(ModuleNotFoundError):  # detectron2 has an environment of its own.
+            importlib.import_module(module.name)
+
+
+def forget_groundmt():
+    for name in [name for name in sys.modules if name.partition(".")[0] == "groundmt"]:
+        del sys.modules[name]
 
 
 def run(arguments):
@@ -87,6 +104,7 @@ class Server(socketserver.ForkingMixIn, socketserver.UnixStreamServer):
 if __name__ == "__main__":
     for library in LIBRARIES.split():
         importlib.import_module(library)
+    import_groundmt()
     sys.modules["numba"].njit(lambda: 0)()
     gc.freeze()
     listener = Server(sys.argv[1], Command)
