@@ -5,8 +5,7 @@ BIN := $(VENV)/bin
 .PHONY: demo test pytest detectron2 lint format schema revisions
 
 demo: $(VENV)/installed
-	$(BIN)/snakemake compare --cores $(CORES)
-	@cat results/demo/tables/compare.md
+	@$(BIN)/groundmt run compare --cores $(CORES)
 
 test: lint pytest $(if $(DETECTRON2_PYTHON),detectron2)
 

@@ -86,7 +86,7 @@ corpora:
 
 # Each name is a target, for any corpus.
 tables:
-  compare: {}
+  compare: {first_as_baseline: true}
 
   # The OVC paper's tables. `targets`, `seeds` and `network` narrow them.
   table1:
@@ -211,7 +211,7 @@ systems:
   ovc_t: {network: {regions: none}, objective: {masking_loss: none}}
   ovc_t_transformer: {extends: [ovc_t, transformer]}
   ovc_i: {network: {regions: image}, objective: {masking_loss: none}}
-  ovc_hm: {network: {hard_masking: true}}
+  ovc_hm: {network: {hard_masking: remove}}
   ovc_lm: {objective: {masking_loss: paper}}
   ovc_lv: {objective: {vision_weighted: true}}
   ovc_lm_lv: {extends: ovc_lm, objective: {vision_weighted: true}}

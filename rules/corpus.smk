@@ -133,6 +133,7 @@ rule tokenize:
         sentences=paths.sentences,
     log:
         paths.log(paths.sentences),
+    priority: 2
     conda:
         "../envs/text.yaml"
     resources:
@@ -165,6 +166,7 @@ rule pair:
         pairs=paths.pairs,
     log:
         paths.log(paths.pairs),
+    priority: 2  # The estimate of the time left waits for the sets' sizes.
     conda:
         "../envs/text.yaml"
     resources:

@@ -91,7 +91,7 @@ rule score:
     params:
         **stage(
             "evaluation.scoring:score_system",
-            revision=2,
+            revision=3,
             cell=plan.cell,
             settings=plan.metric,
             search=lambda w: plan.system(w).search_settings(),

@@ -21,8 +21,11 @@ rule train:
     params:
         **stage(
             "neural.training.stage:train_network",
-            revision=4,
-            unwatched={"provenance": provenance},
+            revision=5,
+            unwatched={
+                "provenance": provenance,
+                "tensorboard": lambda w: paths.tensorboard.format(**w),
+            },
             by_products=["curve", "plot"],
             checkpoint=plan.checkpoint,
             network=lambda w: plan.system(w).network,

@@ -34,7 +34,7 @@ rule tabulate:
     conda:
         "../envs/text.yaml"
     params:
-        **stage("reporting.tables:write_table", revision=5, layout=lambda w: tables.layout(w.table)),
+        **stage("reporting.tables:write_table", revision=6, layout=lambda w: tables.layout(w.table)),
     shell:
         RUN
 
@@ -78,7 +78,7 @@ rule write_report:
     params:
         **stage(
             "reporting.report.page:write_report",
-            revision=3,
+            revision=4,
             contents=lambda w: report_contents(tables),
         ),
     shell:

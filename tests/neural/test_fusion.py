@@ -53,3 +53,17 @@ def test_feature_dropout_acts_in_training_only():
     source = tiny.batch(tiny.examples(3), network).source
     assert torch.equal(*(network.eval().encode(source).states for _ in range(2)))
     assert not torch.equal(*(network.train().encode(source).states for _ in range(2)))
+
+
+def test_removed_objects_are_as_if_the_picture_lacked_them():
+    network, (example,) = tiny.network(hard_masking="remove"), tiny.examples(1)
+
+    def states(**changes):
+        changed = example._replace(source=example.source._replace(**changes))
+        return network.encode(tiny.batch([changed], network).source).states
+
+    features = example.source.features
+    torch.testing.assert_close(
+        states(visible=[True, False, True]), states(features=features[::2].copy())
+    )
+    torch.testing.assert_close(states(visible=[False] * 3), states(features=features[:0]))

@@ -110,7 +110,7 @@ def test_a_conda_environment_has_the_packages_version_bounds(name):
     own = {"text": {"sacremoses", "pip"}, "detectron2": {"detectron2>=0.6", "torchvision"}}.get(
         name, set()
     )
-    assert on_pypi - own - {"python=3.12"} <= set(project["dependencies"])
+    assert on_pypi - own - {"python=3.12"} <= set(map(str.lower, project["dependencies"]))
 
 
 SHIPPED = yaml.safe_load((PROJECT / "config.yaml").read_bytes())

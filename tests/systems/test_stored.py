@@ -20,6 +20,7 @@ from groundmt.cli.forcing import forced
 from groundmt.cli.stream import InputBatch
 from groundmt.storage.files import read_lines
 from groundmt.storage.model_folder import FORMAT
+from groundmt.storage.schemas.results import CURVE
 
 STORED = Path(__file__).parents[1] / "stored"
 MODELS = sorted(card.parent.name for card in STORED.glob("*/model.json"))
@@ -39,6 +40,12 @@ def test_a_stored_model_gives_its_translations(name, monkeypatch):
 @pytest.mark.parametrize("name", ["btg-1", "ovc-1"])
 def test_a_thousand_words_translate(name):
     assert groundmt.load(STORED / name, beam=1).translate(["red dog sees cat " * 250])[0]
+
+
+def test_a_curve_of_format_1_opens_with_no_val_loss():
+    first, *_, last = CURVE.read(STORED / "curve-1.parquet")
+    assert (first.epoch, last.epoch, last.val_loss) == (1, 7, None)
+    assert last.val_bleu > 90
 
 
 def test_every_kind_is_stored_in_the_present_format():

@@ -10,7 +10,7 @@ import helpers
 import pytest
 from helpers import GROUNDMT, PROJECT, assert_refused, build, planned, snakemake, write
 from PIL import Image
-from workflow.browser import opened
+from workflow.browser import chromium, opened
 
 from groundmt.evaluation.scoring import Cell, score_system
 from groundmt.storage.files import read_lines
@@ -44,7 +44,7 @@ def after(demo, *settings):
     return planned(demo, *(["--config", *settings] if settings else []), project=demo)
 
 
-@pytest.mark.parametrize("system", ["ovc_degraded", "ovc_lm_lv_degraded"])
+@pytest.mark.parametrize("system", ["ovc_degraded", "ovc_hm_degraded", "ovc_lm_lv_degraded"])
 def test_objects_beat_the_text_only_twin_unless_pictures_are_shuffled(scores, system):
     twin = scores["ovc_t_degraded", "bleu"]
     assert scores[system, "bleu"] >= twin + 10
@@ -59,7 +59,13 @@ def test_both_systems_learn_the_undegraded_language(scores):
 
 def test_the_table_says_what_it_rests_on(demo):
     table = (demo / "results/demo/tables/compare.md").read_text("utf-8")
-    for note in ("generated from a seed", "upper bound", "gamma: auto", "1,500 in training"):
+    for note in (
+        "generated from a seed",
+        "upper bound",
+        "gamma: auto",
+        "1,500 in training",
+        "Gains are over btg or ovc_t_degraded",
+    ):
         assert note in table
 
 
@@ -141,6 +147,7 @@ def test_training_leaves_its_learning_curve(demo):
     first, *_, last = CURVE.read(curves / "seed1.parquet")
     assert (first.epoch, last.epoch) == (1, 7)
     assert last.loss < first.loss
+    assert last.val_loss < first.val_loss
     assert last.val_bleu > first.val_bleu
     assert Image.open(curves / "seed1.png").format == "PNG"
 
@@ -173,11 +180,13 @@ def test_the_slides_tables_share_models_and_need_no_network(demo):
 def test_the_report_in_a_browser(demo):
     build(demo, "report", "--config", QUICK, project=demo)
     results, system = demo / "results/demo", "ovc_lm_lv_degraded"
-    with opened(results / "report.html") as page:
+    with chromium() as browser, opened(browser, results / "report.html") as page:
+        assert "ovc_degraded uses the picture" in page.inner_text("#findings")
+        assert "irrelevant (hard masking)" in page.inner_text("#tables")
         assert "tok:none" in page.inner_text("#tables")
         assert page.locator("#tables .interval").count() == 8 + 11 + 2
         for picture in ("#curves img", "#windows img", ".photo img"):
-            assert page.locator(picture).evaluate("picture => picture.naturalWidth") > 0
+            assert page.locator(picture).first.evaluate("picture => picture.naturalWidth") > 0
 
         page.select_option("[name=a]", label=system)
         page.select_option("[name=b]", label="ovc_t_degraded")
@@ -189,9 +198,11 @@ def test_the_report_in_a_browser(demo):
         id = re.search(r"test:\d+", page.inner_text("#example"))[0]
         line = int(id.removeprefix("test:")) - 1
         output = read_lines(results / f"en-fr/outputs/{system}/seed1/test.own.txt")[line]
-        assert page.locator(".outputs tr").last.locator("td").nth(1).inner_text() == output
+        assert page.locator("#diff .text").first.inner_text() == output
         relevant = dict(RELEVANCE.read(results / "grounding/boxes/test/d.original.parquet"))[id]
-        assert page.locator(".box.relevant").count() == sum(relevant)
+        assert page.locator(".box.estimated").count() == sum(relevant)
+        masks = set(re.findall(r"<(?!color)(\w+)>", page.inner_text("#example")))
+        assert set(page.locator(".box.gold").all_text_contents()) == masks
         assert page.locator(".weighted").count() > 0
 
         attended = ATTENTION.read(results / f"en-fr/outputs/{system}/seed1/test.attention.parquet")

@@ -58,7 +58,9 @@ def test_init_check_run_and_translate(groundmt, tmp_path):
     table = "tables={compare: {systems: [ovc_t], metrics: [bleu]}}"
     run = groundmt(folder, "run", "--config", table, "--cores", 2, "--config", small, quick)
     assert run.returncode == 0, run.stderr
-    assert re.search(r"Snakefile: .*/site-packages/groundmt/project/", run.stderr)
+    (log,) = sorted(folder.glob(".snakemake/log/*"))[-1:]
+    assert re.search(r"Snakefile: .*/site-packages/groundmt/project/", log.read_text("utf-8"))
+    assert len((run.stderr + run.stdout).splitlines()) <= 80
     table = (folder / "results/mine/tables/compare.md").read_text("utf-8")
     assert float(re.search(r"ovc_t .* ([\d.]+) \|", table)[1]) > 80
     assert "tok:13a" in table

@@ -7,6 +7,7 @@ from pydantic import Field, NonNegativeInt, PositiveFloat
 from groundmt.settings.base import Count, Settings
 
 MAX_ORDER = 6
+_USUAL_ROUNDS = 4
 
 
 class ExtractionSettings(Settings):
@@ -80,6 +81,10 @@ class TuningSettings(Settings):
     """Random starting points in each round, beside the current weights."""
     pruning: PruningSettings = PruningSettings()
     """The search while tuning, set apart so that a new beam size does not tune again."""
+
+    def likely_rounds(self, done: int = 0) -> int:
+        """How often val will be decoded in all, given the rounds that are done."""
+        return min(self.iterations + 1, max(_USUAL_ROUNDS, done + 2))
 
     def idle(self) -> dict[str, str]:
         """With no round, nothing is searched for."""

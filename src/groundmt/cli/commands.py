@@ -52,21 +52,34 @@ def init(folder: Annotated[Path, Argument(help="A folder for the config and resu
 
 @app.command(context_settings=_PASSED_ON)
 def check(context: typer.Context) -> None:
-    """Read the config and every input, and say what they hold. Takes the arguments of `run`."""
-    from groundmt.cli.project import run_workflow
+    """Read the config and every input, and say what they hold and how long a run will take.
 
-    run_workflow(["check_corpus", "--quiet", "all", *context.args])
+    It takes the arguments of `run`.
+    """
+    from groundmt.cli.project import Invocation, check_workflow
+
+    check_workflow(Invocation.parse(context.args))
+
+
+@app.command(context_settings=_PASSED_ON)
+def targets(context: typer.Context) -> None:
+    """List what `run` can build. It takes the arguments of `run`."""
+    from groundmt.cli.project import Invocation, print_targets
+
+    print_targets(Invocation.parse(context.args))
 
 
 @app.command(context_settings=_PASSED_ON)
 def run(context: typer.Context) -> None:
     """Run the workflow in this folder. Targets and all other arguments go to Snakemake.
 
+    --verbose shows Snakemake's own output in place of the display.
+
     After an upgrade, --keep-models keeps the trained models that would be made again.
     """
-    from groundmt.cli.project import run_workflow
+    from groundmt.cli.project import Invocation, run_workflow
 
-    run_workflow(context.args)
+    run_workflow(Invocation.parse(context.args))
 
 
 @app.command()

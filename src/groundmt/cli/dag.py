@@ -22,14 +22,20 @@ from snakemake_interface_common.exceptions import WorkflowError
 from groundmt.planning.freshness import Ledger, PlannedJob
 from groundmt.settings.base import unknown
 
+_ALL_TARGETS = "`groundmt targets` lists them all."
 
-def judge_by_content(before_planning: Callable[[], None]) -> None:
+
+def judge_by_content(
+    before_planning: Callable[[], None], after_planning: Callable[[], None]
+) -> None:
     """Make Snakemake build its graph as a `ContentDAG`. Call this while the Snakefile is read."""
 
     def graph(workflow: Any, *arguments: Any, **options: Any) -> ContentDAG:
+        dag = ContentDAG(workflow, *arguments, **options)
         if workflow.is_main_process:
             before_planning()
-        return ContentDAG(workflow, *arguments, **options)
+            dag.after_planning = after_planning
+        return dag
 
     snakemake.workflow.DAG = graph
 
@@ -58,6 +64,8 @@ class _Reason(Reason):  # type: ignore[misc]
 class ContentDAG(DAG):  # type: ignore[misc]
     """A graph that asks the ledger about each job: when planning, and again when its turn comes."""
 
+    after_planning: Callable[[], None] | None = None
+
     @cached_property
     def ledger(self) -> Ledger:
         """The records of this folder's jobs."""
@@ -77,7 +85,7 @@ class ContentDAG(DAG):  # type: ignore[misc]
                 if "/" in target:
                     files = (file for rule in self.rules for file in rule.products())
                     names = list(map(strip_wildcard_constraints, files))
-                sys.exit(f"groundmt: {unknown('target', target, names)}")
+                sys.exit(f"groundmt: {unknown('target', target, names)} {_ALL_TARGETS}")
         await super().init(**options)
 
     async def update_(self, job: Any, **options: Any) -> None:
@@ -103,6 +111,12 @@ class ContentDAG(DAG):  # type: ignore[misc]
             self.ledger.digests.save()
         await super().update_needrun(**options)
 
+    async def postprocess(self, **options: Any) -> None:
+        """Complete the graph. With no checkpoints among the rules, that happens once."""
+        await super().postprocess(**options)
+        if self.after_planning:
+            self.after_planning()
+
     async def finish(self, job: Any, **options: Any) -> Any:
         """Record a job that has run, and pass over those whose inputs came out as before."""
         if self.workflow.dryrun or not self.workflow.is_main_process:
@@ -117,7 +131,8 @@ class ContentDAG(DAG):  # type: ignore[misc]
             if ready.is_group() or not _is_stage(ready) or self._why_run(ready):
                 waiting.add(ready)
             else:
-                logger.info(f"Keeping {ready.output[0]}, since its inputs are the same as before")
+                kept = f"Keeping {ready.output[0]}, since its inputs are the same as before"
+                logger.info(kept, extra={"passed_over": self.jobid(ready)})
                 self.register_running({ready})
                 await super().finish(ready, **options)
                 self._len -= 1

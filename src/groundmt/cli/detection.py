@@ -39,7 +39,9 @@ def detect_for_model(
         config = Path(scratch, "config.json")
         config.write_bytes(to_json({"device": device, "environment": environment, "call": call}))
         options = "--use-conda", "--quiet", "all", "--configfile", str(config)
-        if subprocess.call(snakemake_command(WORKFLOW / "detect.smk", *options)):
+        if subprocess.call(
+            snakemake_command("--snakefile", str(WORKFLOW / "detect.smk"), *options)
+        ):
             raise InputError("The detector failed in its conda environment; see above.")
         if extractor.boxes_from:
             detect_listed(images, output, extractor, own_device, detected=found)

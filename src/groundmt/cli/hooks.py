@@ -9,9 +9,11 @@ from pathlib import Path
 from typing import Any
 
 import yaml
+from snakemake.logging import logger
 
 from groundmt.cli.dag import judge_by_content
 from groundmt.cli.gpus import limit_gpu_jobs
+from groundmt.cli.terminal.outline import RunOutline
 from groundmt.planning.checking.mistakes import ConfigOrigins, find_mistakes
 from groundmt.planning.config import Config
 from groundmt.planning.plan import Plan
@@ -30,7 +32,10 @@ def load_plan(workflow: Any, config: Mapping[str, Any]) -> Plan:
         config = json.loads(_CONFIG_OF_RUN.read_bytes())  # The user may have edited theirs since.
     with _ending_on_error():
         plan = Plan(Config.parse(config))
-    judge_by_content(before_planning=lambda: _warn_at_start_and_end(workflow, plan))
+    judge_by_content(
+        before_planning=lambda: _warn_at_start_and_end(workflow, plan),
+        after_planning=lambda: _tell_the_display(workflow, plan),
+    )
     return plan
 
 
@@ -75,8 +80,17 @@ def _warn_at_start_and_end(workflow: Any, plan: Plan) -> None:
         mistakes = mistakes_of(workflow, plan)
         warn(mistakes)
         atexit.register(warn, mistakes)
-    if workflow.dryrun:
+    if workflow.dryrun and not _has_display(workflow):  # That is `check`, which has said it.
         atexit.register(_announce_detection, workflow, plan)
+
+
+def _has_display(workflow: Any) -> bool:
+    return "groundmt" in workflow.output_settings.log_handler_settings
+
+
+def _tell_the_display(workflow: Any, plan: Plan) -> None:
+    if _has_display(workflow):
+        logger.info("Planned.", extra={"outline": RunOutline.of(workflow, plan)})
 
 
 def _announce_detection(workflow: Any, plan: Plan) -> None:

@@ -8,6 +8,7 @@ import json
 import logging
 import pkgutil
 import resource
+import signal
 import sys
 import time
 from collections import defaultdict
@@ -16,6 +17,7 @@ from typing import Any
 
 from pydantic import TypeAdapter
 
+from groundmt.cli.terminal.job_news import news_handlers
 from groundmt.runtime import InputError, log
 from groundmt.runtime.folder_lock import keep_watch, run_lives
 from groundmt.storage.checkpoints import Checkpoint, fingerprint
@@ -28,7 +30,10 @@ _BYTES_PER_UNIT = 1 if sys.platform == "darwin" else 1024
 def main(context: str, settings: str, log_file: str) -> None:
     """Run the stage that `context` names, with its log, and exit with 1 if it fails."""
     keep_watch()
-    _log_to(Path(log_file))
+    # Ctrl-C ends a job at once, in compiled code too, and with no traceback.
+    if signal.getsignal(signal.SIGINT) is signal.default_int_handler:
+        signal.signal(signal.SIGINT, signal.SIG_DFL)
+    _log_to(log_file)
     try:
         _run(json.loads(context), settings)
     except InputError as error:
@@ -77,13 +82,15 @@ def _paths(named: dict[str, str | list[str]]) -> list[Path]:
     return [Path(file) for name in sorted(named) for file in files_in(named[name])]
 
 
-def _log_to(file: Path) -> None:
+def _log_to(file: str) -> None:
     to_file = logging.FileHandler(file, encoding="utf-8")
     to_file.setFormatter(logging.Formatter("%(asctime)s %(message)s", "%Y-%m-%d %H:%M:%S"))
     to_terminal = logging.StreamHandler()
     to_terminal.setFormatter(
-        logging.Formatter("[%(job)s] %(message)s", defaults={"job": file.stem})
+        logging.Formatter("[%(job)s] %(message)s", defaults={"job": Path(file).stem})
     )
-    log.handlers = [to_file, to_terminal]
-    log.setLevel(logging.INFO)
+    for handler in (to_file, to_terminal):
+        handler.setLevel(logging.INFO)
+    log.handlers = [*news_handlers(file), to_file, to_terminal]
+    log.setLevel(logging.DEBUG)
     log.propagate = False

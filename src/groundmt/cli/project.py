@@ -5,12 +5,15 @@ import re
 import subprocess
 import sys
 from argparse import ArgumentParser
+from contextlib import chdir
+from dataclasses import dataclass
 from pathlib import Path
-from typing import NoReturn
+from typing import Self
 
 from groundmt.planning.checking.config_files import require_readable
 from groundmt.runtime import InputError
 from groundmt.settings.base import unknown
+from groundmt.storage.files import print_lines
 
 _PACKAGE = Path(__file__).resolve().parents[1]
 # A wheel holds a copy of the workflow. An editable install does too, but that goes stale.
@@ -18,6 +21,12 @@ _ROOT = _PACKAGE / "project" if (_PACKAGE / "project").is_dir() else _PACKAGE.pa
 WORKFLOW = _ROOT / "workflow"
 _CONFIG = "config.yaml"
 _MODEL_RULES = "train", "tune"
+_KEEPING_MODELS = ["--omit-from", *_MODEL_RULES], ["--touch", "--until", *_MODEL_RULES]
+"""Bring all that the models are made from up to date, and then record them as made from it."""
+_ABOUT_OUTPUT = (
+    r"--(dry-?run|quiet|printshellcmds|logger|debug|debug-dag)(=.*)?|-[npqfFkt]*[npq][npqfFkt]*"
+)
+"""Who passes one of these flags wants Snakemake's own output."""
 
 
 def write_config(folder: Path) -> Path:
@@ -30,54 +39,111 @@ def write_config(folder: Path) -> Path:
     return file
 
 
-def snakemake_command(snakefile: Path, *arguments: str) -> list[str]:
+def snakemake_command(*arguments: str) -> list[str]:
     """The command that runs Snakemake with this Python."""
-    return [sys.executable, "-P", "-m", "snakemake", "--snakefile", str(snakefile), *arguments]
+    return [sys.executable, "-P", "-m", "snakemake", *arguments]
 
 
-def run_workflow(arguments: list[str]) -> NoReturn:
-    """Replace this process by Snakemake, running the workflow in the user's folder.
+@dataclass(frozen=True)
+class Invocation:
+    """The arguments of `run`, `check` or `targets`, checked.
 
     Snakemake keeps only the last of a repeated flag, so those that take lists are joined.
     """
-    parser = ArgumentParser("groundmt run", add_help=False, allow_abbrev=False)
-    parser.add_argument("--config", "-C", nargs="*", action="extend", default=[])
-    parser.add_argument("--configfile", "--configfiles", nargs="+", action="extend", default=[])
-    parser.add_argument("--workflow-profile")
-    parser.add_argument("--directory", "-d", type=Path, default=Path())
-    parser.add_argument("--keep-models", action="store_true")
-    known, others = parser.parse_known_args(arguments)
 
-    own = known.directory / _CONFIG
-    files = [str(own), *known.configfile] if own.exists() else known.configfile
-    for file in files:
-        require_readable(Path(file))
-    if files:
-        others += ["--configfile", *files]
-    elif not known.config:
-        raise InputError(
-            f"There is no {own}. Write one with `groundmt init .`, "
-            "or run the demo with `--config corpus=demo`."
-        )
-    for entry in known.config:
-        if not re.match(r"[A-Za-z_][\w-]*\w\s*=", entry):
-            raise InputError(f"--config takes key=value, not '{entry}'. Put targets before it.")
-    if known.config:
-        others += ["--config", *known.config]
-    if known.workflow_profile:
-        others += ["--workflow-profile", _profile(known.workflow_profile)]
-    others += ["--directory", str(known.directory)]
-    command = snakemake_command(WORKFLOW / "Snakefile", *others)
-    if known.keep_models:
-        _keep_models(command)
-    os.execv(command[0], command)
+    directory: Path
+    own_files: list[str]
+    """The folder's own config, if it has one."""
+    files: list[str]
+    settings: list[str]
+    profile: str | None
+    others: list[str]
+    """Targets, and flags that go to Snakemake as they are."""
+    keeps_models: bool
+    is_verbose: bool
+
+    @classmethod
+    def parse(cls, arguments: list[str]) -> Self:
+        """Read the arguments, and refuse a config that Snakemake would stumble on."""
+        parser = ArgumentParser("groundmt run", add_help=False, allow_abbrev=False)
+        parser.add_argument("--config", "-C", nargs="*", action="extend", default=[])
+        parser.add_argument("--configfile", "--configfiles", nargs="+", action="extend", default=[])
+        parser.add_argument("--workflow-profile")
+        parser.add_argument("--directory", "-d", type=Path, default=Path())
+        parser.add_argument("--keep-models", action="store_true")
+        parser.add_argument("--verbose", action="store_true")
+        known, others = parser.parse_known_args(arguments)
+
+        own = known.directory / _CONFIG
+        own_files = [str(own)] if own.exists() else []
+        for file in (*own_files, *known.configfile):
+            require_readable(Path(file))
+        if not (own_files or known.configfile or known.config):
+            raise InputError(
+                f"There is no {own}. Write one with `groundmt init .`, "
+                "or run the demo with `--config corpus=demo`."
+            )
+        for entry in known.config:
+            if not re.match(r"[A-Za-z_][\w-]*\w\s*=", entry):
+                raise InputError(f"--config takes key=value, not '{entry}'. Put targets before it.")
+        profile = _profile(known.workflow_profile) if known.workflow_profile else None
+        is_verbose = known.verbose or any(re.fullmatch(_ABOUT_OUTPUT, each) for each in others)
+        config = own_files, known.configfile, known.config
+        return cls(known.directory, *config, profile, others, known.keep_models, is_verbose)
+
+    def options(self, with_own_config: bool = True) -> list[str]:
+        """The flags that choose the config, the profile and the folder."""
+        flags = {
+            "--configfile": [*(self.own_files if with_own_config else []), *self.files],
+            "--config": self.settings,
+            "--workflow-profile": [self.profile] if self.profile else [],
+            "--directory": [] if self.directory == Path() else [str(self.directory)],
+        }
+        return [word for flag, values in flags.items() if values for word in (flag, *values)]
+
+    def for_snakemake(self, *first: str) -> list[str]:
+        """All of Snakemake's arguments, after any further targets."""
+        return [*first, *self.others, *self.options(), "--snakefile", str(WORKFLOW / "Snakefile")]
 
 
-def _keep_models(command: list[str]) -> None:
-    """Bring all that the models are made from up to date, and then record them as made from it."""
-    for step in (["--omit-from", *_MODEL_RULES], ["--touch", "--until", *_MODEL_RULES]):
-        if status := subprocess.call([*command, *step]):
-            sys.exit(status)
+def run_workflow(given: Invocation) -> None:
+    """Run the workflow in the user's folder, and end with its tables."""
+    steps = [[*given.for_snakemake(), *step] for step in _KEEPING_MODELS if given.keeps_models]
+    if given.is_verbose:
+        for step in steps:
+            if status := subprocess.call(snakemake_command(*step)):
+                sys.exit(status)
+        os.execv(sys.executable, snakemake_command(*given.for_snakemake()))
+
+    from groundmt.cli.terminal import display, ending
+
+    for step in (*steps, given.for_snakemake()):
+        run = display.run_with_display(step, given.directory)
+        ending.stop_unless_done(run, given.directory)
+    in_conda = ["--use-conda"] if "--use-conda" in given.others else []
+    ending.show_results(run, given.directory, [*in_conda, *given.options(with_own_config=False)])
+
+
+def check_workflow(given: Invocation) -> None:
+    """Say what the inputs hold, and how long a run with the same arguments would take."""
+    from groundmt.cli.terminal import display, ending
+
+    only_check = [*given.for_snakemake("check_corpus"), "--until", "check_corpus"]
+    checked = display.run_with_display(only_check, given.directory, is_quiet=True)
+    ending.stop_unless_done(checked, given.directory)
+    planned = display.run_with_display(
+        [*given.for_snakemake(), "--dry-run"], given.directory, is_quiet=True
+    )
+    with chdir(given.directory):
+        print_lines(filter(None, [ending.forecast(planned)]))
+
+
+def print_targets(given: Invocation) -> None:
+    """List what `run` can be asked for."""
+    from groundmt.cli.terminal.targets import list_targets
+
+    files = _ROOT / _CONFIG, *map(Path, (*given.own_files, *given.files))
+    print_lines(list_targets(list(files), given.settings))
 
 
 def _profile(name: str) -> str:

@@ -20,3 +20,15 @@ corpora:
     # detector: owl  # Names objects by your captions' nouns, where the default knows 80 classes.
     # image_list: corpus.images
     # tables: {compare: {systems: [btg, ovc_t, ovc, joined]}}
+
+# What people change first, with the defaults. docs/settings.md has every key.
+# seeds: [1]  # With [1, 2, 3], the tests of significance also cover the variation between seeds.
+# device: auto  # Or cpu, or cuda.
+# tables: {compare: {systems: [btg, ovc_t, joined_t]}}  # btg alone is by far the quickest.
+# search: {beam: 8}
+
+# A small preset for a first try: minutes on a laptop, for up to some 30,000 pairs.
+# Its network is much worse than the default one. Remove the # from these three lines:
+# network: {subwords: 2000, embedding: 64, hidden: 128, embedding_dropout: 0.1, state_dropout: 0.1}
+# training: {epochs: 4, learning_rate: 0.007}
+# rescoring: {nbest: 50}

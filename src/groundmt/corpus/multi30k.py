@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pooch
 
-from groundmt.runtime import InputError
+from groundmt.runtime import InputError, busy
 from groundmt.storage.files import written_atomically
 
 UPSTREAM = (
@@ -32,7 +32,7 @@ def download_multi30k(file: Path, name: str) -> None:
 
 def download(address: str, sha256: str, file: Path) -> None:
     """Download a file, and keep it only if it has the checksum."""
-    with written_atomically(file) as new:
+    with written_atomically(file) as new, busy("downloading it"):
         try:
             pooch.retrieve(address, f"sha256:{sha256}", fname=new.name, path=new.parent)
         except (OSError, ValueError) as error:

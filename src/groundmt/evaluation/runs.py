@@ -66,12 +66,14 @@ def translate_split(
     lines = WholeLines(system, protect)
     next(system.translate([["."]]))  # So that compiling is not timed.
     rows, started = [], time.process_time()
-    for shuffle in range(1, SHUFFLES + 1) if shuffled else [0]:
+    shuffles = range(1, SHUFFLES + 1) if shuffled else [0]
+    for number, shuffle in enumerate(shuffles, 1):
         shown = shuffle_pictures(images, shuffle) if shuffle else images
         results = lines.translate(sources, [scenes.get(image, BLANK) for image in shown])
+        pending = tracked(given, "Translating", part=(number, len(shuffles)))
         rows += [
             Output(pair.id, shuffle, written(best.tokens), best.score)
-            for pair, (best,) in zip(tracked(given, "Translating"), results, strict=True)
+            for pair, (best,) in zip(pending, results, strict=True)
         ]
     seconds = (time.process_time() - started) / len(rows)
     OUTPUTS.write(outputs, rows, search=search, seconds_per_sentence=seconds)

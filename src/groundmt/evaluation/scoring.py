@@ -63,10 +63,10 @@ class ScoredSet:
             texts = [to_text(tokens) for tokens in processor.read(texts, self.files["outputs"])]
         return [text.split() for text in texts]
 
-    def sacrebleu(self, metric: str) -> Measurement:
-        """One of sacreBLEU's scores, as the mean over the runs."""
+    def sacrebleu(self, metric: str, name: str = "outputs") -> Measurement:
+        """One of sacreBLEU's scores, as the mean over the runs in one of the files."""
         given = self.references, self.tokenize, self.cell.target
-        results = [corpus_score(metric, run, *given) for run in self.runs()]
+        results = [corpus_score(metric, run, *given) for run in self.runs(name)]
         return Measurement(fmean(result.value for result in results), results[0].signature)
 
     def meteor(self, run: list[str], settings: MeteorSettings) -> SignedScore:

@@ -34,6 +34,7 @@ class Network(nn.Module):
     ) -> None:
         super().__init__()
         self.feature_width, self.residual = feature_width, settings.residual
+        self.removes_hidden_objects = settings.hard_masking == "remove"
         self.target_embedding = WordEmbedding(vocabulary, settings)
         self.source_embedding = (
             None if settings.shared_embeddings else WordEmbedding(vocabulary, settings)
@@ -75,7 +76,8 @@ class Network(nn.Module):
         features = self.feature_dropout(features)
         regions = (self.projection(features) * ~masked[..., None]).flatten(0, 1)
         text, present = text.repeat(passes, 1, 1), present.repeat(passes, 1)
-        fused = self.fusion(text, regions, source.present.repeat(passes, 1))
+        objects = _not_hidden(source) if self.removes_hidden_objects else source.present
+        fused = self.fusion(text, regions, objects.repeat(passes, 1))
         # Eq. 3 is AP(VASR) + AP(H), and a residual has already added the two.
         return Encoded(fused, present, average(fused if self.residual else fused + text, present))
 
@@ -93,3 +95,13 @@ class Network(nn.Module):
         weight, bias = self.target_embedding.weight, self.output_bias
         losses = cross_entropy(states.flatten(0, 1), weight, bias, targets, label_smoothing)
         return losses.view(-1, *target.shape) * (target != PAD)
+
+
+def _not_hidden(source: SourceBatch) -> Tensor:
+    """[sentences, objects]: those that hard masking has not zeroed, or all if it has left none.
+
+    Early in training the objects are only noise, so attention may flee to a zeroed one. Once the
+    softmax is saturated there, no gradient leads back.
+    """
+    visible = source.present & (source.features != 0).any(-1)
+    return visible.where(visible.any(-1, keepdim=True), source.present)

@@ -19,8 +19,8 @@ class NetworkSettings(Settings):
     """What the encoder sees: nothing, the whole image, the objects, or those through SigLIP."""
     fusion: Annotated[str, Field(pattern=_FUSION)] = "object_attention"
     """`object_attention` (Eq. 2), `gated`, `selective`, or your own layer as `module:Class`."""
-    hard_masking: bool = False
-    """Replace irrelevant objects by zeros, in training and in translation (HM)."""
+    hard_masking: bool | Literal["remove"] = False
+    """HM: `true` turns irrelevant objects to zeros, and `remove` keeps attention off them too."""
     residual: bool = True
     """The decoder attends to text plus objects. Off, it attends to objects alone, as in Eq. 5."""
     subwords: Annotated[int, Field(ge=32)] = 10_000

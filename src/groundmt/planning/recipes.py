@@ -39,6 +39,8 @@ class Table(Settings):
     """The rows that get the `repeat_seeds` as well as the `seeds`."""
     baseline: Name | None = None
     """The row against whose BLEU and recovery the others are tested, by paired bootstrap."""
+    first_as_baseline: bool = False
+    """Without a `baseline`, test each row against the first that has the same source."""
     published: dict[str, dict[MetricName, float]] = Field(default_factory=dict)
     """Figures from elsewhere, by row and metric. They are shown in rows of their own."""
     published_on: str = ""

@@ -43,6 +43,7 @@ def report_contents(tables: TablePlan) -> ReportContents:
         manifest=paths.manifest.format(split=split) if has_photos else None,
         picture_folders=plan.locations.picture_folders(split),
         relevance=paths.relevance_of(split) if has_d else None,
+        mentions=(plan.mentions_of(split) or None) if has_d else None,
         word_tables=[pattern.format(target=target, split=split) for pattern in word_tables],
     )
 

@@ -13,7 +13,7 @@ from groundmt.systems import KINDS
 from groundmt.systems.base import SystemSettings
 from groundmt.vision.detectors import DETECTORS
 
-_GENERATED = "The demo corpus is generated from a seed. Its scores say nothing about real text."
+GENERATED = "The demo corpus is generated from a seed. Its scores say nothing about real text."
 
 
 @dataclass(frozen=True)
@@ -32,6 +32,7 @@ class TablePlan:
             "targets": corpus.targets or table.targets or plan.targets,
             "rows": [self._row(system, table) for system in table.systems],
             "sets": table.sets or ([corpus.val] if table.on_val else corpus.tests),
+            "val": corpus.val,
             "notes": [*table.notes, *self._notes(name)],
         }
         return TableLayout.among([*table, *planned.items()])
@@ -61,13 +62,20 @@ class TablePlan:
             seeds.update(corpus.repeat_seeds)
         skipped = {key: why for key in table.metrics if (why := METRICS[key].why_not(system))}
         runs = tuple(sorted(seeds)) if system.has_seeds() else (min(seeds),)
-        return TableRow(system=name, seeds=runs, degraded=system.degraded, skipped=skipped)
+        return TableRow(
+            system=name,
+            seeds=runs,
+            degraded=system.degraded,
+            skipped=skipped,
+            description=system.description(),
+            use_of_val=system.use_of_val(),
+        )
 
     def _notes(self, name: str) -> Iterator[str]:
         """How the table's systems were made, as their kinds and their detectors say."""
         corpus, objects, systems = self.plan.corpus, self.plan.objects, self.systems(name)
         if corpus.origin == "demo":
-            yield _GENERATED
+            yield GENERATED
         if corpus.missing == "drop":
             yield "Only sentences whose picture is present are used."
         if corpus.missing == "blank":

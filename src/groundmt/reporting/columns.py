@@ -5,12 +5,10 @@ from math import isnan
 from statistics import fmean, stdev
 
 from groundmt.evaluation.metrics import METRICS
+from groundmt.evaluation.metrics.base import Metric
 from groundmt.reporting.layout import TableLayout, TableRow
-from groundmt.scoring.significance import paired_bootstrap
+from groundmt.reporting.table_scores import SetScores, statistics_of
 from groundmt.storage.schemas.results import Score
-
-Runs = Mapping[str, list[Score]]
-"""From a metric to each seed's score."""
 
 
 def headings(layout: TableLayout) -> list[str]:
@@ -19,25 +17,26 @@ def headings(layout: TableLayout) -> list[str]:
     return own + [heading for name in _tested(layout) for heading in METRICS[name].gain_headings]
 
 
-def measured(layout: TableLayout, row: TableRow, runs: Runs, baseline: Runs) -> Iterator[str]:
+def measured(layout: TableLayout, row: TableRow, scores: SetScores) -> Iterator[str]:
     """A row's cells under those headings."""
+    runs, baseline = scores.runs[row.system], layout.baseline_of(row)
     for name in layout.metrics:
         metric = METRICS[name]
         if any(isnan(score.value) for score in runs.get(name, ())):
             yield from _padded("not computed", metric.headings)
         elif name in runs:
-            yield _mean_and_spread(runs[name], metric.digits)
+            yield _mean_and_spread(runs[name], metric)
             yield from metric.further_cells(statistics_of(runs[name]))
         else:
             yield from _padded(row.skipped.get(name, "not run"), metric.headings)
     for name in _tested(layout):
-        metric, is_baseline = METRICS[name], row.system == layout.baseline
-        if is_baseline or name not in runs or name not in baseline:
-            yield from _padded("baseline" if is_baseline else "", metric.gain_headings)
+        if row.system == baseline:
+            yield from _padded("baseline", METRICS[name].gain_headings)
+        elif baseline and name in runs and name in scores.runs[baseline]:
+            gain, low, high, p = scores.gain(name, row.system, baseline)
+            yield from (f"{gain:z.2f}", f"({low:z.2f}, {high:z.2f})", f"{p:.4f}")
         else:
-            both = statistics_of(runs[name]), statistics_of(baseline[name])
-            gain, low, high, p = paired_bootstrap(*both, metric.total)
-            yield from (f"{gain:.2f}", f"({low:.2f}, {high:.2f})", f"{p:.4f}")
+            yield from _padded("", METRICS[name].gain_headings)
 
 
 def quoted(layout: TableLayout, figures: Mapping[str, str]) -> list[str]:
@@ -46,21 +45,17 @@ def quoted(layout: TableLayout, figures: Mapping[str, str]) -> list[str]:
     return [by_heading.get(heading, "") for heading in headings(layout)]
 
 
-def statistics_of(seeds: list[Score]) -> list[list[list[int]]]:
-    """Each seed's statistics of each sentence."""
-    return [score.statistics for score in seeds]
-
-
 def _tested(layout: TableLayout) -> list[str]:
     testable = (name for name, metric in METRICS.items() if metric.gain_headings)
-    return [name for name in testable if layout.baseline and name in layout.metrics]
+    return [name for name in testable if layout.baselines and name in layout.metrics]
 
 
 def _padded(text: str, its_headings: tuple[str, ...]) -> list[str]:
     return [text] + [""] * (len(its_headings) - 1)
 
 
-def _mean_and_spread(seeds: list[Score], digits: int) -> str:
+def _mean_and_spread(seeds: list[Score], metric: type[Metric]) -> str:
     values = [score.value for score in seeds]
+    digits = metric.decimals(fmean(values))
     spread = f" ± {stdev(values):.{digits}f}" if len(values) > 1 else ""
     return f"{fmean(values):.{digits}f}{spread}"

@@ -29,8 +29,17 @@ class Grid(NamedTuple):
     """How many leading columns are names; the rest are figures."""
 
 
+def _one_line(text: str) -> str:
+    """A line break would end a Markdown row or list, and a blank line LaTeX's caption."""
+    return " ".join(text.split())
+
+
 def _markdown(text: str) -> str:
-    return _MARKDOWN.sub(r"\\\g<0>", text)
+    return _MARKDOWN.sub(r"\\\g<0>", _one_line(text))
+
+
+def _latex(text: str) -> str:
+    return _one_line(text).translate(_LATEX)
 
 
 def as_markdown(grid: Grid) -> Iterator[str]:
@@ -53,10 +62,10 @@ def as_latex(grid: Grid) -> Iterator[str]:
     """The lines of a LaTeX table, which needs the booktabs package."""
 
     def line(row: list[str]) -> str:
-        return " & ".join(cell.translate(_LATEX) for cell in row) + r" \\"
+        return " & ".join(map(_latex, row)) + r" \\"
 
     columns = "l" * grid.labels + "r" * (len(grid.header) - grid.labels)
-    caption = " ".join([f"{grid.title}.", *grid.notes]).translate(_LATEX)
+    caption = _latex(" ".join([f"{grid.title}.", *grid.notes]))
     yield from (r"\begin{table}", r"\centering", rf"\begin{{tabular}}{{{columns}}}", r"\toprule")
     yield from (line(grid.header), r"\midrule", *map(line, grid.rows), r"\bottomrule")
     yield from (r"\end{tabular}", rf"\caption{{{caption}}}", r"\end{table}")
@@ -67,7 +76,7 @@ def as_csv(grid: Grid) -> Iterator[str]:
 
     The notes are a last column of the first row, so it stays a table.
     """
-    notes = ["Notes", " ".join(grid.notes)] + [""] * (len(grid.rows) - 1)
+    notes = ["Notes", _one_line(" ".join(grid.notes))] + [""] * (len(grid.rows) - 1)
     for row, note in zip((grid.header, *grid.rows), notes, strict=True):
         line = io.StringIO()
         # A leading apostrophe keeps a spreadsheet from running the cell as a formula.

@@ -2,22 +2,23 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
-from itertools import product
 from pathlib import Path
 
 import pandas as pd
 
 from groundmt.evaluation.metrics import METRICS
 from groundmt.reporting import columns
+from groundmt.reporting.findings import findings_of, uses_of_val
 from groundmt.reporting.grid import Grid, as_csv, as_latex, as_markdown
 from groundmt.reporting.layout import TableLayout
+from groundmt.reporting.stored_table import LABELS, StoredTable
+from groundmt.reporting.table_scores import SetScores, scores_by_set
 from groundmt.scoring.significance import RESAMPLES
 from groundmt.storage.files import write_lines
 from groundmt.storage.schemas.grounding import RELEVANCE
 from groundmt.storage.schemas.results import SCORES, Score
 from groundmt.storage.schemas.text import DEGRADED, PAIRS
 
-_LABELS = ["Pair", "Set", "System", "Source"]
 _PAPER_TABLES = Path(__file__).with_name("ovc_paper.csv")
 
 
@@ -43,28 +44,20 @@ def write_table(
         *_data_notes(layout, pairs, degraded or []),
         *_method_notes(layout, rows),
     ]
-    grid = grid_of(layout, rows, notes)
-    SCORES.write(parquet, rows, layout=layout, notes=notes)
+    sets = list(scores_by_set(layout, rows))
+    body = [*_measured(layout, sets), *_published(layout)]
+    grid = Grid(layout.title, [*LABELS, *columns.headings(layout)], body, notes, len(LABELS))
+    StoredTable(layout, rows, grid, list(findings_of(layout, sets))).write(parquet)
     write_lines(md, as_markdown(grid))
     write_lines(tex, as_latex(grid))
     write_lines(csv, as_csv(grid))
 
 
-def grid_of(layout: TableLayout, scores: list[Score], notes: list[str]) -> Grid:
-    """A table's cells: our own rows, and then the published ones."""
-    body = [*_measured(layout, scores), *_published(layout)]
-    return Grid(layout.title, [*_LABELS, *columns.headings(layout)], body, notes, len(_LABELS))
-
-
-def _measured(layout: TableLayout, scores: list[Score]) -> Iterator[list[str]]:
-    runs: dict[tuple[str, str, str | None], dict[str, list[Score]]] = defaultdict(dict)
-    for score in scores:
-        runs[score.target, score.set, score.system].setdefault(score.metric, []).append(score)
-    for target, split, row in product(layout.targets, layout.sets, layout.rows):
-        own, baseline = (runs[target, split, name] for name in (row.system, layout.baseline))
-        labels = f"{layout.source}-{target}", split, row.system
-        source = "degraded" if row.degraded else "standard"
-        yield [*labels, source, *columns.measured(layout, row, own, baseline)]
+def _measured(layout: TableLayout, sets: list[SetScores]) -> Iterator[list[str]]:
+    for scores in sets:
+        for row in layout.rows:
+            labels = scores.pair, scores.split, row.system, row.source
+            yield [*labels, *columns.measured(layout, row, scores)]
 
 
 def _published(layout: TableLayout) -> Iterator[list[str]]:
@@ -110,11 +103,16 @@ def _method_notes(layout: TableLayout, scores: list[Score]) -> Iterator[str]:
         yield f"Mean ± standard deviation over seeds {', '.join(map(str, seeds))}: {names}."
     if any(len(row.seeds) == 1 for row in layout.rows):
         yield "One seed for the other rows." if repeated else "One seed."
-    if layout.baseline:
+    if layout.baselines and any(METRICS[name].gain_headings for name in layout.metrics):
+        own = ", whichever has the row's source" if len(layout.baselines) > 1 else ""
         yield (
-            f"Gains are over {layout.baseline}, by a two-sided paired bootstrap with {RESAMPLES} "
-            "resamples of the sentences. It does not cover the variation between seeds."
+            f"Gains are over {' or '.join(layout.baselines)}{own}, by a two-sided paired bootstrap "
+            f"with {RESAMPLES} resamples."
         )
+    if layout.baselines or "shuffled_bleu" in layout.metrics:
+        yield layout.seed_caveat
+    if layout.val in layout.sets:
+        yield from uses_of_val(list(layout.rows), layout.val)
     yield from filter(None, (METRICS[name].note for name in METRICS if name in layout.metrics))
     # Metrics that rest on the same measure share its signature, under the first one's heading.
     signed: dict[str, str] = {}

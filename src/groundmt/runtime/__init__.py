@@ -1,11 +1,11 @@
 """What every stage needs in order to run, none of it about translation.
 
-The four names below are used everywhere: the error that users see, and progress on the log.
+The names below are used everywhere: the error that users see, and progress on the log.
 `devices`, `threads` and `kernels` (numba) decide where work runs, `pretrained` loads hub models,
-and `folder_lock` keeps two runs apart.
+`machine` measures how fast it will go, and `folder_lock` keeps two runs apart.
 """
 
 from groundmt.runtime.errors import InputError
-from groundmt.runtime.progress import first_few, log, tracked
+from groundmt.runtime.progress import busy, first_few, log, tracked
 
-__all__ = ["InputError", "first_few", "log", "tracked"]
+__all__ = ["InputError", "busy", "first_few", "log", "tracked"]

@@ -7,11 +7,15 @@ another. So the cache folder is named after the source of every file that holds 
 import hashlib
 import os
 from collections.abc import Callable
+from contextlib import ExitStack
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
+from numba.core import event
 from numpy.typing import NDArray
+
+from groundmt.runtime.progress import busy
 
 Array = NDArray[Any]
 Record = Any
@@ -37,7 +41,30 @@ def _cache_folder() -> Path:
     return Path(caches).expanduser() / "groundmt" / digest.hexdigest()[:16]
 
 
+class _CompilingNotice(event.Listener):  # type: ignore[misc]
+    """Says that the job is compiling, from a kernel's start to the end of its last helper."""
+
+    def __init__(self) -> None:
+        self._depth, self._notice = 0, ExitStack()
+
+    def on_start(self, _: object) -> None:
+        if not self._depth:
+            self._notice.enter_context(busy("compiling, on the first run only"))
+        self._depth += 1
+
+    def on_end(self, _: object) -> None:
+        self._depth -= 1
+        if not self._depth:
+            self._notice.close()
+
+
 numba.config.CACHE_DIR = str(_cache_folder())
+event.register("numba:compile", _CompilingNotice())
+
+
+def is_compiled(package: str) -> bool:
+    """Whether the cache has kernels of a package, which is given by the last part of its name."""
+    return any(Path(numba.config.CACHE_DIR).glob(f"{package}_*/*.nbc"))
 
 
 def kernel(function: Function) -> Function:

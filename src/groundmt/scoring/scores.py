@@ -1,5 +1,6 @@
 """BLEU, chrF and TER from sacreBLEU, from 0 to 100, each with its signature."""
 
+import math
 from collections.abc import Callable, Sequence
 from itertools import zip_longest
 from typing import Any, NamedTuple
@@ -68,8 +69,16 @@ def sentence_statistics(
 
 
 def bleu_of(totals: list[int]) -> float:
-    """BLEU from the sum of `sentence_statistics`."""
-    return BLEU.compute_bleu(totals[:4], totals[4:8], totals[4], totals[8], "exp").score
+    """sacreBLEU's score from the sum of `sentence_statistics`, at the speed that resampling needs."""
+    matches, counts, reference_length = totals[:4], totals[4:8], totals[8]
+    if not (any(matches) and all(counts)):
+        return 0.0
+    product, smoothed = 1.0, 1.0
+    for matched, count in zip(matches, counts, strict=True):
+        if not matched:  # Each order with no match counts half as much as the last.
+            smoothed /= 2
+        product *= (matched or smoothed) / count
+    return float(100 * math.exp(min(0, 1 - reference_length / counts[0])) * product**0.25)
 
 
 def tokenizer_of(tokenize: str | None, language: str) -> tuple[Callable[[str], str], str]:

@@ -1,7 +1,9 @@
-"""The settings of Meteor and of the awareness test."""
+"""The settings of Meteor and of the significance tests."""
 
 from groundmt.settings.base import Settings
 
+SIGNIFICANT = 0.05
+"""A p below this is called more than chance."""
 PERMUTATIONS = 9999
 """Of the awareness test."""
 

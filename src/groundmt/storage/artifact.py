@@ -111,7 +111,10 @@ class Artifact(Generic[_Row]):
             if about.get("kind") != self.kind:
                 raise InputError(f"{path} is not a groundmt '{self.kind}' file.")
             _refuse_newer(path, about, self.format)
-            if not file.schema_arrow.equals(self.schema):
+            columns = list(self.schema)
+            if about["format"] < self.format:  # A later format adds columns that have a default.
+                columns = columns[: len(file.schema_arrow)]
+            if not file.schema_arrow.equals(pa.schema(columns)):
                 raise pa.ArrowInvalid("its columns have changed")
             yield file
 

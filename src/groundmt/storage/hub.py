@@ -3,10 +3,10 @@
 from fnmatch import filter as matching
 from pathlib import Path
 
-from huggingface_hub import hf_hub_download, model_info
+from huggingface_hub import hf_hub_download, model_info, try_to_load_from_cache
 from huggingface_hub.errors import HfHubHTTPError, HFValidationError
 
-from groundmt.runtime import InputError
+from groundmt.runtime import InputError, busy
 from groundmt.storage.files import write_lines
 
 _ALL_BUT_WEIGHTS = ".json", ".txt", ".model"
@@ -17,7 +17,8 @@ def fetch_model(record: Path, model: str) -> None:
     """Download a model's files one by one, since some mirrors of the hub serve no snapshots."""
     try:
         for file in _files_to_fetch(model):
-            hf_hub_download(model, file)
+            with busy(f"{'checking' if try_to_load_from_cache(model, file) else 'downloading'} it"):
+                hf_hub_download(model, file)
         revision = Path(hf_hub_download(model, "config.json")).parent.name
     except (OSError, HfHubHTTPError, HFValidationError) as error:
         raise InputError(

@@ -104,6 +104,7 @@ class Paths:
         self.model = f"{pair}/models/{run}"
         self.curve = f"{pair}/curves/{run}.parquet"
         self.curve_plot = f"{pair}/curves/{run}.png"
+        self.tensorboard = f"{pair}/tensorboard/{run}"
         self.checkpoint = f"{pair}/checkpoints/{run}"
         self.outputs = f"{pair}/outputs/{run}/{{split}}.{{pictures}}.parquet"
         self.output_text = f"{pair}/outputs/{run}/{{split}}.{{pictures}}.txt"

@@ -6,6 +6,7 @@ from typing import ClassVar, Self
 from pydantic import PrivateAttr
 
 from groundmt.btg.settings import GrammarSettings
+from groundmt.runtime.machine import Machine, TextSize
 from groundmt.settings.base import Settings
 from groundmt.storage.paths import Inputs, Paths
 from groundmt.systems.opened import TranslationSystem
@@ -27,6 +28,22 @@ class SystemSettings(Settings):
     degraded: bool = False
     """Train and test on the degraded source."""
     _parts: dict[str, "SystemSettings"] = PrivateAttr(default_factory=dict)
+
+    def description(self) -> str:
+        """One line that tells a reader of the report what it is."""
+        return (type(self).__doc__ or "").partition("\n")[0]
+
+    def use_of_val(self) -> str:
+        """How val has shaped its model, if it has, as in "weights were tuned"."""
+        return ""
+
+    def building_seconds(self, train: TextSize, val: TextSize, machine: Machine) -> float:
+        """Roughly how long one core takes over the job that writes its model."""
+        return 0.0
+
+    def translating_seconds(self, text: TextSize, machine: Machine) -> float:
+        """Roughly how long one core takes to open its model and translate a text."""
+        return 0.0
 
     def part_names(self) -> dict[str, str]:
         """The systems that it is made of, by the kind that each must have."""

@@ -18,6 +18,10 @@ class ExternalSystem(SystemSettings):
     outputs: str | None = None
     """Another toolkit's translations, as a pattern with `{split}`, `{lang}` or `{seed}`."""
 
+    def description(self) -> str:
+        """Where its translations are from."""
+        return f"Another toolkit's translations, from {self.outputs}."
+
     def inputs(self, paths: Paths) -> Inputs:
         """The user's file."""
         return {"given": str(Path(fill(self.outputs or "", lang="{target}")).expanduser())}

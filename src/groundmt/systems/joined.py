@@ -8,6 +8,7 @@ from pydantic import Field
 
 from groundmt.btg.settings import PruningSettings
 from groundmt.runtime import InputError
+from groundmt.runtime.machine import Machine, TextSize
 from groundmt.settings.base import Name, Settings
 from groundmt.storage.paths import Inputs, Paths, fill, in_path
 from groundmt.systems.base import SystemSettings
@@ -54,6 +55,28 @@ class JoinedSystem(SystemSettings):
     """The phrase-based system whose translations a joined system rescores."""
     ovc: Name = "ovc"
     """The neural system that rescores them."""
+
+    def description(self) -> str:
+        """Its parts, and what the network among them is."""
+        network = self.parts()[self.ovc].description()
+        lists = f"The {self.rescoring.nbest} best translations of the phrase-based {self.btg}"
+        return f"{lists}, rescored by {self.ovc}. {network}"
+
+    def use_of_val(self) -> str:
+        """The weights that join its parts' scores."""
+        return "weights were tuned"
+
+    def building_seconds(self, train: TextSize, val: TextSize, machine: Machine) -> float:
+        """Tuning costs little beside the lists of val."""
+        return self.translating_seconds(val, machine)
+
+    def translating_seconds(self, text: TextSize, machine: Machine) -> float:
+        """A list's translations share most of their prefixes, so 300 cost about seven searches."""
+        btg, ovc = (self.parts()[name] for name in (self.btg, self.ovc))
+        searches = 0.6 + self.rescoring.nbest / 50
+        return btg.translating_seconds(text, machine) + searches * ovc.translating_seconds(
+            text, machine
+        )
 
     def part_names(self) -> dict[str, str]:
         """One phrase-based system and one neural one."""

@@ -12,11 +12,19 @@ from pydantic import Field
 from groundmt.corpus.translation import Translation
 from groundmt.neural.objectives import ObjectiveSettings
 from groundmt.neural.settings import NetworkSettings, SearchSettings, TrainingSettings
-from groundmt.neural.training.length import rough_updates
+from groundmt.neural.training.length import rough_updates, search_seconds, training_seconds
+from groundmt.runtime.machine import Machine, TextSize
 from groundmt.settings.base import Settings
 from groundmt.storage.paths import Inputs, Paths
 from groundmt.systems.base import MASKING_KEYS, SystemSettings
 from groundmt.systems.opened import NBestLists, RunOptions, Scenes, Tokens, TranslationSystem
+
+_SEEN = {
+    "none": "only the text",
+    "image": "the picture as a whole",
+    "objects": "the picture's objects",
+    "siglip": "the picture's objects through SigLIP",
+}
 
 
 class OpenedNeural(TranslationSystem):
@@ -57,6 +65,38 @@ class NeuralSystem(SystemSettings):
     mixed: Annotated[float, Field(ge=0, le=1)] | None = None
     """With `degraded`, train on all standard pairs plus degraded copies of this share of them."""
 
+    def description(self) -> str:
+        """What its network is and sees, and how it is trained."""
+        network = self.network
+        backbone = "GRU network" if network.backbone == "gru" else "Transformer"
+        parts = [f"A {backbone} that sees {_SEEN[network.regions]}"]
+        if self.sees_pictures() and network.fusion != "object_attention":
+            parts.append(f"by {network.fusion} fusion")
+        if network.hard_masking:
+            parts.append("less those estimated to be irrelevant (hard masking)")
+        if terms := [term.title or name for name, term in self.objective.terms().items()]:
+            parts.append(f"trained with {' and '.join(terms)}")
+        if self.mixed is not None:
+            parts.append(f"on all standard pairs plus degraded copies of {self.mixed:.0%}")
+        return f"{', '.join(parts)}."
+
+    def use_of_val(self) -> str:
+        """It keeps the epoch that is best there."""
+        return "epoch was chosen"
+
+    def building_seconds(self, train: TextSize, val: TextSize, machine: Machine) -> float:
+        """L_m's three passes cost as much as two."""
+        passes = (
+            2.0 if any(term.per == "objects" for term in self.objective.terms().values()) else 1
+        )
+        passes *= 1 + (self.mixed or 0)
+        epochs = passes * training_seconds(train, self.network, self.training, machine)
+        return epochs + self.training.epochs * search_seconds(val, self.network, 2, machine)
+
+    def translating_seconds(self, text: TextSize, machine: Machine) -> float:
+        """Those of the beam search."""
+        return search_seconds(text, self.network, self.search.beam, machine)
+
     def inputs(self, paths: Paths) -> Inputs:
         """The labels of its loss terms, d for hard masking, and a user's fusion layer."""
         terms = self.objective.terms()
@@ -84,7 +124,7 @@ class NeuralSystem(SystemSettings):
 
     def embeds_words(self) -> bool:
         """Hard masking finds d for each new sentence."""
-        return self.network.hard_masking
+        return bool(self.network.hard_masking)
 
     def idle_on(self, targets: Callable[[], list[str]]) -> str | None:
         """A loss term that would start only after the last update."""

@@ -4,11 +4,14 @@ from functools import partial
 from pathlib import Path
 
 from groundmt.btg.settings import GrammarSettings, PruningSettings, TuningSettings
+from groundmt.runtime.machine import Machine, TextSize
 from groundmt.runtime.threads import in_order
 from groundmt.settings.base import Settings
 from groundmt.storage.paths import Inputs, Paths, fill
 from groundmt.systems.base import SystemSettings
 from groundmt.systems.opened import NBestLists, RunOptions, Scenes, Tokens, TranslationSystem
+
+_SECONDS_PER_WORD, _SECONDS_PER_CANDIDATE, _SHORT_SENTENCE = 2.5e-4, 6e-5, 13
 
 
 class OpenedPhraseBased(TranslationSystem):
@@ -40,6 +43,33 @@ class PhraseBasedSystem(SystemSettings):
     grammar: GrammarSettings = GrammarSettings()
     pruning: PruningSettings = PruningSettings()
     tuning: TuningSettings = TuningSettings()
+
+    def description(self) -> str:
+        """Its reordering model, and the refinements that are on."""
+        grammar = self.grammar
+        traits = {
+            "MaxEnt reordering" if grammar.reordering == "maxent" else "flat reordering": True,
+            f"swaps of under {grammar.window} words": grammar.window,
+            "swaps of any length": not grammar.window,
+            "none across punctuation": grammar.punctuation_rule,
+            "sentence-boundary phrases": grammar.boundary_tags,
+            f"the {grammar.chart} chart": True,
+        }
+        return f"Phrase-based (BTG), with {', '.join(name for name in traits if traits[name])}."
+
+    def use_of_val(self) -> str:
+        """Its features' weights, unless it has no round of tuning."""
+        return "weights were tuned" if self.tuning.iterations else ""
+
+    def building_seconds(self, train: TextSize, val: TextSize, machine: Machine) -> float:
+        """Each round decodes val, and searches its lists for better weights."""
+        lists = machine.slowness * val.sentences * self.tuning.nbest * _SECONDS_PER_CANDIDATE
+        return self.tuning.likely_rounds() * (self.translating_seconds(val, machine) + lists)
+
+    def translating_seconds(self, text: TextSize, machine: Machine) -> float:
+        """The full chart's cost for a word grows with the sentence."""
+        spans = (text.length / _SHORT_SENTENCE) ** 2 if self.grammar.chart == "full" else 1
+        return machine.slowness * text.words * _SECONDS_PER_WORD * max(1, spans)
 
     def inputs(self, paths: Paths) -> Inputs:
         """The untuned tables, which all systems share that have the same source and boundaries."""

@@ -3,6 +3,7 @@ import torch
 from neural import tiny
 
 from groundmt.neural.objectives import ObjectiveSettings
+from groundmt.neural.rescoring import log_probabilities
 from groundmt.neural.search import search
 from groundmt.neural.settings import SearchSettings, TrainingSettings
 from groundmt.neural.training.loop import History, Trainer, learning_rate
@@ -95,3 +96,16 @@ def test_a_few_sentences_are_learned_by_heart(variant, device, tmp_path):
     trainer.run(lambda _: 0.0, Checkpoint(tmp_path, "x"))
     found = search(network, [example.source for example in examples], SearchSettings(beam=1))
     assert [best.ids for (best,) in found] == [example.target[:-1] for example in examples]
+
+
+def test_the_val_loss_is_the_plain_cross_entropy_of_a_subword(tmp_path):
+    network, examples, curves = tiny.network(), tiny.examples(9), []
+    settings = TrainingSettings(epochs=1, precision="float32")
+    trainer = Trainer(network, examples[:4], ObjectiveSettings(), settings, 1, val=examples[4:])
+    trainer.run(lambda _: 0.0, Checkpoint(tmp_path, "x"), curves.append)
+    log_probability = sum(
+        log_probabilities(network, tiny.batch([each], network).source, [each.target])[0]
+        for each in examples[4:]
+    )
+    subwords = sum(len(each.target) for each in examples[4:])
+    assert curves[-1][0].val_loss == pytest.approx(-log_probability / subwords, abs=1e-4)

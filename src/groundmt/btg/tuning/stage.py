@@ -104,17 +104,20 @@ def tune(
         weights = rounds.weights[-1]
         decode = partial(model.decode, weights=weights, pruning=settings.pruning, k=settings.nbest)
         lists = in_order(decode, sentences, threads)
-        rounds = rounds.merged(list(tracked(lists, "Decoding", len(sentences))), references)
-        log.info(
-            "Round %d: val BLEU %.2f, %d translations", number, rounds.bleu[-1], len(rounds.hashes)
-        )
+        task = f"Round {number + 1} of at most {settings.iterations + 1}"
+        if number:
+            task += f", val BLEU {rounds.bleu.max():.1f}"
+        part = number + 1, settings.likely_rounds(done=number)
+        rounds = rounds.merged(list(tracked(lists, task, len(sentences), part)), references)
+        bleu, translations = rounds.bleu[-1], len(rounds.hashes)
+        log.info("Round %d: val BLEU %.2f, %d translations", number + 1, bleu, translations)
         if number < settings.iterations:
             random = np.random.default_rng([seed, number])
             weights = _next_weights(rounds, settings.restarts, random)
         rounds = replace(rounds, weights=np.vstack([rounds.weights, weights]))
         with checkpoint.saving() as new, new.open("wb") as stream:
             np.savez(stream, **vars(rounds))
-    log.info("Keeping round %d", rounds.bleu.argmax())
+    log.info("Keeping round %d", rounds.bleu.argmax() + 1)
     return np.asarray(rounds.weights[rounds.bleu.argmax()])
 
 

@@ -13,6 +13,15 @@ if TYPE_CHECKING:
 
 Scored: TypeAlias = "ScoredSet"
 """What a metric is given, by a name that takes no large library to import."""
+Statistics = list[list[list[int]]]
+"""Each seed's statistics of each sentence."""
+
+
+class PictureUse(NamedTuple):
+    """Whether a system has been shown to use the picture, and the figures that say so."""
+
+    is_shown: bool
+    evidence: str
 
 
 class Measurement(NamedTuple):
@@ -32,7 +41,6 @@ class Metric(Settings, ABC):
     gain_headings: ClassVar[tuple[str, ...]] = ()
     """For a metric that has a `total`: those of its gain over a baseline, the interval and p."""
     note: ClassVar[str] = ""
-    digits: ClassVar[int] = 2
     higher_is_better: ClassVar[bool] = True
     needs_model: ClassVar[bool] = False
     """Whether translations alone are not enough."""
@@ -60,11 +68,21 @@ class Metric(Settings, ABC):
         return "no picture" if cls.needs_pictures and not system.sees_pictures() else None
 
     @classmethod
+    def decimals(cls, value: float) -> int:
+        """How many places a table shows of such a value."""
+        return 2
+
+    @classmethod
     def total(cls, sums: list[int]) -> float:
         """The score, from the sum of the sentences' statistics."""
         raise NotImplementedError
 
     @classmethod
-    def further_cells(cls, statistics: list[list[list[int]]]) -> list[str]:
+    def further_cells(cls, statistics: Statistics) -> list[str]:
         """The cells after its own, from each seed's statistics."""
         return []
+
+    @classmethod
+    def picture_use(cls, statistics: Statistics) -> PictureUse | None:
+        """What it shows of a system's use of the picture, if it tests that."""
+        return None

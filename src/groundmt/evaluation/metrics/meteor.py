@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from statistics import fmean
 from typing import ClassVar
 
-from groundmt.evaluation.metrics.base import Measurement, Metric, Scored
+from groundmt.evaluation.metrics.base import Measurement, Metric, PictureUse, Scored, Statistics
 from groundmt.evaluation.metrics.shuffled_bleu import SHUFFLES
-from groundmt.scoring.settings import PERMUTATIONS, MeteorSettings
+from groundmt.scoring.settings import PERMUTATIONS, SIGNIFICANT, MeteorSettings
 from groundmt.storage.paths import Inputs, Paths, fill
 from groundmt.systems.base import SystemSettings
 
@@ -55,14 +55,24 @@ class Awareness(Meteor):
         return Measurement(fall, own.signature, _in_units([run.sentences for run in results]))
 
     @classmethod
-    def further_cells(cls, statistics: list[list[list[int]]]) -> list[str]:
+    def further_cells(cls, statistics: Statistics) -> list[str]:
         """Both tests of the fall, on the mean of the seeds."""
-        import numpy as np
-
-        from groundmt.scoring.awareness import awareness
-
-        _, p, chi_squared, elliott_p = awareness(np.mean(statistics, axis=0) * _UNIT)
+        _, p, chi_squared, elliott_p = _awareness(statistics)
         return [f"{p:.4f}", f"{chi_squared:.1f} ({elliott_p:.4f})"]
+
+    @classmethod
+    def picture_use(cls, statistics: Statistics) -> PictureUse:
+        """Whether the fall is more than chance."""
+        fall, p, *_ = _awareness(statistics)
+        return PictureUse(p < SIGNIFICANT, f"wrong ones cost it {fall:z.1f} Meteor, p = {p:.2g}")
+
+
+def _awareness(statistics: Statistics) -> tuple[float, float, float, float]:
+    import numpy as np
+
+    from groundmt.scoring.awareness import awareness
+
+    return awareness(np.mean(statistics, axis=0) * _UNIT)
 
 
 def _in_units(runs: list[Sequence[float]]) -> list[list[int]]:

@@ -1,12 +1,14 @@
 """The metric `seconds`."""
 
+import math
+
 from groundmt.evaluation.metrics.base import Measurement, Metric, Scored
 
 
 class Seconds(Metric):
     """The CPU time that a sentence's translation took."""
 
-    headings, digits = ("Seconds per sentence",), 4
+    headings = ("Seconds per sentence",)
     higher_is_better, needs_model = False, True
     note = "Seconds are CPU time, without loading and compiling."
 
@@ -15,3 +17,8 @@ class Seconds(Metric):
         from groundmt.storage.schemas.results import OUTPUTS
 
         return Measurement(OUTPUTS.about(scored.files["outputs"])["seconds_per_sentence"])
+
+    @classmethod
+    def decimals(cls, value: float) -> int:
+        """Enough for three significant digits."""
+        return max(0, 2 - math.floor(math.log10(value or 1)))

@@ -1,6 +1,10 @@
 """The metric `shuffled_bleu`."""
 
-from groundmt.evaluation.metrics.base import Measurement, Metric, Scored
+from itertools import chain
+from statistics import fmean
+
+from groundmt.evaluation.metrics.base import Measurement, Metric, PictureUse, Scored, Statistics
+from groundmt.scoring.settings import SIGNIFICANT
 from groundmt.storage.paths import Inputs, Paths, fill
 from groundmt.systems.base import SystemSettings
 
@@ -8,16 +12,51 @@ SHUFFLES = 5
 
 
 class ShuffledBleu(Metric):
-    """BLEU when each sentence is shown another's picture."""
+    """BLEU when each sentence is shown another's picture, and how far it has dropped."""
 
-    headings = ("BLEU, shuffled",)
+    headings = "BLEU, shuffled", "Drop", "Drop's 95% interval"
     needs_model = needs_pictures = True
-    note = f"Shuffled: each sentence gets another picture; the mean of {SHUFFLES} runs."
+    note = (
+        f"Shuffled: each sentence gets another's picture; the mean of {SHUFFLES} runs. The drop is "
+        "the BLEU that this costs. A system that ignores the picture drops by 0."
+    )
 
     def inputs(self, paths: Paths, system: SystemSettings) -> Inputs:
-        """The translations with shuffled pictures."""
-        return {"outputs": fill(paths.outputs, pictures="shuffled")}
+        """The translations with the right pictures, and with shuffled ones."""
+        shuffled = fill(paths.outputs, pictures="shuffled")
+        return super().inputs(paths, system) | {"shuffled": shuffled}
 
     def measure(self, scored: Scored) -> Measurement:
-        """The mean over the shuffles."""
-        return scored.sacrebleu("bleu")
+        """The mean over the shuffles, with each sentence's n-gram counts in each run."""
+        from groundmt.scoring.scores import sentence_statistics
+
+        runs = scored.translations(), *scored.runs("shuffled")
+        counts = (sentence_statistics(run, scored.references, scored.tokenize) for run in runs)
+        statistics = [[*chain(*of_sentence)] for of_sentence in zip(*counts, strict=True)]
+        return scored.sacrebleu("bleu", "shuffled")._replace(statistics=statistics)
+
+    @classmethod
+    def further_cells(cls, statistics: Statistics) -> list[str]:
+        """The drop, and its interval."""
+        from groundmt.scoring.significance import bootstrap
+
+        drop = bootstrap(statistics, _drop)
+        return [f"{drop.value:z.2f}", f"({drop.low:z.2f}, {drop.high:z.2f})"]
+
+    @classmethod
+    def picture_use(cls, statistics: Statistics) -> PictureUse:
+        """Whether the drop is more than chance."""
+        from groundmt.scoring.significance import bootstrap
+
+        drop = bootstrap(statistics, _drop)
+        interval = f"95% interval {drop.low:z.1f} to {drop.high:z.1f}"
+        evidence = f"wrong ones cost it {drop.value:z.1f} BLEU, {interval}"
+        return PictureUse(drop.value > 0 and drop.p < SIGNIFICANT, evidence)
+
+
+def _drop(sums: list[int]) -> float:
+    from groundmt.scoring.scores import bleu_of
+
+    width = len(sums) // (1 + SHUFFLES)
+    own, *shuffled = (bleu_of(sums[start : start + width]) for start in range(0, len(sums), width))
+    return fmean(own - each for each in shuffled)

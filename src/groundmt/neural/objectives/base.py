@@ -28,6 +28,8 @@ class Passes(NamedTuple):
 class LossTerm(Settings, ABC):
     """Something added to the translation loss. Its fields are its keys under `objective`."""
 
+    title: ClassVar[str] = ""
+    """What a system's description calls it."""
     per: ClassVar[Literal["objects", "target"]] = "target"
     """Whether its labels have a number for each object, or for each target word."""
 

@@ -11,7 +11,7 @@ from groundmt.storage.paths import Paths
 class MaskingLoss(LossTerm):
     """Hiding a relevant object should hurt the translation, and hiding another should not."""
 
-    per = "objects"
+    title, per = "the object-masking loss L_m", "objects"
 
     masking_loss: Literal["none", "paper", "hinge"] = "none"
     """L_m: absent, as in Eq. 11, or in the form of the authors' released code."""

@@ -9,6 +9,8 @@ from groundmt.storage.paths import Paths
 class VisionWeightedLoss(LossTerm):
     """A mistake costs more on a target word that has to do with the picture."""
 
+    title = "the vision-weighted loss L_v"
+
     vision_weighted: bool = False
     """Add L_v (Eq. 14)."""
     beta: NonNegativeFloat = 0.1

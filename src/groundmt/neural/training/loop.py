@@ -15,7 +15,8 @@ from groundmt.neural.batches import Example, ExampleBatcher, Groups, group_by_le
 from groundmt.neural.network import Network
 from groundmt.neural.objectives import ObjectiveSettings
 from groundmt.neural.objectives.losses import batch_loss
-from groundmt.neural.settings import TrainingSettings
+from groundmt.neural.search import forced_scores
+from groundmt.neural.settings import SearchSettings, TrainingSettings
 from groundmt.neural.training.optimizer import Optimizer
 from groundmt.runtime import InputError, log, tracked
 from groundmt.storage.checkpoints import Checkpoint
@@ -63,9 +64,10 @@ class Trainer:
         objective: ObjectiveSettings,
         settings: TrainingSettings,
         seed: int,
+        val: Sequence[Example] = (),
     ) -> None:
         self._network, self._objective, self._settings = network, objective, settings
-        self._seed, self._history, self._updates = seed, History(), 0
+        self._seed, self._history, self._updates, self._val = seed, History(), 0, val
         self._examples = ExampleBatcher(examples, network.feature_width, network.device)
         self._optimizer = Optimizer(network, settings)
 
@@ -82,9 +84,9 @@ class Trainer:
         while len(history.curve) < settings.epochs and settings.patience not in history.waits:
             number, started = len(history.curve) + 1, time.process_time()
             loss, rate = self.train_on(self.epoch_groups())
-            score, weights = self._validate_average(validate)
+            score, val_loss, weights = self._validate_average(validate)
             seconds = time.process_time() - started
-            history.curve.append(Epoch(number, self._updates, rate, loss, score, seconds))
+            history.curve.append(Epoch(number, self._updates, rate, loss, score, seconds, val_loss))
             if history.waits[-1] == 0:
                 history.best_weights = weights
             self._save(checkpoint)
@@ -116,7 +118,11 @@ class Trainer:
         network, settings = self._optimizer.working.train(), self._settings
         epoch, waits = len(self._history.curve), self._history.waits
         total, rate = torch.zeros((), device=network.device), 0.0
-        batches = tracked(self._examples.batches(groups), f"Epoch {epoch + 1}", len(groups))
+        task = f"Epoch {epoch + 1} of {settings.epochs}"
+        if epoch:
+            task += f", val BLEU {self._history.curve[-1].val_bleu:.1f}"
+        part = epoch + 1, settings.epochs
+        batches = tracked(self._examples.batches(groups), task, len(groups), part)
         for number, batch in enumerate(batches):
             done = (epoch + (number + 0.5) / len(groups)) / settings.epochs
             rate = learning_rate(done, waits, settings)
@@ -128,14 +134,22 @@ class Trainer:
             raise InputError("The loss is no longer finite. Lower `training.learning_rate`.")
         return float(total) / len(groups), rate
 
-    def _validate_average(self, validate: Callable[[Network], float]) -> tuple[float, Tensor]:
+    def _validate_average(
+        self, validate: Callable[[Network], float]
+    ) -> tuple[float, float | None, Tensor]:
+        """The val score and val loss of the last epochs' mean weights, and those weights."""
         last = self._history.last_weights
         last[:] = [*last, self._optimizer.weights.clone()][-self._settings.average :]
         average = sum(last[1:], last[0]) / len(last)
         self._optimizer.set_weights(average)
-        score = validate(self._optimizer.working)
+        score, loss = validate(self._optimizer.working), self._val_loss() if self._val else None
         self._optimizer.set_weights(last[-1])
-        return score, average
+        return score, loss, average
+
+    def _val_loss(self) -> float:
+        whole = SearchSettings(length_penalty=0)
+        log_probability = sum(forced_scores(self._optimizer.working, self._val, whole))
+        return -log_probability / sum(len(example.target) for example in self._val)
 
     def _save(self, checkpoint: Checkpoint) -> None:
         history, adam = self._history, self._optimizer.adam.state_dict()

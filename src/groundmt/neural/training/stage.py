@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
-from functools import partial
 from pathlib import Path
 
 import torch
@@ -16,7 +15,7 @@ from groundmt.neural.objectives import LOSS_TERMS, ObjectiveSettings
 from groundmt.neural.search import search
 from groundmt.neural.settings import NetworkSettings, SearchSettings, TrainingSettings
 from groundmt.neural.subwords import Subwords
-from groundmt.neural.training.curves import write_curve
+from groundmt.neural.training.curves import curve_writer
 from groundmt.neural.training.loop import Trainer
 from groundmt.runtime import InputError, log
 from groundmt.runtime.devices import compute_type
@@ -73,6 +72,7 @@ def train_network(
     mixed: float | None = None,
     lexicon: Path | None = None,
     fusion_code: Path | None = None,
+    tensorboard: Path | None = None,
     **labels: Path,
 ) -> None:
     """Train one network, and write its model folder and its learning curve.
@@ -107,18 +107,20 @@ def train_network(
     log.info("%.1fM parameters, on %s, in %s", size / 1e6, device, dtype)
 
     # Two sets may give one name to different pictures.
-    val_sources = list(map(replace(lookups, scenes=read_scenes(val_objects or [])).source, val))
+    val_lookups = replace(lookups, scenes=read_scenes(val_objects or []), labels={})
+    val_examples = list(map(val_lookups.example, val))
 
     def val_bleu(current: Network) -> float:
-        results = search(current, val_sources, SearchSettings(beam=1))
+        results = search(current, [each.source for each in val_examples], SearchSettings(beam=1))
         hypotheses = [to_text(system.subwords.decode(best.ids)) for best, *_ in results]
         return bleu_for_stopping(hypotheses, references_of(val))
 
     examples = [lookups.example(pair) for pair in train_pairs]
     if standardizer := system.network.standardizer:
         standardizer.fit(example.source.features for example in examples)
-    trainer = Trainer(system.network, examples, objective, training, seed)
-    trainer.run(val_bleu, checkpoint, partial(write_curve, curve, plot))
+    trainer = Trainer(system.network, examples, objective, training, seed, val_examples)
+    with curve_writer(curve, plot, tensorboard) as write_curve:
+        trainer.run(val_bleu, checkpoint, write_curve)
     system.save(model, {LEXICON_FILE: lexicon, FUSION_FILE: fusion_code})
 
 

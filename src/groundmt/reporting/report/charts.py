@@ -1,77 +1,87 @@
-"""The report's plots, each as an SVG picture in a data address."""
+"""The report's plots. Each panel is a picture of its own, so that a narrow page can stack them."""
 
 import io
 from base64 import b64encode
 from collections import defaultdict
-from collections.abc import Mapping
-from itertools import product
+from collections.abc import Iterable, Mapping
+from itertools import cycle, product
 from pathlib import Path
 from statistics import fmean
-from typing import Any
+from typing import Any, NamedTuple
 
 import matplotlib
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from groundmt.btg.settings import GrammarSettings
-from groundmt.storage.schemas.results import CURVE, Score
+from groundmt.storage.schemas.results import CURVE, CURVE_TITLES, Score
 
-_COLORS = "#0b6e99", "#d9730d", "#2e8b57", "#b5367a", "#6940a5", "#8a6d1d", "#5b6470", "#19a7a7"
-_STYLES: list[dict[str, Any]] = [
-    {"color": color, "linestyle": line} for line, color in product(("-", "--", ":"), _COLORS)
-]
+COLORS = "#1f5fd6", "#f08c00", "#14933f", "#d6212b", "#222222", "#00b8d4", "#d659c8"
+"""No two are alike. Further lines repeat them with dashes."""
+_DASHES = (), (4, 2), (1, 1.5), (5, 1.5, 1, 1.5)
 _LOOK: dict[Any, Any] = {
     "axes.spines.top": False,
     "axes.spines.right": False,
     "axes.grid": True,
     "axes.edgecolor": "#9aa1ab",
     "axes.titlelocation": "left",
-    "axes.titlesize": 11,
-    "grid.color": "#eceef1",
-    "legend.frameon": False,
-    "text.parse_math": False,
+    "font.size": 11,
+    "grid.color": "#dfe2e7",
     "svg.hashsalt": "groundmt",  # The same data gives the same file.
 }
 
 
+class Panels(NamedTuple):
+    """Plots that share a legend."""
+
+    pictures: dict[str, str]
+    """By title, an SVG picture in a data address."""
+    styles: dict[str, dict[str, Any]]
+    """By label, a line's `color` and `dashes`."""
+
+
 @matplotlib.rc_context(_LOOK)
-def learning_curves(curves: Mapping[str, list[Path]]) -> str:
-    """Plot loss and val BLEU by epoch. Each seed has a line of its own, in its system's colour."""
-    figure, panels = _two_panels("Training loss", "BLEU on val (greedy)")
-    for number, (name, files) in enumerate(curves.items()):
-        style = _STYLES[number % len(_STYLES)]
-        for (axes, column), file in product(zip(panels, ("loss", "val_bleu"), strict=True), files):
-            table = CURVE.table(file).to_pydict()
-            label = name if file == files[0] else None
-            axes.plot(table["epoch"], table[column], marker=".", label=label, **style)
-    for axes in panels:
-        axes.set_xlabel("Epoch")
+def learning_curves(curves: Mapping[str, list[Path]]) -> Panels:
+    """Plot the losses and val BLEU by epoch. Each seed has a line, in its system's style."""
+    chart = Panels({}, _styles(curves))
+    runs = [(name, CURVE.read(file)) for name, files in curves.items() for file in files]
+    for column, title in CURVE_TITLES.items():
+        axes = _panel(title, "Epoch")
+        for name, epochs in runs:
+            values = [getattr(epoch, column) for epoch in epochs]
+            axes.plot([e.epoch for e in epochs], values, marker=".", **chart.styles[name])
         axes.locator_params("x", integer=True)
-    return _data_address(figure, panels[0])
+        chart.pictures[title] = _data_address(axes)
+    return chart
 
 
 @matplotlib.rc_context(_LOOK)
-def window_chart(scores: list[Score], grammars: Mapping[str, GrammarSettings]) -> str:
+def window_chart(scores: list[Score], grammars: Mapping[str, GrammarSettings]) -> Panels:
     """Plot BLEU and time against the swapping window.
 
     `scores` are those of one set. Systems that differ only in their window share a line.
     """
-    figure, panels = _two_panels("BLEU", "CPU milliseconds a sentence")
+    scores = [score for score in scores if score.system in grammars]
+    chart = Panels({}, _styles(dict.fromkeys(_describe(grammars[s.system]) for s in scores)))
     windows = sorted({grammar.window for grammar in grammars.values()}, key=lambda w: (not w, w))
-    for axes, metric, unit in zip(panels, ("bleu", "seconds"), (1, 1000), strict=True):
+    for title, metric, unit in (
+        ("BLEU", "bleu", 1),
+        ("CPU milliseconds a sentence", "seconds", 1000),
+    ):
+        axes = _panel(title, "Swapping window")
         lines: dict[str, dict[int, list[float]]] = defaultdict(lambda: defaultdict(list))
-        for score in scores:
-            if score.metric == metric and (grammar := grammars.get(score.system)):
-                lines[_describe(grammar)][windows.index(grammar.window)].append(unit * score.value)
-        for (label, points), style in zip(lines.items(), _STYLES, strict=False):
-            places = sorted(points)
-            axes.plot(places, [fmean(points[x]) for x in places], marker="o", label=label, **style)
+        for score in (score for score in scores if score.metric == metric):
+            grammar = grammars[score.system]
+            lines[_describe(grammar)][windows.index(grammar.window)].append(unit * score.value)
+        for label, points in lines.items():
+            places, style = sorted(points), chart.styles[label]
+            axes.plot(places, [fmean(points[x]) for x in places], marker="o", **style)
             for place in (place for place in places if len(points[place]) > 1):
                 axes.plot([place] * len(points[place]), points[place], "_", color=style["color"])
         axes.set_xticks(range(len(windows)), [str(window or "none") for window in windows])
-        axes.set_xlabel("Swapping window")
-    panels[1].set_ylim(bottom=0)
-    return _data_address(figure, panels[0])
+        axes.set_ylim(bottom=0 if metric == "seconds" else None)
+        chart.pictures[title] = _data_address(axes)
+    return chart
 
 
 def _describe(grammar: GrammarSettings) -> str:
@@ -84,12 +94,17 @@ def _describe(grammar: GrammarSettings) -> str:
     return ", ".join(name for name, has in differences.items() if has) or "window alone"
 
 
-def _two_panels(*titles: str) -> tuple[Figure, list[Axes]]:
-    figure = Figure(figsize=(12, 3.7), layout="constrained")
-    return figure, [figure.add_subplot(1, 2, n, title=title) for n, title in enumerate(titles, 1)]
+def _styles(labels: Iterable[str]) -> dict[str, dict[str, Any]]:
+    styles = ({"color": color, "dashes": dashes} for dashes, color in product(_DASHES, COLORS))
+    return dict(zip(labels, cycle(styles)))
 
 
-def _data_address(figure: Figure, labelled: Axes) -> str:
-    figure.legend(*labelled.get_legend_handles_labels(), loc="outside right upper")
-    figure.savefig(svg := io.BytesIO(), format="svg", metadata={"Date": None})
+def _panel(title: str, across: str) -> Axes:
+    return Figure(figsize=(4.2, 3.2), layout="constrained").add_subplot(title=title, xlabel=across)
+
+
+def _data_address(axes: Axes) -> str:
+    figure = axes.get_figure(root=True)
+    assert figure
+    figure.savefig(svg := io.BytesIO(), format="svg", transparent=True, metadata={"Date": None})
     return f"data:image/svg+xml;base64,{b64encode(svg.getvalue()).decode()}"

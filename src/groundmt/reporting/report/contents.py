@@ -39,6 +39,8 @@ class ReportContents(Settings):
     manifest: Path | None
     picture_folders: list[str]
     relevance: Path | None
+    mentions: Path | None = None
+    """The truth that d estimates."""
     word_tables: list[Path]
     """What q needs: the vectors of both languages, and the target's frequencies."""
 

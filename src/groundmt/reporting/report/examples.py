@@ -1,7 +1,10 @@
-"""The example browser's data, as `examples.js` reads it."""
+"""The example browser's data, as the page's scripts read it."""
 
 import io
+import unicodedata
 from base64 import b64encode
+from collections import Counter
+from collections.abc import Iterable
 from itertools import compress
 from pathlib import Path
 from typing import Any
@@ -17,6 +20,7 @@ from groundmt.corpus.pictures.files import open_picture
 from groundmt.corpus.pictures.folders import PictureFolders
 from groundmt.corpus.text.processor import TextProcessor
 from groundmt.corpus.text.tokens import is_mask, plain_word
+from groundmt.grounding.threshold import overlaps_any
 from groundmt.grounding.vectors import WordVectors
 from groundmt.grounding.weights import target_vision_similarity, word_weights
 from groundmt.reporting.report.contents import ReportContents, ShownSystem
@@ -24,7 +28,7 @@ from groundmt.runtime import tracked
 from groundmt.storage.schemas.grounding import FREQUENCIES, RELEVANCE
 from groundmt.storage.schemas.pictures import PICTURES
 from groundmt.storage.schemas.results import ATTENTION, OUTPUTS
-from groundmt.storage.schemas.text import DEGRADED, PAIRS, Pair
+from groundmt.storage.schemas.text import DEGRADED, MENTIONS, PAIRS, Pair
 
 Json = dict[str, Any]
 
@@ -44,13 +48,24 @@ def browser_data(contents: ReportContents) -> Json:
     outputs = zip(*(_outputs(system, pairs, contents) for system in contents.systems), strict=True)
     for example, its_outputs in zip(examples, outputs, strict=True):
         example["outputs"] = its_outputs
+    languages = languages_of(contents.pairs)
     return {
+        "writing": {
+            "source": _writing(languages.source, (pair.source for pair in pairs)),
+            "target": _writing(languages.target, (pair.target for pair in pairs)),
+        },
         "systems": [
             s.model_dump(include={"name", "degraded", "sees_pictures"}) for s in contents.systems
         ],
         "examples": examples,
         "photos": _photos({pair.image for pair in pairs}, contents),
     }
+
+
+def _writing(language: str, sentences: Iterable[list[str]]) -> dict[str, str]:
+    """A side's HTML attributes. One sentence may begin with a mask or a name in another script."""
+    kinds = Counter(unicodedata.bidirectional(word[0]) for words in sentences for word in words)
+    return {"lang": language, "dir": "rtl" if kinds["R"] + kinds["AL"] > kinds["L"] else "ltr"}
 
 
 def _words(tokens: list[str]) -> list[str]:
@@ -86,9 +101,13 @@ def _outputs(system: ShownSystem, pairs: list[Pair], contents: ReportContents) -
         outputs.append({"text": texts[pair.id], "chrf": round(score, 1)})
     if system.attention:
         attended = {row.id: row for row in ATTENTION.read(system.attention)}
+        mentions = MENTIONS.read(contents.mentions) if contents.mentions else []
+        gold = {row.id: row.boxes for row in mentions}
         for output, pair in zip(outputs, pairs, strict=True):
             _, output["labels"], boxes, weights = attended[pair.id]
             output["boxes"], output["attention"] = _percentages(boxes), _percentages(weights)
+            if pair.id in gold:
+                output["gold"] = overlaps_any(boxes, gold[pair.id]).tolist()
     if system.btg:
         model, degraded = BtgModel.load(system.btg), contents.degraded if system.degraded else None
         given = read_given_pairs(contents.pairs, degraded)

@@ -2,46 +2,28 @@
 
 from collections.abc import Iterator
 from pathlib import Path
-from statistics import fmean
-from typing import NamedTuple
+from urllib.parse import quote
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from groundmt.corpus.pairs import languages_of
 from groundmt.evaluation.metrics import METRICS
-from groundmt.reporting.columns import statistics_of
-from groundmt.reporting.grid import Grid
-from groundmt.reporting.layout import TableLayout
-from groundmt.reporting.report.charts import learning_curves, window_chart
+from groundmt.reporting.grid import Grid, as_csv, as_latex, as_markdown
+from groundmt.reporting.report.charts import Panels, learning_curves, window_chart
 from groundmt.reporting.report.contents import ReportContents
 from groundmt.reporting.report.examples import browser_data
-from groundmt.reporting.tables import grid_of
-from groundmt.scoring.significance import RESAMPLES, bootstrap_interval
+from groundmt.reporting.stored_table import StoredTable
+from groundmt.reporting.table_scores import scores_by_set, statistics_of
+from groundmt.scoring.settings import SIGNIFICANT
+from groundmt.scoring.significance import Difference, bootstrap
 from groundmt.storage.files import write_lines
-from groundmt.storage.schemas.results import SCORES, Score
 
-
-class Interval(NamedTuple):
-    """A system's mean BLEU, and the ends of its 95% interval."""
-
-    low: float
-    mean: float
-    high: float
-
-
-class ShownTable(NamedTuple):
-    """A table with all that the page shows of it."""
-
-    grid: Grid
-    layout: TableLayout
-    scores: list[Score]
-    intervals: dict[tuple[str, ...], Interval]
-    """Of BLEU, by a row's pair, set and system."""
+_EXPORTS = {"LaTeX": ("tex", as_latex), "CSV": ("csv", as_csv), "Markdown": ("md", as_markdown)}
 
 
 def write_report(page: Path, contents: ReportContents) -> None:
     """Write the report as one file."""
-    tables = list(map(_read_table, contents.tables))
+    tables = {path.stem: StoredTable.read(path) for path in contents.tables}
     templates = Environment(
         loader=FileSystemLoader(Path(__file__).with_name("templates")),
         autoescape=True,
@@ -54,31 +36,37 @@ def write_report(page: Path, contents: ReportContents) -> None:
         contents=contents,
         languages=languages_of(contents.pairs),
         tables=tables,
-        resamples=RESAMPLES,
+        significant=SIGNIFICANT,
+        intervals_of=_bleu_intervals,
+        exports_of=_exports,
         lower_is_better=[m.headings[0] for m in METRICS.values() if not m.higher_is_better],
         curves=learning_curves(contents.curves) if contents.curves else None,
-        windows=dict(chart for table in tables for chart in _window_charts(table, contents)),
+        windows=dict(
+            chart for table in tables.values() for chart in _window_charts(table, contents)
+        ),
         data=browser_data(contents),
     )
     write_lines(page, [html])
 
 
-def _read_table(path: Path) -> ShownTable:
-    scores, about = SCORES.read(path), SCORES.about(path)
-    layout = TableLayout.parse(about["layout"], path)
-    seeds: dict[tuple[str, ...], list[Score]] = {}
-    for score in scores:
-        if score.metric == "bleu":
-            row = f"{layout.source}-{score.target}", score.set, score.system
-            seeds.setdefault(row, []).append(score)
-    intervals = {}
-    for labels, runs in seeds.items():
-        low, high = bootstrap_interval(statistics_of(runs))
-        intervals[labels] = Interval(low, fmean(run.value for run in runs), high)
-    return ShownTable(grid_of(layout, scores, about["notes"]), layout, scores, intervals)
+def _bleu_intervals(table: StoredTable) -> dict[tuple[str, str, str], Difference]:
+    """By a row's pair, set and system."""
+    return {
+        (scores.pair, scores.split, system): bootstrap(statistics_of(runs["bleu"]))
+        for scores in scores_by_set(table.layout, table.scores)
+        for system, runs in scores.runs.items()
+        if "bleu" in runs
+    }
 
 
-def _window_charts(table: ShownTable, contents: ReportContents) -> Iterator[tuple[str, str]]:
+def _exports(grid: Grid) -> Iterator[tuple[str, str, str]]:
+    """Each format's name and suffix, and the table's file in it as a data address."""
+    for name, (suffix, lines) in _EXPORTS.items():
+        text = "".join(f"{line}\n" for line in lines(grid))
+        yield name, suffix, f"data:text/plain;charset=utf-8,{quote(text)}"
+
+
+def _window_charts(table: StoredTable, contents: ReportContents) -> Iterator[tuple[str, Panels]]:
     timed = (s for s in table.scores if s.metric == "seconds" and s.system in contents.grammars)
     for target, split in dict.fromkeys((score.target, score.set) for score in timed):
         scores = [score for score in table.scores if (score.target, score.set) == (target, split)]

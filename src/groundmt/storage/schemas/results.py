@@ -16,9 +16,17 @@ class Epoch(NamedTuple):
     loss: float
     val_bleu: float
     seconds: float
+    val_loss: float | None = None
+    """The cross-entropy of a target subword, with no smoothing or further term. From format 2."""
 
 
-CURVE = Artifact("curve", Epoch)
+CURVE = Artifact("curve", Epoch, format=2)
+CURVE_TITLES = {
+    "loss": "Training loss",
+    "val_loss": "Loss on val",
+    "val_bleu": "BLEU on val (greedy)",
+}
+"""The columns that are plotted."""
 
 
 class Output(NamedTuple):
@@ -59,7 +67,8 @@ class Score(NamedTuple):
     signature: str
     statistics: list[list[int]]
     """For each sentence. BLEU: n-gram matches, n-gram totals, the reference length. Recovery: words
-    found and wanted. Meteor: the score times 10,000. Awareness: that, and each shuffle's.
+    found and wanted. Meteor: the score times 10,000. Awareness and shuffled BLEU: Meteor's or
+    BLEU's with the right picture, and then each shuffle's.
     """
 
 

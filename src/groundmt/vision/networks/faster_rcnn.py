@@ -10,7 +10,7 @@ from safetensors import SafetensorError
 from safetensors.torch import load_file, save
 from torch import Tensor
 
-from groundmt.runtime import InputError
+from groundmt.runtime import InputError, busy
 from groundmt.storage.files import written_atomically
 from groundmt.storage.schemas.pictures import Objects
 from groundmt.vision.extractor import Extractor
@@ -103,6 +103,7 @@ def fetch_weights(weights: Path, settings: Detectron2Settings) -> None:
     rcnn_setup.class_names(config, settings)
     rcnn_setup.attribute_names(config, settings)
     network = rcnn_setup.build_network(config)
-    rcnn_setup.load_checkpoint(network, settings)
+    with busy("downloading or reading its weights"):
+        rcnn_setup.load_checkpoint(network, settings)
     with written_atomically(weights) as new:
         new.write_bytes(save(network.state_dict()))

@@ -1,5 +1,7 @@
 // A BTG derivation: its tree stands on the source words, and its phrase pairs fill the grid below.
-const CELL = 26, ROW = 17, LEVEL = 11, LETTER = 8;
+const CELL = 26, ROW = 17, LEVEL = 11;
+const ruler = document.createElement("canvas").getContext("2d");
+ruler.font = `13px ${getComputedStyle(document.body).fontFamily}`;
 
 // From the brackets and leaves of a trace, in which a merge's children are in source order.
 function parseDerivation(parts) {
@@ -29,7 +31,7 @@ function merged(left, right, inverted) {
 
 function drawDerivation(parts) {
   const root = parseDerivation(parts), shapes = [];
-  const longest = (words) => LETTER * Math.max(0, ...words.map((word) => word.length));
+  const longest = (words) => Math.max(0, ...words.map((word) => ruler.measureText(word).width));
   const left = longest(root.target) + 14, treeBase = LEVEL * root.height + 16;
   const top = treeBase + longest(root.source) + 14;
   const right = left + CELL * root.source.length, bottom = top + ROW * root.target.length;

@@ -1,0 +1,141 @@
+"""A run's last words: its tables and what to do next, or else what went wrong."""
+
+import shlex
+import shutil
+import sys
+from collections.abc import Iterator
+from math import isnan
+from pathlib import Path
+
+from rich.box import SIMPLE_HEAD
+from rich.console import Console
+from rich.table import Column, Table
+from rich.text import Text
+
+from groundmt.cli.terminal.outline import RunOutline
+from groundmt.cli.terminal.state import RunState
+from groundmt.cli.terminal.time_left import TimeLeft, on_a_clock, roughly
+from groundmt.evaluation.metrics import METRICS
+from groundmt.planning.table_plan import GENERATED
+from groundmt.reporting.stored_table import StoredTable
+from groundmt.storage.paths import in_path
+
+_INTERRUPTED = 130
+_GO_ON = "give the same command again. Finished jobs, epochs and rounds of tuning are kept."
+_UNBOUNDED = 1000
+_LAST_LINES = 5
+
+
+def stop_unless_done(run: RunState, directory: Path) -> None:
+    """Pass on what the jobs printed, and end the program with the cause if the run fell short."""
+    sys.stdout.buffer.write(run.printed)
+    sys.stdout.buffer.flush()
+    if run.is_interrupted:
+        print(f"Stopped after {run.tally}. To go on, {_GO_ON}", file=sys.stderr)
+        sys.exit(_INTERRUPTED)
+    if isinstance(run.status, str):
+        sys.exit(run.status)
+    if run.status:
+        print("\n".join(_failures(run, directory)), file=sys.stderr)
+        sys.exit(run.status)
+
+
+def _failures(run: RunState, directory: Path) -> Iterator[str]:
+    """Each message once. A job that left none was killed, or could not write to its log."""
+    if not (run.outline and run.failed):
+        yield from dict.fromkeys(run.errors)
+        return
+    last_words = "\n".join(run.last_words.splitlines()[-_LAST_LINES:])
+    unexplained = f"It ended with no message, as when memory runs out. Last came:\n{last_words}"
+    by_message = {run.started[id].error or unexplained: id for id in sorted(run.failed)}
+    for message, id in by_message.items():
+        yield f"{run.started[id].label} failed (log: {directory / run.outline.jobs[id].log}):"
+        yield message
+    yield f"Once that is mended, {_GO_ON}"
+
+
+def forecast(run: RunState) -> str | None:
+    """How long a run that has only been planned would take."""
+    if run.status or not run.outline or (seconds := TimeLeft().seconds(run)) is None:
+        return None
+    if not run.outline.pending:
+        return "Time: all is up to date, so a run has nothing to do."
+    cores = f"{run.outline.cores} core{'s' if run.outline.cores > 1 else ''}"
+    return (
+        f"Time: a run has {len(run.outline.pending)} jobs to do. On {cores} of this machine, with "
+        f"no GPU, that takes {roughly(seconds)}. This may be off by half."
+    )
+
+
+def show_results(run: RunState, directory: Path, options: list[str]) -> None:
+    """Print the tables, where things are, and a next command. `options` choose the same config."""
+    if not (outline := run.outline):  # Snakemake was asked for something else, such as --dag.
+        return
+    done = f"Done: {run.tally} in {on_a_clock(run.seconds)}."
+    print(done if outline.pending else "Nothing to be done.", file=sys.stderr, flush=True)
+    console = Console(highlight=False, markup=False, emoji=False)
+    files = [directory / job.output for job in outline.of_rule("tabulate")]
+    files = [file for file in files if file.exists()]  # --until may have stopped before them.
+    tables = [StoredTable.read(file.with_suffix(".parquet")) for file in files]
+    for table in tables:
+        _show_table(console, table)
+    if not tables:
+        return
+    if outline.plan.corpus.origin == "demo":
+        console.print(GENERATED, soft_wrap=True)
+    console.print()
+    places = [("Table", f"{file}, and as .tex and .csv") for file in files]
+    for name, place in [*places, *_next_steps(outline, tables[0], directory, options)]:
+        console.print(Text.assemble((f"{name + ':':<8}", "bold"), place), soft_wrap=True)
+
+
+def _show_table(console: Console, table: StoredTable) -> None:
+    """Its main columns, and its findings. The files have the rest."""
+    metrics = [METRICS[name] for name in table.layout.metrics]
+    main = {heading for m in metrics for heading in (m.headings[0], *m.gain_headings[::2])}
+    places = [place for place, heading in enumerate(table.headings) if heading in main]
+    findings = dict(table.findings)
+    for group, rows in table.groups().items():
+        if group.is_published:
+            continue
+        columns = (Column(table.headings[place], justify="right") for place in places)
+        shown = Table("System", *columns, box=SIMPLE_HEAD, show_edge=False, padding=(0, 0, 0, 1))
+        for system, figures in rows:
+            shown.add_row(Text(system), *(Text(figures[place]) for place in places))
+        console.print(Text(f"\n{table.grid.title}: {group.heading}", "bold"), soft_wrap=True)
+        # A narrow terminal may fold a line, but must not cut a figure short.
+        shown.width = console.measure(
+            shown, options=console.options.update_width(_UNBOUNDED)
+        ).maximum
+        console.print(shown, crop=False)
+        console.print("\n".join(findings.get(group, [])), soft_wrap=not console.is_terminal)
+    if table.layout.baselines:
+        console.print(
+            Text(f"\n{table.layout.seed_caveat}", "dim"), soft_wrap=not console.is_terminal
+        )
+
+
+def _next_steps(
+    outline: RunOutline, table: StoredTable, directory: Path, options: list[str]
+) -> Iterator[tuple[str, str]]:
+    plan, program = outline.plan, "groundmt" if shutil.which("groundmt") else sys.argv[0]
+    # The best BLEU on the source as users have it, or else the first row.
+    scores = [s for s in table.scores if plan.systems[s.system].opened_as and not isnan(s.value)]
+    best = min(
+        scores,
+        key=lambda s: (plan.systems[s.system].degraded, -s.value * (s.metric == "bleu")),
+        default=None,
+    )
+    report = f"{directory / plan.paths.report}"
+    if not outline.of_rule("write_report"):
+        report += f" comes from `{shlex.join([program, 'run', 'report', *options])}`"
+    yield "Report", report
+    if best:
+        run = {"target": best.target, "system": in_path(best.system), "seed": best.seed}
+        model = str(directory / plan.paths.model.format(**run))
+        images = " --images LIST" if plan.systems[best.system].sees_pictures() else ""
+        yield "Model", model
+        yield (
+            "Next",
+            f"{shlex.join([program, 'translate', model])}{images} < input.{table.layout.source}",
+        )

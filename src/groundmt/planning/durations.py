@@ -1,0 +1,106 @@
+"""Roughly how long each job will take on this machine's processor, before any has run.
+
+The constants are fitted to the jobs' logs on the demo, Multi30K and zh-en. A run corrects them as
+it goes, in `cli/terminal/time_left.py`.
+"""
+
+from collections import defaultdict
+from collections.abc import Mapping
+from pathlib import Path
+from types import SimpleNamespace
+from typing import NamedTuple
+
+from groundmt.evaluation.metrics.shuffled_bleu import SHUFFLES
+from groundmt.planning.plan import Plan
+from groundmt.runtime.machine import Machine, TextSize
+from groundmt.storage.schemas.text import PAIRS
+
+_SAMPLE = 2000
+_THREAD_GAIN = 0.6
+"""n threads are as fast as n to this power would be if they scaled perfectly."""
+
+
+class Effort(NamedTuple):
+    """The seconds of a rule's job on the reference machine, apart from its system's own."""
+
+    start: float = 2
+    per_million_words: float = 3
+    """Of its set, or else of the training set."""
+    compiling: float = 0
+    kernels: str = ""
+    """The package whose kernels it compiles, if the cache lacks them."""
+
+
+_EFFORTS = {
+    "fetch_model": Effort(5, 0),
+    "align": Effort(2, 50, 15, "alignment"),
+    "find_masked_words": Effort(2, 50),
+    "extract": Effort(2, 8, 6, "training"),
+    "score_phrases": Effort(2, 20),
+    "train_reordering": Effort(3, 8),
+    "pack": Effort(2, 8, 2, "lm"),
+    "tune": Effort(2, 0, 48, "decoding"),
+    "train": Effort(6, 10),
+    "join": Effort(6, 0),
+    "translate": Effort(4, 0),
+    "attend": Effort(6, 0),
+    "score": Effort(2, 100),
+    "score_by_decoding": Effort(3, 1000),
+    "annotate": Effort(2, 100),
+    "learn_lexicon": Effort(7, 30),
+    "detect": Effort(14, 0),
+    "embed_words": Effort(14, 100),
+    "embed_labels": Effort(12, 0),
+    "tabulate": Effort(4, 0),
+    "write_report": Effort(10, 0),
+}
+
+
+class Durations:
+    """Guesses jobs' times from the sizes of their sets. `pairs` has a file for each set."""
+
+    def __init__(self, plan: Plan, pairs: Mapping[str, Path]) -> None:
+        self._plan, self._machine = plan, Machine.measure()
+        self._sizes = defaultdict(TextSize, {name: _size_of(file) for name, file in pairs.items()})
+
+    def seconds(self, rule: str, wildcards: Mapping[str, str], threads: int) -> float:
+        """The wall time of one job, without compiling."""
+        effort, job = _EFFORTS.get(rule, Effort()), SimpleNamespace(**wildcards)
+        text = self._sizes[wildcards.get("split", self._plan.corpus.train)]
+        plain = effort.start + effort.per_million_words * text.words / 1e6
+        own = self._own_seconds(rule, job, text) / threads**_THREAD_GAIN
+        return float(self._machine.slowness * plain + own)
+
+    def compiling(self, rule: str) -> float:
+        """What the rule's first job spends on compiling."""
+        if not (effort := _EFFORTS.get(rule, Effort())).kernels:
+            return 0.0
+        from groundmt.runtime.kernels import is_compiled
+
+        return 0.0 if is_compiled(effort.kernels) else self._machine.slowness * effort.compiling
+
+    def _own_seconds(self, rule: str, job: SimpleNamespace, text: TextSize) -> float:
+        """What the job's system or detector says of itself."""
+        plan, machine = self._plan, self._machine
+        if rule in ("train", "tune", "join"):
+            return plan.system(job).building_seconds(text, self._sizes[plan.corpus.val], machine)
+        if rule == "translate":
+            runs = SHUFFLES if job.pictures == "shuffled" else 1
+            return runs * plan.system(job).translating_seconds(text, machine)
+        if rule == "detect":
+            objects, extractor = plan.objects, plan.corpus.vision.extractor(job.extractor)
+            pictures = plan.pictures.count(job.split) / objects.shard_count(
+                job.extractor, job.split
+            )
+            return (
+                machine.slowness * pictures * objects.detector(job.extractor).cpu_seconds(extractor)
+            )
+        return 0.0
+
+
+def _size_of(pairs: Path) -> TextSize:
+    """From a sample of the set's first pairs."""
+    for sample in PAIRS.batches(pairs, _SAMPLE):
+        words = sum(len(sample[side].flatten()) for side in ("source", "target")) / 2
+        return TextSize(PAIRS.size(pairs), words * PAIRS.size(pairs) / len(sample))
+    return TextSize()
