@@ -7,7 +7,7 @@ from pydantic import Field, NonNegativeInt, PositiveFloat
 from groundmt.settings.base import Count, Settings
 
 MAX_ORDER = 6
-_USUAL_ROUNDS = 4
+_USUAL_ROUNDS = 5
 
 
 class ExtractionSettings(Settings):

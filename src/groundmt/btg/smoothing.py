@@ -19,7 +19,7 @@ def discounts(seen: Array, what: str) -> Array:
         estimated = np.array([k - (k + 1) * ratio * seen[k + 1] / seen[k] for k in (1, 2, 3)])
         if (estimated > 0).all():
             return np.append(0.0, estimated)
-    log.info("Too little data to estimate the discounts of %s; using %s", what, _FIXED_DISCOUNTS)
+    log.warning("Too little data to estimate the discounts of %s; using %s", what, _FIXED_DISCOUNTS)
     return np.array([0.0, *_FIXED_DISCOUNTS])
 
 

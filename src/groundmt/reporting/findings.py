@@ -61,7 +61,9 @@ def _ranking(layout: TableLayout, rows: list[TableRow], scores: SetScores) -> It
 
 def _lead(gain: Difference) -> str:
     p = f"p = {gain.p:.2g}" if gain.p > 1 / RESAMPLES else f"p < {1 / RESAMPLES}"
-    verdict = "is more than chance" if gain.p < SIGNIFICANT else "may be chance"
+    # The interval may be lopsided, so in a close case it can disagree with p.
+    signs = (gain.p < SIGNIFICANT) + (gain.low > 0)
+    verdict = ("may be chance", "is on the border of chance", "is more than chance")[signs]
     interval = f"95% interval {gain.low:z.2f} to {gain.high:z.2f}"
     return f"{gain.value:.2f} ({interval}, {p}), which {verdict}"
 

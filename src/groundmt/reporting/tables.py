@@ -61,7 +61,9 @@ def _measured(layout: TableLayout, sets: list[SetScores]) -> Iterator[list[str]]
 
 
 def _published(layout: TableLayout) -> Iterator[list[str]]:
-    for system, figures in layout.published.items():
+    ours = [row.system for row in layout.rows if row.system in layout.published]
+    for system in dict.fromkeys([*ours, *layout.published]):
+        figures = layout.published[system]
         texts = {str(metric): f"{figure:.2f}" for metric, figure in figures.items()}
         yield ["published", layout.published_on, system, "", *columns.quoted(layout, texts)]
     paper = pd.read_csv(_PAPER_TABLES, dtype=str, keep_default_na=False)

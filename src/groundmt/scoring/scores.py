@@ -69,7 +69,7 @@ def sentence_statistics(
 
 
 def bleu_of(totals: list[int]) -> float:
-    """sacreBLEU's score from the sum of `sentence_statistics`, at the speed that resampling needs."""
+    """sacreBLEU's score from the sum of `sentence_statistics`, fast enough for resampling."""
     matches, counts, reference_length = totals[:4], totals[4:8], totals[8]
     if not (any(matches) and all(counts)):
         return 0.0

@@ -60,7 +60,7 @@ class JoinedSystem(SystemSettings):
         """Its parts, and what the network among them is."""
         network = self.parts()[self.ovc].description()
         lists = f"The {self.rescoring.nbest} best translations of the phrase-based {self.btg}"
-        return f"{lists}, rescored by {self.ovc}. {network}"
+        return f"{lists}, rescored by {self.ovc}: {network[:1].lower()}{network[1:]}"
 
     def use_of_val(self) -> str:
         """The weights that join its parts' scores."""

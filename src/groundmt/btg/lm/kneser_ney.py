@@ -66,7 +66,7 @@ def estimate(text: Ragged, vocabulary: Vocabulary, order: int) -> Iterator[Colum
             contexts = levels[n - 1].at[level.first]
             lower = probabilities[-1][levels[n - 1].at[level.first + 1]]
         seen = np.bincount(np.minimum(counts, 5), minlength=5)
-        discount = discounts(seen, f"{n + 1}-grams")[np.minimum(counts, 3)]
+        discount = discounts(seen, "some n-grams")[np.minimum(counts, 3)]
         totals = np.maximum(np.bincount(contexts, counts), 1)
         left_over = np.bincount(contexts, discount) / totals
         probabilities.append((counts - discount) / totals[contexts] + left_over[contexts] * lower)

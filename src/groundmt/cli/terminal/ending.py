@@ -74,7 +74,8 @@ def show_results(run: RunState, directory: Path, options: list[str]) -> None:
     done = f"Done: {run.tally} in {on_a_clock(run.seconds)}."
     print(done if outline.pending else "Nothing to be done.", file=sys.stderr, flush=True)
     console = Console(highlight=False, markup=False, emoji=False)
-    files = [directory / job.output for job in outline.of_rule("tabulate")]
+    made = {job.wildcards["table"]: job.output for job in outline.of_rule("tabulate")}
+    files = [directory / made[name] for name in outline.plan.corpus.tables if name in made]
     files = [file for file in files if file.exists()]  # --until may have stopped before them.
     tables = [StoredTable.read(file.with_suffix(".parquet")) for file in files]
     for table in tables:

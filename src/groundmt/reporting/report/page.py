@@ -51,12 +51,14 @@ def write_report(page: Path, contents: ReportContents) -> None:
 
 def _bleu_intervals(table: StoredTable) -> dict[tuple[str, str, str], Difference]:
     """By a row's pair, set and system."""
-    return {
+    found = {
         (scores.pair, scores.split, system): bootstrap(statistics_of(runs["bleu"]))
         for scores in scores_by_set(table.layout, table.scores)
         for system, runs in scores.runs.items()
         if "bleu" in runs
     }
+    # The seeds' part of an interval does not know where BLEU ends.
+    return {row: i._replace(low=max(0, i.low), high=min(100, i.high)) for row, i in found.items()}
 
 
 def _exports(grid: Grid) -> Iterator[tuple[str, str, str]]:
