@@ -10,7 +10,7 @@ demo: $(VENV)/installed
 test: lint pytest $(if $(DETECTRON2_PYTHON),detectron2)
 
 pytest: $(VENV)/installed
-	$(BIN)/pytest --numprocesses $(CORES) --dist loadfile
+	$(BIN)/pytest --numprocesses $(CORES) --dist loadfile --no-loadscope-reorder
 
 # DETECTRON2_PYTHON is that of envs/detectron2.yaml, with pytest and hypothesis added.
 detectron2:

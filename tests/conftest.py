@@ -6,9 +6,19 @@ from hypothesis import settings
 
 # The networks here are tiny, and on a busy machine their threads only wait for each other.
 os.environ.setdefault("OMP_NUM_THREADS", "1")
+os.environ.setdefault("OMP_WAIT_POLICY", "passive")  # For the jobs that do get several.
+
+# These start first, so that no worker is left alone with one of them at the end.
+SLOWEST = "test_demo", "test_slurm", "test_recovery", "test_freshness", "test_installed"
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=60)
 settings.load_profile("seeded")
+
+
+def pytest_collection_modifyitems(items):
+    items.sort(
+        key=lambda item: (item.path.stem not in SLOWEST, item.path.parent.name != "workflow")
+    )
 
 
 @pytest.fixture(params=["cpu", "fake cuda", "cuda"])

@@ -64,7 +64,7 @@ def test_a_piped_run_is_short_and_ends_with_the_table_and_what_comes_next(folder
 
 
 def test_verbose_and_a_dry_run_give_snakemakes_own_output(folder, first_run):
-    for flag in ("--verbose", "-n"):
+    for flag in ("--verbose", "-nc1"):
         run = groundmt("run", flag, "--directory", folder)
         assert "Building DAG of jobs" in run.stdout + run.stderr
 
@@ -95,7 +95,7 @@ def test_a_failure_ends_with_its_stages_message_once(folder, first_run):
     ("arguments", "message"),
     [
         (["reprot"], "did you mean 'report'.*groundmt targets"),
-        (["--cors", "2"], "^groundmt: error: unrecognized arguments: --cors\n$"),
+        (["--cors", "2"], "^groundmt: unrecognized arguments: --cors\n$"),
         (["--cores", "many"], "must be integer"),
         (["--forcerun", "trian"], "trian"),
     ],

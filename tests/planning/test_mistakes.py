@@ -113,13 +113,15 @@ def test_check_fails_on_a_mistake_and_a_run_warns_first_and_last(tmp_path):
     write(
         tmp_path / "config.yaml", yaml.dump(MINE | {"systems": {"a": {"grammar": {"window": 5}}}})
     )
-    checked = groundmt("check", "--directory", tmp_path)
+    checked = groundmt("check", "--directory", tmp_path, quickly=True)
     assert (checked.returncode, checked.stderr.count("`grammar` has no effect")) == (1, 1)
     source, target = (read_lines(tmp_path / f"train.{lang}")[0] for lang in ("en", "de"))
     assert f"en: {source}\n    de: {target}\n" in checked.stdout
 
     for work in ("Done: ", "Nothing to be done"):
-        run = groundmt("run", "results/mine/en-de/pairs.parquet", "--directory", tmp_path)
+        run = groundmt(
+            "run", "results/mine/en-de/pairs.parquet", "--directory", tmp_path, quickly=True
+        )
         assert run.returncode == 0
         assert re.search(f"(Warning: System 'a'.*?\n).*{work}.*\\1$", run.stderr, re.DOTALL)
 

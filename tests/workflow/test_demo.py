@@ -201,7 +201,9 @@ def test_the_report_in_a_browser(demo):
         assert page.locator("#diff .text").first.inner_text() == output
         relevant = dict(RELEVANCE.read(results / "grounding/boxes/test/d.original.parquet"))[id]
         assert page.locator(".box.estimated").count() == sum(relevant)
-        masks = set(re.findall(r"<(?!color)(\w+)>", page.inner_text("#example")))
+        masks = set(
+            re.findall(r"<(?!color)(\w+)>", "".join(page.locator(".mask").all_inner_texts()))
+        )
         assert set(page.locator(".box.gold").all_text_contents()) == masks
         assert page.locator(".weighted").count() > 0
 

@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 from helpers import build, planned, snakemake, write
 from PIL import Image
-from workflow.browser import opened
+from workflow.browser import chromium, opened
 
 from groundmt.storage.schemas.results import SCORES
 
@@ -54,9 +54,12 @@ def test_markup_in_a_corpus_or_a_name_stays_text_in_the_report(tmp_path, options
     systems = {name: {"outputs": f"{DATA}/theirs"}}
     config = {"systems": systems, "tables": {"compare": {"systems": [name]}}}
     build(tmp_path, "report", *options, write(tmp_path / "more.json", json.dumps(config)))
-    with opened(tmp_path / "results/mine/report.html") as page:
-        assert page.inner_text("#tables .name") == page.inner_text(".outputs .name") == name
+    with chromium() as browser, opened(browser, tmp_path / "results/mine/report.html") as page:
+        assert page.inner_text("#tables .name") == page.input_value("[name=a]") == name
+        assert page.inner_text("#findings li").startswith(name)
         assert page.inner_text("#example").count(attack) == 3
+        page.fill("[name=search]", attack)
+        assert page.inner_text("#count") == "4 of 4 match"
         assert page.locator("img").count() == 0
 
 

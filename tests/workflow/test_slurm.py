@@ -16,7 +16,7 @@ SMALL = """
 corpus: mine
 corpora: {mine: {source: en, target: de}}
 network: {embedding: 16, hidden: 16}
-training: {epochs: 25, patience: 25, batch_tokens: 100}
+training: {epochs: 15, patience: 15, batch_tokens: 100}
 """
 
 
@@ -69,7 +69,7 @@ def test_a_cancelled_training_resumes_with_more_memory_and_time(slurm, tmp_path)
     epochs = [
         row.epoch for row in CURVE.read(tmp_path / "results/mine/en-de/curves/ovc_t/seed1.parquet")
     ]
-    assert epochs == list(range(1, 26))
+    assert epochs == list(range(1, 16))
 
 
 @pytest.mark.skipif(not os.environ.get("GROUNDMT_SLOW"), reason="GROUNDMT_SLOW is not set")

@@ -112,9 +112,9 @@ class ContentDAG(DAG):  # type: ignore[misc]
         await super().update_needrun(**options)
 
     async def postprocess(self, **options: Any) -> None:
-        """Complete the graph. With no checkpoints among the rules, that happens once."""
+        """Complete the graph. Snakemake asks for the initial check only before it runs jobs."""
         await super().postprocess(**options)
-        if self.after_planning:
+        if self.after_planning and options.get("check_initial"):
             self.after_planning()
 
     async def finish(self, job: Any, **options: Any) -> Any:

@@ -23,10 +23,6 @@ _CONFIG = "config.yaml"
 _MODEL_RULES = "train", "tune"
 _KEEPING_MODELS = ["--omit-from", *_MODEL_RULES], ["--touch", "--until", *_MODEL_RULES]
 """Bring all that the models are made from up to date, and then record them as made from it."""
-_ABOUT_OUTPUT = (
-    r"--(dry-?run|quiet|printshellcmds|logger|debug|debug-dag)(=.*)?|-[npqfFkt]*[npq][npqfFkt]*"
-)
-"""Who passes one of these flags wants Snakemake's own output."""
 
 
 def write_config(folder: Path) -> Path:
@@ -87,9 +83,8 @@ class Invocation:
             if not re.match(r"[A-Za-z_][\w-]*\w\s*=", entry):
                 raise InputError(f"--config takes key=value, not '{entry}'. Put targets before it.")
         profile = _profile(known.workflow_profile) if known.workflow_profile else None
-        is_verbose = known.verbose or any(re.fullmatch(_ABOUT_OUTPUT, each) for each in others)
         config = own_files, known.configfile, known.config
-        return cls(known.directory, *config, profile, others, known.keep_models, is_verbose)
+        return cls(known.directory, *config, profile, others, known.keep_models, known.verbose)
 
     def options(self, with_own_config: bool = True) -> list[str]:
         """The flags that choose the config, the profile and the folder."""
@@ -108,14 +103,14 @@ class Invocation:
 
 def run_workflow(given: Invocation) -> None:
     """Run the workflow in the user's folder, and end with its tables."""
+    from groundmt.cli.terminal import display, ending
+
     steps = [[*given.for_snakemake(), *step] for step in _KEEPING_MODELS if given.keeps_models]
-    if given.is_verbose:
+    if given.is_verbose or display.is_declined(given.for_snakemake()):
         for step in steps:
             if status := subprocess.call(snakemake_command(*step)):
                 sys.exit(status)
         os.execv(sys.executable, snakemake_command(*given.for_snakemake()))
-
-    from groundmt.cli.terminal import display, ending
 
     for step in (*steps, given.for_snakemake()):
         run = display.run_with_display(step, given.directory)

@@ -6,33 +6,46 @@ import signal
 import sys
 import threading
 import time
+from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator
 from contextlib import contextmanager, redirect_stderr
 from pathlib import Path
 from tempfile import TemporaryDirectory, TemporaryFile
 from typing import IO
 
+import snakemake.cli
 from rich.console import Console
+from snakemake.exceptions import format_exception_to_string
+from snakemake_interface_logger_plugins.registry import LoggerPluginRegistry
 
 from groundmt.cli.terminal import job_news, logger
 from groundmt.cli.terminal.state import RunState
 from groundmt.cli.terminal.views import LinesView, LiveView, RunView
+from groundmt.runtime import InputError
 
 _SECONDS_BETWEEN_LOOKS = 0.25
 _LAST_WORDS_BYTES = 4000
-_BAD_ARGUMENT = 2
+
+
+def is_declined(arguments: list[str]) -> bool:
+    """Whether the arguments ask for something of Snakemake's own output."""
+    _, asked = _parsed(arguments)
+    wishes = asked.dryrun, asked.printshellcmds, asked.logger, asked.debug, asked.debug_dag
+    return any(wishes) or asked.quiet is not None
 
 
 def run_with_display(arguments: list[str], directory: Path, is_quiet: bool = False) -> RunState:
     """Run Snakemake, and return how the run ended. `is_quiet` shows nothing in a pipe."""
     run = logger.LogHandler.run = RunState()
+    LoggerPluginRegistry().register_plugin("groundmt", logger)
+    parser, parsed = _parsed([*arguments, "--logger", "groundmt"])
     with _held_back(1) as (_, printed), _held_back(2) as (terminal, last_words):
         console = Console(file=terminal)
         in_a_pipe = RunView(Console(quiet=True)) if is_quiet else LinesView(console)
         view = LiveView(console) if console.is_interactive else in_a_pipe
         with redirect_stderr(terminal), _news_folder(directory), _noting_interrupts(run):
             with _watched(run, view):
-                run.status = _snakemake(arguments)
+                run.status = _snakemake(parser, parsed)
             last_words.seek(max(0, last_words.seek(0, os.SEEK_END) - _LAST_WORDS_BYTES))
             run.last_words = last_words.read().decode(errors="replace")
         sys.stdout.flush()
@@ -41,24 +54,27 @@ def run_with_display(arguments: list[str], directory: Path, is_quiet: bool = Fal
     return run
 
 
-def _snakemake(arguments: list[str]) -> int | str:
-    """Its exit status, or the message with which it ended."""
+def _parsed(arguments: list[str]) -> tuple[ArgumentParser, Namespace]:
     said = io.StringIO()
     try:
-        from snakemake.cli import args_to_api, parse_args
-        from snakemake_interface_logger_plugins.registry import LoggerPluginRegistry
-
-        LoggerPluginRegistry().register_plugin("groundmt", logger)
-        with redirect_stderr(said):  # It names its profile, and prints 200 lines of usage.
-            parser, parsed = parse_args([*arguments, "--logger", "groundmt"])
-        return 0 if args_to_api(parsed, parser) else 1
+        with redirect_stderr(said):  # Snakemake names its profile, and prints pages of usage.
+            parser, parsed = snakemake.cli.parse_args(arguments)
     except SystemExit as end:
-        return said.getvalue().splitlines()[-1] if end.code == _BAD_ARGUMENT else end.code or 0
+        if end.code:
+            raise InputError(said.getvalue().rpartition("error: ")[2].strip()) from None
+        raise
+    return parser, parsed
+
+
+def _snakemake(parser: ArgumentParser, parsed: Namespace) -> int | str:
+    """Its exit status, or the message with which it ended."""
+    try:
+        return 0 if snakemake.cli.args_to_api(parsed, parser) else 1
+    except SystemExit as end:
+        return end.code or 0
     except KeyboardInterrupt:
         return 1
     except Exception as error:
-        from snakemake.exceptions import format_exception_to_string
-
         return str(format_exception_to_string(error))
 
 

@@ -62,7 +62,7 @@ def forecast(run: RunState) -> str | None:
         return "Time: all is up to date, so a run has nothing to do."
     cores = f"{run.outline.cores} core{'s' if run.outline.cores > 1 else ''}"
     return (
-        f"Time: a run has {len(run.outline.pending)} jobs to do. On {cores} of this machine, with "
+        f"Time: a run has {len(run.outline.pending)} jobs to do. On {cores} like this machine's, with "
         f"no GPU, that takes {roughly(seconds)}. This may be off by half."
     )
 
@@ -70,6 +70,7 @@ def forecast(run: RunState) -> str | None:
 def show_results(run: RunState, directory: Path, options: list[str]) -> None:
     """Print the tables, where things are, and a next command. `options` choose the same config."""
     if not (outline := run.outline):  # Snakemake was asked for something else, such as --dag.
+        print(*run.answer, sep="\n", file=sys.stderr)
         return
     done = f"Done: {run.tally} in {on_a_clock(run.seconds)}."
     print(done if outline.pending else "Nothing to be done.", file=sys.stderr, flush=True)

@@ -39,3 +39,5 @@ class LogHandler(LogHandlerBase):
                 run.notify(f"{text} This downloads its packages, on the first run only.")
             elif record.levelno == logging.WARNING and not (run.failed or run.is_interrupted):
                 run.notify(text)
+            elif not (run.outline or event):
+                run.answer.append(text)

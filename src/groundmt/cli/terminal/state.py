@@ -79,6 +79,8 @@ class RunState:
     """Warnings and the like, in the order in which they came."""
     errors: list[str] = field(default_factory=list)
     """Snakemake's own."""
+    answer: list[str] = field(default_factory=list)
+    """What else it has said before any jobs were planned. For --list-changes, say, that is all."""
     is_interrupted: bool = False
     lock: threading.Lock = field(default_factory=threading.Lock)
 

@@ -19,8 +19,9 @@ function drawExample(example, compared) {
       ],
       heading("Reference", example.q && "shaded by q, a word's weight in the vision-weighted loss"),
       referenceWords(example),
-      heading("A and B", a === b ? "are the same" : "with the words marked that differ or have moved"),
-      html("div", { id: "diff" }, wordDiff(a, b).map((parts, side) =>
+      heading(...(systems.length === 1 ? ["Translation"]
+        : ["A and B", a === b ? "are the same" : "with the words marked that differ or have moved"])),
+      html("div", { id: "diff" }, wordDiff(a, b).slice(0, systems.length).map((parts, side) =>
         outputRow(example, compared[side], parts, html("span", { class: `badge ${"ab"[side]}` }, "AB"[side])))),
       others.length > 0 && [
         heading("The other systems"),
