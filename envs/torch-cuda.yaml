@@ -16,7 +16,7 @@ dependencies:
   - sacrebleu>=2.5,<3
   - safetensors>=0.5
   - sentencepiece>=0.2
-  - tensorboardx>=2.6.2
+  - tensorboardx>=2.6.2.2
   - timm>=1.0.3
   - torchvision>=0.26
   - transformers>=5.1

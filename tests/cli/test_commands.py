@@ -2,11 +2,15 @@
 
 import json
 import math
+import re
 import tomllib
 
 import pytest
 import yaml
 from helpers import PROJECT, assert_refused, groundmt, write
+
+from groundmt.cli.project import write_config
+from groundmt.planning.config import Config
 
 
 def score(hypotheses, *references, options=("--tokenize", "none")):
@@ -62,3 +66,14 @@ def test_info_tells_what_it_can_of_a_model_that_an_earlier_release_stored():
     found = yaml.safe_load(groundmt("info", PROJECT / "tests/stored/joined-2").stdout)
     assert (found["kind"], found["format"], found["provenance"]) == ("joined", 2, "not recorded")
     assert found["parts"]["btg"]["grammar"]["window"] == 15
+
+
+def test_the_starters_comments_are_settings_that_work(tmp_path):
+    text = write_config(tmp_path).read_text("utf-8")
+    shipped = yaml.safe_load((PROJECT / "config.yaml").read_bytes())
+    own = yaml.safe_load(re.sub(r"^# (?=[a-z]+: )", "", text, flags=re.MULTILINE))
+    config = Config.parse({**own, "systems": shipped["systems"]})
+    assert config.resolved_system("ovc_t").network.hidden == 128
+    defaults = Config.parse({**yaml.safe_load(text), "systems": shipped["systems"]})
+    for key in ("seeds", "device", "tables", "search"):
+        assert getattr(config, key) == getattr(defaults, key)

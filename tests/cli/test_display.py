@@ -12,6 +12,9 @@ import pytest
 from helpers import GROUNDMT, assert_refused, write, write_cipher
 from tensorboardX.proto.event_pb2 import Event
 
+from groundmt.cli.terminal.ending import failures
+from groundmt.cli.terminal.outline import OutlinedJob, RunOutline
+from groundmt.cli.terminal.state import RunningJob, RunState
 from groundmt.storage.schemas.results import CURVE
 
 CONFIG = """
@@ -89,6 +92,14 @@ def test_a_failure_ends_with_its_stages_message_once(folder, first_run):
     assert_refused(run, r"import outputs \[b\]theirs test failed \(log: .*\.log\):\n")
     assert run.stderr.count("short.test") == 1
     assert len(run.stderr.splitlines()) <= 6
+
+
+def test_a_job_that_is_killed_is_said_to_have_left_no_message(tmp_path):
+    run = RunState(
+        RunOutline(None, {0: OutlinedJob("train", {}, 1, "", "a.log", [])}, [0], 1, tmp_path)
+    )
+    run.started[0], run.failed, run.last_words = RunningJob("train", None), {0}, "Killed\n"
+    assert "as when memory runs out. The last output:\nKilled" in "".join(failures(run, tmp_path))
 
 
 @pytest.mark.parametrize(

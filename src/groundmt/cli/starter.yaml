@@ -28,7 +28,7 @@ corpora:
 # search: {beam: 8}
 
 # A small preset for a first try: minutes on a laptop, for up to some 30,000 pairs.
-# Its network is much worse than the default one. Remove the # from these three lines:
+# Its network is weaker than the default one. Remove the # from these three lines:
 # network: {subwords: 2000, embedding: 64, hidden: 128, embedding_dropout: 0.1, state_dropout: 0.1}
 # training: {epochs: 4, learning_rate: 0.007}
 # rescoring: {nbest: 50}

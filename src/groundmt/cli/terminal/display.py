@@ -14,6 +14,7 @@ from tempfile import TemporaryDirectory, TemporaryFile
 from typing import IO
 
 import snakemake.cli
+import snakemake.logging
 from rich.console import Console
 from snakemake.exceptions import format_exception_to_string
 from snakemake_interface_logger_plugins.registry import LoggerPluginRegistry
@@ -38,6 +39,7 @@ def run_with_display(arguments: list[str], directory: Path, is_quiet: bool = Fal
     """Run Snakemake, and return how the run ended. `is_quiet` shows nothing in a pipe."""
     run = logger.LogHandler.run = RunState()
     LoggerPluginRegistry().register_plugin("groundmt", logger)
+    snakemake.logging.logger.propagate = False  # Or the command's own handler would repeat it.
     parser, parsed = _parsed([*arguments, "--logger", "groundmt"])
     with _held_back(1) as (_, printed), _held_back(2) as (terminal, last_words):
         console = Console(file=terminal)

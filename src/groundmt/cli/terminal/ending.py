@@ -36,17 +36,17 @@ def stop_unless_done(run: RunState, directory: Path) -> None:
     if isinstance(run.status, str):
         sys.exit(run.status)
     if run.status:
-        print("\n".join(_failures(run, directory)), file=sys.stderr)
+        print("\n".join(failures(run, directory)), file=sys.stderr)
         sys.exit(run.status)
 
 
-def _failures(run: RunState, directory: Path) -> Iterator[str]:
+def failures(run: RunState, directory: Path) -> Iterator[str]:
     """Each message once. A job that left none was killed, or could not write to its log."""
     if not (run.outline and run.failed):
         yield from dict.fromkeys(run.errors)
         return
     last_words = "\n".join(run.last_words.splitlines()[-_LAST_LINES:])
-    unexplained = f"It ended with no message, as when memory runs out. Last came:\n{last_words}"
+    unexplained = f"It left no message, as when memory runs out. The last output:\n{last_words}"
     by_message = {run.started[id].error or unexplained: id for id in sorted(run.failed)}
     for message, id in by_message.items():
         yield f"{run.started[id].label} failed (log: {directory / run.outline.jobs[id].log}):"
@@ -62,8 +62,8 @@ def forecast(run: RunState) -> str | None:
         return "Time: all is up to date, so a run has nothing to do."
     cores = f"{run.outline.cores} core{'s' if run.outline.cores > 1 else ''}"
     return (
-        f"Time: a run has {len(run.outline.pending)} jobs to do. On {cores} like this machine's, with "
-        f"no GPU, that takes {roughly(seconds)}. This may be off by half."
+        f"Time: a run has {len(run.outline.pending)} jobs to do. On {cores} like this machine's, "
+        f"with no GPU, that takes {roughly(seconds)}. This may be off by half."
     )
 
 

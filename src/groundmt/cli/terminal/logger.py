@@ -32,7 +32,7 @@ class LogHandler(LogHandlerBase):
             elif event == LogEvent.JOB_FINISHED:
                 run.end(fields["job_id"])
             elif event == LogEvent.JOB_ERROR:
-                run.end(fields["jobid"], has_failed=True)
+                run.end(fields["jobid"], has_failed=True, reason=fields.get("rule_msg") or "")
             elif record.levelno >= logging.ERROR:
                 run.errors.append(text)
             elif text.startswith(_WORTH_SHOWING):

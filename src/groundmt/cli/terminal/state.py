@@ -57,7 +57,8 @@ class RunningJob:
         if news.busy is not None:
             self.busy_with = news.text if news.busy else ""
         elif news.share is not None:
-            self.task, self.share = news.text, news.share
+            # A tuning that takes a further round would move its bar back. A new task starts at 0.
+            self.task, self.share = news.text, news.share and max(news.share, self.share or 0)
             self._last = self.working_seconds, news.share
             if not self._first or news.share == 0:
                 self._first = self._last
@@ -104,10 +105,12 @@ class RunState:
             self.running.add(id)
             self.failed.discard(id)
 
-    def end(self, id: int, has_failed: bool = False) -> None:
-        """Note that a job has ended, or has been passed over."""
+    def end(self, id: int, has_failed: bool = False, reason: str = "") -> None:
+        """Note that a job has ended, or has been passed over. A cluster may give a `reason`."""
         if id in self.running:
-            self._listen(self.started[id])
+            job = self.started[id]
+            self._listen(job)
+            job.error = job.error or reason
             self.running.remove(id)
         if self.outline and id in self.outline.jobs:
             (self.failed if has_failed else self.done).add(id)

@@ -103,6 +103,7 @@ class LiveView(RunView):
         label = Column(width=min(_LABEL_WIDTH, self._console.width // 3), no_wrap=True)
         rest = Column(width=_BAR_WIDTH), Column(ratio=1, no_wrap=True)
         bars = Table.grid(label, *rest, padding=(0, 1), expand=True)
+        bars.width = self._console.width - 3  # The terminal's echo of Ctrl-C must fit on the line.
         outlook = f"{self._outlook(run)}, {on_a_clock(run.seconds)} gone"
         whole = ProgressBar(len(run.outline.pending), len(run.done), complete_style="green")
         status = "stopping" if run.is_interrupted else outlook
