@@ -119,9 +119,7 @@ def test_check_fails_on_a_mistake_and_a_run_warns_first_and_last(tmp_path):
     assert f"en: {source}\n    de: {target}\n" in checked.stdout
 
     for work in ("Done: ", "Nothing to be done"):
-        run = groundmt(
-            "run", "results/mine/en-de/pairs.parquet", "--directory", tmp_path, quickly=True
-        )
+        run = groundmt("run", "results/mine/en-de/pairs.parquet", "--directory", tmp_path)
         assert run.returncode == 0
         assert re.search(f"(Warning: System 'a'.*?\n).*{work}.*\\1$", run.stderr, re.DOTALL)
 

@@ -16,7 +16,7 @@ from typing import IO
 import snakemake.cli
 import snakemake.logging
 from rich.console import Console
-from snakemake.exceptions import format_exception_to_string
+from snakemake.exceptions import CliException, format_exception_to_string
 from snakemake_interface_logger_plugins.registry import LoggerPluginRegistry
 
 from groundmt.cli.terminal import job_news, logger
@@ -65,6 +65,8 @@ def _parsed(arguments: list[str]) -> tuple[ArgumentParser, Namespace]:
         if end.code:
             raise InputError(said.getvalue().rpartition("error: ")[2].strip()) from None
         raise
+    except CliException as error:
+        raise InputError(str(error)) from None
     return parser, parsed
 
 

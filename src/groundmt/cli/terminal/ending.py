@@ -18,6 +18,7 @@ from groundmt.cli.terminal.time_left import TimeLeft, on_a_clock, roughly
 from groundmt.evaluation.metrics import METRICS
 from groundmt.planning.table_plan import GENERATED
 from groundmt.reporting.stored_table import StoredTable
+from groundmt.storage.files import print_lines
 from groundmt.storage.paths import in_path
 
 _INTERRUPTED = 130
@@ -43,7 +44,7 @@ def stop_unless_done(run: RunState, directory: Path) -> None:
 def failures(run: RunState, directory: Path) -> Iterator[str]:
     """Each message once. A job that left none was killed, or could not write to its log."""
     if not (run.outline and run.failed):
-        yield from dict.fromkeys(run.errors)
+        yield from dict.fromkeys(run.errors or [run.last_words])
         return
     last_words = "\n".join(run.last_words.splitlines()[-_LAST_LINES:])
     unexplained = f"It left no message, as when memory runs out. The last output:\n{last_words}"
@@ -74,21 +75,24 @@ def show_results(run: RunState, directory: Path, options: list[str]) -> None:
         return
     done = f"Done: {run.tally} in {on_a_clock(run.seconds)}."
     print(done if outline.pending else "Nothing to be done.", file=sys.stderr, flush=True)
-    console = Console(highlight=False, markup=False, emoji=False)
     made = {job.wildcards["table"]: job.output for job in outline.of_rule("tabulate")}
     files = [directory / made[name] for name in outline.plan.corpus.tables if name in made]
     files = [file for file in files if file.exists()]  # --until may have stopped before them.
-    tables = [StoredTable.read(file.with_suffix(".parquet")) for file in files]
-    for table in tables:
-        _show_table(console, table)
-    if not tables:
+    if not files:
         return
-    if outline.plan.corpus.origin == "demo":
-        console.print(GENERATED, soft_wrap=True)
-    console.print()
+    tables = [StoredTable.read(file.with_suffix(".parquet")) for file in files]
     places = [("Table", f"{file}, and as .tex and .csv") for file in files]
-    for name, place in [*places, *_next_steps(outline, tables[0], directory, options)]:
-        console.print(Text.assemble((f"{name + ':':<8}", "bold"), place), soft_wrap=True)
+    places += _next_steps(outline, tables[0], directory, options)
+    console = Console(highlight=False, markup=False, emoji=False, soft_wrap=not sys.stdout.isatty())
+    with console.capture() as written:
+        for table in tables:
+            _show_table(console, table)
+        if outline.plan.corpus.origin == "demo":
+            console.print(GENERATED)
+        console.print()
+        for name, place in places:  # A command must stay on one line, to be copied.
+            console.print(Text.assemble((f"{name + ':':<8}", "bold"), place), soft_wrap=True)
+    print_lines([written.get().rstrip("\n")])
 
 
 def _show_table(console: Console, table: StoredTable) -> None:
@@ -96,7 +100,7 @@ def _show_table(console: Console, table: StoredTable) -> None:
     metrics = [METRICS[name] for name in table.layout.metrics]
     main = {heading for m in metrics for heading in (m.headings[0], *m.gain_headings[::2])}
     places = [place for place, heading in enumerate(table.headings) if heading in main]
-    findings = dict(table.findings)
+    findings, unbounded = dict(table.findings), console.options.update_width(_UNBOUNDED)
     for group, rows in table.groups().items():
         if group.is_published:
             continue
@@ -104,17 +108,13 @@ def _show_table(console: Console, table: StoredTable) -> None:
         shown = Table("System", *columns, box=SIMPLE_HEAD, show_edge=False, padding=(0, 0, 0, 1))
         for system, figures in rows:
             shown.add_row(Text(system), *(Text(figures[place]) for place in places))
-        console.print(Text(f"\n{table.grid.title}: {group.heading}", "bold"), soft_wrap=True)
         # A narrow terminal may fold a line, but must not cut a figure short.
-        shown.width = console.measure(
-            shown, options=console.options.update_width(_UNBOUNDED)
-        ).maximum
+        shown.width = console.measure(shown, options=unbounded).maximum
+        console.print(f"\n{table.grid.title}: {group.heading}", style="bold")
         console.print(shown, crop=False)
-        console.print("\n".join(findings.get(group, [])), soft_wrap=not console.is_terminal)
+        console.print("\n".join(findings.get(group, [])))
     if table.layout.baselines:
-        console.print(
-            Text(f"\n{table.layout.seed_caveat}", "dim"), soft_wrap=not console.is_terminal
-        )
+        console.print(f"\n{table.layout.seed_caveat}", style="dim")
 
 
 def _next_steps(
@@ -135,9 +135,8 @@ def _next_steps(
     if best:
         run = {"target": best.target, "system": in_path(best.system), "seed": best.seed}
         model = str(directory / plan.paths.model.format(**run))
-        images = " --images LIST" if plan.systems[best.system].sees_pictures() else ""
+        command = shlex.join([program, "translate", model])
+        if plan.systems[best.system].sees_pictures():
+            command += " --images LIST"
         yield "Model", model
-        yield (
-            "Next",
-            f"{shlex.join([program, 'translate', model])}{images} < input.{table.layout.source}",
-        )
+        yield "Next", f"{command} < input.{table.layout.source}"
