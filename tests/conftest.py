@@ -8,17 +8,19 @@ from hypothesis import settings
 os.environ.setdefault("OMP_NUM_THREADS", "1")
 os.environ.setdefault("OMP_WAIT_POLICY", "passive")  # For the jobs that do get several.
 
-# These start first, so that no worker is left alone with one of them at the end.
-SLOWEST = "test_demo", "test_slurm", "test_recovery", "test_freshness", "test_installed"
+# The slowest start first, so that no worker is left alone with one of them at the end. The two that
+# run beside the demo need no BTG, whose loops both workers would otherwise compile.
+FIRST = ["test_demo", "test_slurm", "test_installed", "test_recovery", "test_freshness"]
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=60)
 settings.load_profile("seeded")
 
 
 def pytest_collection_modifyitems(items):
-    items.sort(
-        key=lambda item: (item.path.stem not in SLOWEST, item.path.parent.name != "workflow")
-    )
+    def place(item):
+        return [*FIRST, item.path.stem].index(item.path.stem), item.path.parent.name != "workflow"
+
+    items.sort(key=place)
 
 
 @pytest.fixture(params=["cpu", "fake cuda", "cuda"])
