@@ -1,7 +1,7 @@
 """Roughly how long each job will take on this machine's processor, before any has run.
 
-The constants are fitted to the jobs' logs on the demo, Multi30K and zh-en. A run corrects them as
-it goes, in `cli/terminal/time_left.py`.
+The constants are rough figures from jobs' logs and from docs/speed.md. A run corrects them as it
+goes, in `cli/terminal/time_left.py`.
 """
 
 from collections import defaultdict
@@ -75,9 +75,11 @@ class Durations:
         """What the rule's first job spends on compiling."""
         if not (effort := _EFFORTS.get(rule, Effort())).kernels:
             return 0.0
-        from groundmt.runtime.kernels import is_compiled
+        # Imported by its full name, this file would count as a kernel's source in the cache's key.
+        from groundmt.runtime import kernels
 
-        return 0.0 if is_compiled(effort.kernels) else self._machine.slowness * effort.compiling
+        is_compiled = kernels.is_compiled(effort.kernels)
+        return 0.0 if is_compiled else self._machine.slowness * effort.compiling
 
     def _own_seconds(self, rule: str, job: SimpleNamespace, text: TextSize) -> float:
         """What the job's system or detector says of itself."""
@@ -88,13 +90,10 @@ class Durations:
             runs = SHUFFLES if job.pictures == "shuffled" else 1
             return runs * plan.system(job).translating_seconds(text, machine)
         if rule == "detect":
-            objects, extractor = plan.objects, plan.corpus.vision.extractor(job.extractor)
-            pictures = plan.pictures.count(job.split) / objects.shard_count(
-                job.extractor, job.split
-            )
-            return (
-                machine.slowness * pictures * objects.detector(job.extractor).cpu_seconds(extractor)
-            )
+            source, objects = job.extractor, plan.objects
+            pictures = plan.pictures.count(job.split) / objects.shard_count(source, job.split)
+            each = objects.detector(source).cpu_seconds(plan.corpus.vision.extractor(source))
+            return machine.slowness * pictures * each
         return 0.0
 
 

@@ -28,8 +28,8 @@ class SetScores:
     def gain(self, metric: str, system: str, other: str) -> Difference:
         """Test one system against another. A table's cells and its findings share the result."""
         if (key := (metric, system, other)) not in self._gains:
-            both = (statistics_of(self.runs[name][metric]) for name in (system, other))
-            self._gains[key] = paired_bootstrap(next(both), next(both), METRICS[metric].total)
+            own, others = (statistics_of(self.runs[name][metric]) for name in (system, other))
+            self._gains[key] = paired_bootstrap(own, others, METRICS[metric].total)
         return self._gains[key]
 
 

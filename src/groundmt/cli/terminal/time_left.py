@@ -23,6 +23,8 @@ class TimeLeft:
         if not (outline := run.outline):
             return None
         waiting = [id for id in outline.pending if id not in run.done]
+        if not waiting:
+            return 0.0
         if not self._guesses:
             if any(outline.jobs[id].rule == "pair" for id in waiting):
                 return None

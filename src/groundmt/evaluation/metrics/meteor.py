@@ -5,9 +5,9 @@ from statistics import fmean
 from typing import ClassVar
 
 from groundmt.evaluation.metrics.base import Measurement, Metric, PictureUse, Scored, Statistics
-from groundmt.evaluation.metrics.shuffled_bleu import SHUFFLES
+from groundmt.evaluation.metrics.shuffled_bleu import SHUFFLES, shuffled_outputs
 from groundmt.scoring.settings import PERMUTATIONS, SIGNIFICANT, MeteorSettings
-from groundmt.storage.paths import Inputs, Paths, fill
+from groundmt.storage.paths import Inputs, Paths
 from groundmt.systems.base import SystemSettings
 
 _UNIT = 1e-4
@@ -44,8 +44,7 @@ class Awareness(Meteor):
 
     def inputs(self, paths: Paths, system: SystemSettings) -> Inputs:
         """The translations with the right pictures, and with shuffled ones."""
-        shuffled = fill(paths.outputs, pictures="shuffled")
-        return super().inputs(paths, system) | {"shuffled": shuffled}
+        return super().inputs(paths, system) | shuffled_outputs(paths)
 
     def measure(self, scored: Scored) -> Measurement:
         """The fall in the mean sentence score, with each sentence's score in each run."""

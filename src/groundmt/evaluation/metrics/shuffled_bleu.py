@@ -11,6 +11,11 @@ from groundmt.systems.base import SystemSettings
 SHUFFLES = 5
 
 
+def shuffled_outputs(paths: Paths) -> Inputs:
+    """A metric's input `shuffled`: the translations with other sentences' pictures."""
+    return {"shuffled": fill(paths.outputs, pictures="shuffled")}
+
+
 class ShuffledBleu(Metric):
     """BLEU when each sentence is shown another's picture, and how far it has dropped."""
 
@@ -23,8 +28,7 @@ class ShuffledBleu(Metric):
 
     def inputs(self, paths: Paths, system: SystemSettings) -> Inputs:
         """The translations with the right pictures, and with shuffled ones."""
-        shuffled = fill(paths.outputs, pictures="shuffled")
-        return super().inputs(paths, system) | {"shuffled": shuffled}
+        return super().inputs(paths, system) | shuffled_outputs(paths)
 
     def measure(self, scored: Scored) -> Measurement:
         """The mean over the shuffles, with each sentence's n-gram counts in each run."""
