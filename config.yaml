@@ -15,6 +15,7 @@ corpora:
     image_list: "{split}.images"
     pictures: pictures
     entities: entities
+    sets: {ambiguous: {contrastive: ambiguous, pictures: pictures}}
     detector: boxes
     seeds: [1]
     repeat_seeds: [1]
@@ -34,6 +35,11 @@ corpora:
           - ovc_hm_degraded
           - ovc_lm_lv_degraded
         metrics: [bleu, chrf, ter, shuffled_bleu]
+      contrasts:
+        systems: [ovc_t_degraded, ovc_degraded]
+        sets: [ambiguous]
+        metrics: [contrastive]
+        first_as_baseline: true
 
   # All of Multi30K's text. Without `data` it is downloaded.
   multi30k: &multi30k

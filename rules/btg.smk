@@ -20,8 +20,7 @@ rule degrade_pairs:
 rule count_word_pairs:
     """Estimate word translation probabilities from the links."""
     input:
-        pairs=plan.btg_pairs,
-        links=paths.links,
+        unpack(training.btg_inputs),
     output:
         lexicon=paths.lexicon,
     log:
@@ -39,8 +38,7 @@ rule count_word_pairs:
 rule extract:
     """Find the phrase pairs and reordering examples of one shard."""
     input:
-        pairs=plan.btg_pairs,
-        links=paths.links,
+        unpack(training.btg_inputs),
         lexicon=paths.lexicon,
     output:
         occurrences=paths.occurrences,
@@ -143,9 +141,7 @@ else:
         """Estimate the Kneser-Ney model of the target language."""
         input:
             pairs=paths.training_pairs,
-            monolingual=lambda w: [
-                plan.locations.training_file(file, w.target) for file in corpus.monolingual
-            ],
+            monolingual=training.further_target_text,
         output:
             ngrams=paths.ngrams,
         log:
@@ -185,10 +181,9 @@ rule export_arpa:
 rule pack:
     """Convert the models into the decoder's memory-mapped tables."""
     input:
-        pairs=paths.training_pairs,
+        unpack(training.packing_inputs),
         phrases=paths.phrases,
         reordering=paths.reordering,
-        ngrams=paths.ngrams,
     output:
         tables=directory(paths.untuned),
     log:
@@ -210,9 +205,9 @@ rule pack:
 rule tune:
     """Tune the weights of one phrase-based system with one seed."""
     input:
-        unpack(lambda w: plan.source_inputs(w, corpus.val)),
+        unpack(lambda w: training.val_inputs(w)),
         unpack(plan.system_inputs),
-        training_pairs=paths.training_pairs,
+        training_pairs=training.pairs,
         lexicon=plan.lexicon_of_model,
     output:
         model=directory(paths.model),

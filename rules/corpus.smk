@@ -1,15 +1,18 @@
-from groundmt.planning.checking.inputs import check_inputs, listed_pictures
+from groundmt.corpus.settings import DEMO_CONTRASTS
+from groundmt.planning.checking.inputs import check_inputs, listed_pictures, training_sets
 from groundmt.planning.checking.requirements import detection_notice, requirements_of_targets
 from groundmt.storage.paths import files_in
 
 locations = plan.locations
 
 if corpus.origin == "demo":
+    CONTRASTIVE_FILES = "img.order", "src.en", "correct.fr", "incorrect.fr"
 
     rule generate_demo:
         """Draw the demo's scenes and write their captions."""
         output:
-            watched=files_in([locations.given(s) for s in ("train", "val", "test")]),
+            watched=files_in([locations.given(s) for s in ("train", "val", "test")])
+            + [f"{paths.generated}/{DEMO_CONTRASTS}/{name}" for name in CONTRASTIVE_FILES],
             pictures=directory(locations.picture_folders("train")[0]),
             entities=directory(locations.file(corpus.entities)),
         log:
@@ -20,7 +23,7 @@ if corpus.origin == "demo":
         params:
             **stage(
                 "corpus.demo.generate:generate_demo",
-                revision=1,
+                revision=2,
                 folder=paths.generated,
                 settings=corpus.demo,
             ),
@@ -268,6 +271,7 @@ rule check_corpus:
             "planning.checking.stage:check_corpus",
             revision=1,
             sets=corpus.all_sets,
+            trained_on=training_sets(plan),
             listed=lambda w: listed_pictures(plan),
             missing=corpus.missing,
             targets=lambda w: requirements_of_targets(tables),

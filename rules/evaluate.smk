@@ -14,7 +14,7 @@ rule translate:
     log:
         paths.log(paths.outputs),
     wildcard_constraints:
-        system=plan.systems_of_kind(*(name for name in KINDS if KINDS[name].opened_as)),
+        system=plan.systems_of_kind(*(name for name in KINDS if KINDS[name].has_model())),
     conda:
         lambda w: torch_env if plan.runs_network(w) else "../envs/text.yaml"
     resources:
@@ -54,6 +54,29 @@ rule import_outputs:
         RUN
 
 
+rule contrast:
+    """Score the correct and the incorrect translations of a contrastive set."""
+    input:
+        unpack(plan.source_inputs),
+        model=paths.model,
+        raw_source=plan.raw_source,
+        correct=lambda w: plan.locations.contrastive(w.split, "correct", w.target),
+        incorrect=lambda w: plan.locations.contrastive(w.split, "incorrect", w.target),
+        watched=plan.embedder_of_system,
+    output:
+        contrasts=paths.contrasts,
+    log:
+        paths.log(paths.contrasts),
+    conda:
+        torch_env
+    resources:
+        **needs("decoding", network=True),
+    params:
+        **stage("evaluation.contrasts:score_contrasts", revision=1),
+    shell:
+        RUN
+
+
 rule find_masked_words:
     """Find the reference words that translate masked source words."""
     input:
@@ -84,7 +107,7 @@ rule score:
     log:
         paths.log(paths.scores),
     wildcard_constraints:
-        metric=any_of(name for name in METRICS if not METRICS[name].decodes),
+        metric=plan.metrics(decodes=False),
     localrule: True
     conda:
         "../envs/text.yaml"
@@ -92,6 +115,7 @@ rule score:
         **stage(
             "evaluation.scoring:score_system",
             revision=3,
+            outside_conda=lambda w: w.metric not in METRICS,
             cell=plan.cell,
             settings=plan.metric,
             search=lambda w: plan.system(w).search_settings(),
@@ -103,7 +127,7 @@ rule score:
 # The same for a metric that runs the model, which is a job for a compute node.
 use rule score as score_by_decoding with:
     wildcard_constraints:
-        metric=any_of(name for name in METRICS if METRICS[name].decodes),
+        metric=plan.metrics(decodes=True),
     localrule: False
     resources:
         **needs("decoding"),

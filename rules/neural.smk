@@ -1,10 +1,11 @@
 rule train:
     """Train one neural system with one seed."""
     input:
-        unpack(lambda w: plan.source_inputs(w, corpus.train)),
-        unpack(lambda w: plan.source_inputs(w, corpus.val, prefix="val_")),
+        unpack(training.inputs),
+        unpack(lambda w: training.val_inputs(w, prefix="val_")),
         unpack(plan.system_inputs),
         lexicon=plan.lexicon_of_model,
+        watched=lambda w: plan.fetched(plan.system(w).pretrained),
     output:
         model=directory(paths.model),
         curve=paths.curve,
@@ -31,6 +32,8 @@ rule train:
             network=lambda w: plan.system(w).network,
             objective=lambda w: plan.system(w).objective,
             training=lambda w: plan.system(w).training,
+            pretrained=lambda w: plan.system(w).pretrained,
+            fine_tuning=lambda w: plan.system(w).fine_tuning,
             mixed=lambda w: plan.system(w).mixed,
             seed=lambda w: int(w.seed),
         ),
@@ -41,9 +44,9 @@ rule train:
 rule join:
     """Tune the weights with which a neural system rescores a phrase-based one."""
     input:
-        unpack(lambda w: plan.source_inputs(w, corpus.val)),
+        unpack(lambda w: training.val_inputs(w)),
         unpack(plan.system_inputs),
-        training_pairs=paths.training_pairs,
+        training_pairs=training.pairs,
         watched=plan.embedder_of_system,
     output:
         model=directory(paths.model),
@@ -62,6 +65,55 @@ rule join:
             unwatched={"provenance": provenance},
             settings=lambda w: plan.system(w).rescoring,
             seed=lambda w: int(w.seed),
+        ),
+    shell:
+        RUN
+
+
+rule combine:
+    """Make one model of several networks."""
+    input:
+        unpack(plan.system_inputs),
+    output:
+        model=directory(paths.model),
+    log:
+        paths.log(paths.model),
+    wildcard_constraints:
+        system=plan.systems_of_kind("ensemble"),
+    conda:
+        torch_env
+    resources:
+        **needs("decoding"),
+    params:
+        **stage(
+            "neural.ensemble.model:combine_models",
+            revision=1,
+            unwatched={"provenance": provenance, "names": lambda w: plan.system(w).member_names()},
+        ),
+    shell:
+        RUN
+
+
+rule import_model:
+    """Check a stored model folder against the corpus, and copy it."""
+    input:
+        unpack(plan.system_inputs),
+        pairs=lambda w: training.val_inputs(w)["pairs"],
+        objects=lambda w: training.val_inputs(w).get("objects", []),
+    output:
+        model=directory(paths.model),
+    log:
+        paths.log(paths.model),
+    wildcard_constraints:
+        system=plan.systems_of_kind("stored"),
+    localrule: True
+    conda:
+        "../envs/text.yaml"
+    params:
+        **stage(
+            "systems.importing:import_model",
+            revision=1,
+            trust_code=lambda w: plan.system(w).trust_code,
         ),
     shell:
         RUN

@@ -34,7 +34,12 @@ rule tabulate:
     conda:
         "../envs/text.yaml"
     params:
-        **stage("reporting.tables:write_table", revision=6, layout=lambda w: tables.layout(w.table)),
+        **stage(
+            "reporting.tables:write_table",
+            revision=6,
+            layout=lambda w: tables.layout(w.table),
+            mixtures=lambda w: tables.mixtures(w.table),
+        ),
     shell:
         RUN
 

@@ -99,7 +99,7 @@ def test_subwords_keep_every_word_and_never_split_a_tag():
     sentences = [*tokenize(lines, "pretokenized", "en", "test"), list(MASKS.values())]
     subwords = Subwords.learn(sentences, 60)
     assert [subwords.decode(subwords.encode(words)) for words in sentences] == sentences
-    assert subwords.of_words(sentences[-1]) == [[id] for id in NEVER_OUTPUT[3:]]
+    assert subwords.encode(sentences[-1])[:-1] == NEVER_OUTPUT[3:]
     assert not set(subwords.encode(sentences[0])) & set(NEVER_OUTPUT)
 
 

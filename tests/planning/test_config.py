@@ -41,6 +41,7 @@ def test_a_system_wins_over_the_top_level_and_that_over_the_corpus():
 
 def test_of_several_parents_the_later_wins():
     parsed = config("""
+        corpora: {demo: {source: en, target: de}}
         systems:
           wide: {network: {hidden: 32, subwords: 100}}
           narrow: {network: {hidden: 8}}
@@ -82,7 +83,7 @@ def test_what_yaml_and_the_command_line_mangle_is_understood():
         ("tables: {t: {sets: [tests]}}", "did you mean 'test'"),
         ("systems: {a: {extends: a}}", "'a' extends itself"),
         ("systems: {../a: {}}", "should match pattern"),
-        ("systems: {j: {kind: joined}, btg: {}}", "'btg' is not of the kind btg"),
+        ("systems: {j: {kind: joined}, btg: {}, ovc: {}}", "'btg' is not of the kind btg"),
         ("systems: {x: {kind: external}}", "needs `outputs`"),
         ("network: {fusion: gatde}", "should match pattern"),
         ("corpora: {demo: {source: a, target: b, text: all.tsv}}", "goes in `file`"),
@@ -102,14 +103,12 @@ def test_the_schema_and_the_settings_page_are_current():
 def test_a_conda_environment_has_the_packages_version_bounds(name):
     project = tomllib.loads((PROJECT / "pyproject.toml").read_text("utf-8"))["project"]
     listed = yaml.safe_load((PROJECT / f"envs/{name}.yaml").read_bytes())["dependencies"]
-    on_pypi = set(listed.pop()["pip"] if name == "text" else ())
+    on_pypi = set(listed.pop()["pip"] if "pip" in listed else ())
     on_pypi |= {
         re.sub(r"^py(?=torch)|^python-|-base", "", each).replace("_", "-") for each in listed
     }
     # detectron2 chooses its own PyTorch, and conda-forge's sacremoses is behind.
-    own = {"text": {"sacremoses", "pip"}, "detectron2": {"detectron2>=0.6", "torchvision"}}.get(
-        name, set()
-    )
+    own = {"detectron2>=0.6", "torchvision"} if name == "detectron2" else {"sacremoses", "pip"}
     assert on_pypi - own - {"python=3.12"} <= set(map(str.lower, project["dependencies"]))
 
 

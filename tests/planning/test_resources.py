@@ -3,7 +3,7 @@
 from helpers import write
 
 from groundmt.planning.config import ClusterSettings
-from groundmt.planning.resources import JobResources
+from groundmt.planning.costs.resources import JobResources
 
 
 def test_memory_follows_the_input_and_the_attempt_but_not_the_features(tmp_path):

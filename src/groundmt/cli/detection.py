@@ -10,7 +10,7 @@ from groundmt.cli.project import WORKFLOW, snakemake_command
 from groundmt.corpus.pictures.files import read_image_list
 from groundmt.runtime import InputError
 from groundmt.runtime.devices import choose_device
-from groundmt.storage.model_folder import CARD_FILE, read_card
+from groundmt.storage.model_folder import read_cards
 from groundmt.vision.cost import warn_of_cost
 from groundmt.vision.detection import detect_listed
 from groundmt.vision.detectors import detector_of
@@ -49,7 +49,7 @@ def detect_for_model(
 
 def _extractor_in(model: Path) -> Extractor:
     """That of the model, or of one of its parts."""
-    for folder in (model, *(card.parent for card in model.glob(f"*/{CARD_FILE}"))):
-        if stored := read_card(folder).get("extractor"):
-            return Extractor.parse(stored, folder)
+    for card in read_cards(model):
+        if stored := card.get("extractor"):
+            return Extractor.parse(stored, model)
     raise InputError(f"{model} looks at no picture, so it has no detector.")

@@ -51,6 +51,7 @@ def _params(
     also_reads: Callable[[Any], Sequence[str]] = lambda _: (),
     kept: Sequence[str] = (),
     by_products: Sequence[str] = (),
+    outside_conda: Callable[[Any], bool] = lambda _: False,
     **arguments: object,
 ) -> dict[str, Callable[..., object]]:
     """Call `stage` ("module:function") with these arguments: values, or functions of wildcards.
@@ -61,6 +62,7 @@ def _params(
     - `also_reads` lists further files of the user's, such as pictures, whose content counts.
     - `kept` are files that the stage writes and reads again, which Snakemake must not delete.
     - `by_products` names the outputs that are not worth a rerun unless something asks for them.
+    - `outside_conda` says whether a job runs the user's code, with the user's own libraries.
     """
 
     def values(given: Mapping[str, object], wildcards: Any) -> object:
@@ -81,7 +83,8 @@ def _params(
         if resources.get("gpu_shares"):
             context["device"] = device
         variables = map("=".join, JOB_ENVIRONMENT.items())
-        return shlex.join(["env", *variables, python, "-I", str(_LAUNCHER), json.dumps(context)])
+        own = sys.executable if outside_conda(wildcards) else python
+        return shlex.join(["env", *variables, own, "-I", str(_LAUNCHER), json.dumps(context)])
 
     return {"settings": settings, "files": files, "command": command}
 

@@ -25,7 +25,7 @@ class CorpusLocations:
 
     def file(self, pattern: str, split: str = "", lang: str = "") -> str:
         """The path that a pattern stands for, in one set and language."""
-        folder = self.own_folder if split in self.corpus.sets else self.folder
+        folder = self.own_folder if self.corpus.is_users(split) else self.folder
         return str(folder / pattern.replace("{split}", split).replace("{lang}", lang))
 
     def location(self, name: str | None) -> str | None:
@@ -64,7 +64,15 @@ class CorpusLocations:
 
     def _given_texts(self, split: str, lang: str) -> list[str]:
         files = self.corpus.files_of(split)
+        if self.corpus.contrastive_folder(split):
+            return [
+                self.contrastive(split, "src" if lang == self.corpus.source else "correct", lang)
+            ]
         return [self.file(pattern, split, lang) for pattern in (files.text, *files.references)]
+
+    def contrastive(self, split: str, name: str, lang: str) -> str:
+        """One of a contrastive set's texts: "src", "correct" or "incorrect"."""
+        return self.file(f"{self.corpus.contrastive_folder(split)}/{name}.{lang}", split)
 
     def image_list(self, split: str) -> str | None:
         """The file that names each picture of a set, if the set has pictures."""
@@ -79,8 +87,10 @@ class CorpusLocations:
 
     def picture_folders(self, split: str) -> list[str]:
         """The folders that hold a set's pictures."""
-        own, names = self.corpus.sets.get(split), self.corpus.files_of(split).picture_folders
-        return [str((self.own_folder if own and own.pictures else self.folder) / n) for n in names]
+        corpus = self.corpus
+        is_own = corpus.is_users(split) and corpus.sets[split].pictures
+        folder = self.own_folder if is_own else self.folder
+        return [str(folder / name) for name in corpus.files_of(split).picture_folders]
 
     def file_of_set(self, key: str, files: FileOfEachSet | None, split: str) -> str | list[str]:
         """A set's file among those of a config key, as a rule's input.
@@ -102,7 +112,7 @@ class CorpusLocations:
         text, *references = self.texts(split, lang)
         return {
             "text": text,
-            "source": self.texts(split, self.corpus.source)[0],
+            "source": self.texts(split, self.corpus.given_language(split))[0],
             "references": references,
             "image_list": self.image_list(split) or [],
         }
@@ -148,7 +158,13 @@ class CorpusLocations:
             return []
         if self.is_laid_out(split):
             return files_in(self.given(split))
-        return files_in([self.text_of(split, target) for target in self._targets_of(split)])
+        if split in self.corpus.teachers:
+            return files_in(self.text_of(split, self.corpus.given_language(split)))
+        targets = self._targets_of(split)
+        files = files_in([self.text_of(split, target) for target in targets])
+        if self.corpus.contrastive_folder(split):
+            files += [self.contrastive(split, "incorrect", target) for target in targets]
+        return files
 
     def layout(self, split: str) -> dict[str, Any]:
         """The fields of `corpus.formats.header.FileLayout`."""

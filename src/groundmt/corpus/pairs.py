@@ -34,17 +34,11 @@ def pair_sentences(
     """
     source_about, target_about = SENTENCES.about(source), SENTENCES.about(target)
     targets = {sentence.id: sentence for sentence in SENTENCES.read(target)}
-    rows = []
-    dropped = defaultdict(list)
+    rows, dropped = [], dict[str, list[int]]()
     for sentence in SENTENCES.read(source):
         other = targets[sentence.id]
-        if cleaning and (fault := _fault(len(sentence.tokens), len(other.tokens), cleaning)):
-            dropped[fault].append(sentence.line)
-            continue
         texts = sentence.tokens, other.tokens, other.alternatives
         rows.append(Pair(sentence.id, sentence.split, sentence.image, *texts))
-    for fault, lines in dropped.items():
-        log.info("Dropped %d training pairs %s, at lines %s", len(lines), fault, first_few(lines))
     sides = {"source": source_about, "target": target_about}
     languages = Languages(
         source=source_about["language"],
@@ -54,10 +48,9 @@ def pair_sentences(
         casing={side: about["casing"] for side, about in sides.items() if about.get("casing")},
     )
     if cleaning:
+        rows, dropped = cleaned(rows, cleaning)
         _describe_training(rows)
-    if cleaning and (casing := languages.casing.get("source")):
-        habits = learn_habits(rows, language_of(languages.source), casing.capitalized)
-        languages = languages.model_copy(update={"habits": habits})
+        languages = with_habits(languages, rows)
     warnings = list(unsegmented_sides(rows, languages))
     if of_training:
         training = PAIRS.table(of_training, ["source", "target"])
@@ -76,6 +69,29 @@ def pair_sentences(
         dropped=dropped,
         warnings=warnings,
     )
+
+
+def cleaned(
+    rows: list[Pair], settings: CleaningSettings
+) -> tuple[list[Pair], dict[str, list[int]]]:
+    """The pairs that can be translations, and the lines of the others by their fault."""
+    kept, dropped = [], defaultdict(list)
+    for row in rows:
+        if fault := _fault(len(row.source), len(row.target), settings):
+            dropped[fault].append(line_of(row.id))
+        else:
+            kept.append(row)
+    for fault, lines in dropped.items():
+        log.info("Dropped %d training pairs %s, at lines %s", len(lines), fault, first_few(lines))
+    return kept, dropped
+
+
+def with_habits(languages: Languages, rows: list[Pair]) -> Languages:
+    """The same, with what these training pairs show of their source, if that is raw."""
+    if not (casing := languages.casing.get("source")):
+        return languages
+    habits = learn_habits(rows, language_of(languages.source), casing.capitalized)
+    return languages.model_copy(update={"habits": habits})
 
 
 def _fault(source_words: int, target_words: int, settings: CleaningSettings) -> str | None:
@@ -106,6 +122,18 @@ def also_in(sources: ArrowColumn, rows: list[Pair]) -> list[str]:
     """The ids of the pairs whose source is in a column of tokenised sentences."""
     known = set(pc.binary_join(sources, " ").to_pylist())
     return [row.id for row in rows if " ".join(row.source) in known]
+
+
+def count_overlap(training_pairs: Path, held_out: Path) -> int:
+    """How many training pairs have a source or a target that is also in a val or test set."""
+    training, others = (
+        PAIRS.table(file, ["source", "target"]) for file in (training_pairs, held_out)
+    )
+    source, target = (
+        pc.is_in(pc.binary_join(training[side], " "), pc.binary_join(others[side], " "))
+        for side in ("source", "target")
+    )
+    return int(pc.sum(pc.or_(source, target)).as_py())
 
 
 def languages_of(pairs: Path) -> Languages:

@@ -1,16 +1,21 @@
 """The settings that say where a corpus's files are, and how it is split and cleaned."""
 
 from collections.abc import Mapping
+from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import Field, NonNegativeInt, model_validator
 
+from groundmt.corpus.mixtures.mixture import BACKWARDS
 from groundmt.settings.base import Count, Language, Name, Settings, unknown
 from groundmt.settings.shared import Tokenizer
 
 Column = Annotated[Count | str, Field(union_mode="left_to_right")]
 FileOfEachSet = str | dict[Name, str]
 """A pattern with `{split}`, or each set's file by the set's name."""
+
+DEMO_CONTRASTS = "ambiguous"
+"""The one further set that the demo generates."""
 
 
 class Columns(Settings):
@@ -89,12 +94,52 @@ class SetFiles(Settings):
         idle = dict.fromkeys(["columns", "header"], "there is no `file`")
         return idle if self.image_list else idle | {"pictures": "there is no `image_list`"}
 
+    def _needs_lang(self) -> bool:
+        return True
+
     @model_validator(mode="after")
     def _check_form(self) -> Self:
-        if "{lang}" not in self.text:
+        if "{lang}" not in self.text and self._needs_lang():
             raise ValueError("text must hold {lang}; a file with both languages goes in `file`")
         if self.file and (self.references or self.image_list):
             raise ValueError("a file has one target, and its references and pictures are `columns`")
+        return self
+
+
+class FurtherSet(SetFiles):
+    """A set beside the corpus's own: parallel like them, monolingual, or contrastive."""
+
+    language: Language | None = None
+    """The one language of a [monolingual set](building.md#monolingual-text): source or target."""
+    translated_by: Name | None = None
+    """The system that gives a monolingual set its other side. It may be trained backwards."""
+    contrastive: str | None = None
+    """A folder in [CoMMuTE's layout](building.md#contrastive-sets), in place of `text`."""
+
+    @model_validator(mode="before")
+    @classmethod
+    def _find_the_contrastive_pictures(cls, given: Any) -> Any:
+        if not (isinstance(given, Mapping) and isinstance(folder := given.get("contrastive"), str)):
+            return given
+        pictures = f"{folder}/images", str(Path(folder).parent / "images")
+        return {"image_list": f"{folder}/img.order", "pictures": pictures, **given}
+
+    def idle(self) -> dict[str, str]:
+        """Also `text`, in a contrastive set."""
+        own = {"text": "`contrastive` is read in its place"} if self.contrastive else {}
+        return super().idle() | own
+
+    def _needs_lang(self) -> bool:
+        return not (self.language or self.translated_by)
+
+    @model_validator(mode="after")
+    def _check_one_sort(self) -> Self:
+        if bool(self.language) != bool(self.translated_by):
+            raise ValueError("a monolingual set needs both `language` and `translated_by`")
+        if sum(map(bool, (self.language, self.contrastive, self.file or self.references))) > 1:
+            raise ValueError(
+                "`language`, `contrastive` and `file` or `references` exclude each other"
+            )
         return self
 
 
@@ -115,7 +160,7 @@ class CorpusSettings(SetFiles):
     """The set to stop and tune on."""
     tests: Annotated[tuple[Name, ...], Field(min_length=1)] = ("test",)
     """The sets that a table scores, unless it names others."""
-    sets: dict[Name, SetFiles] = Field(default_factory=dict)
+    sets: dict[Name, FurtherSet] = Field(default_factory=dict)
     """[Further sets](corpus.md#further-sets) by name, each with its own files."""
     split_off: tuple[Name, ...] = ()
     """Those of val and the tests that are taken out of training. With no `{split}`, all are."""
@@ -152,6 +197,27 @@ class CorpusSettings(SetFiles):
             return list(dict.fromkeys(self.split_off))
         return [split for split in self.splits[1:] if split not in self.sets]
 
+    @property
+    def teachers(self) -> dict[str, str]:
+        """For each monolingual set, the system that translates it."""
+        return {
+            name: files.translated_by + ("" if files.language == self.source else BACKWARDS)
+            for name, files in self.sets.items()
+            if files.translated_by
+        }
+
+    def given_language(self, split: str) -> str:
+        """The language that a set surely comes in: the source, or a monolingual set's own."""
+        return (self.sets[split].language if split in self.sets else None) or self.source
+
+    def contrastive_folder(self, split: str) -> str | None:
+        """The folder of a contrastive set."""
+        return self.sets[split].contrastive if split in self.sets else None
+
+    def is_users(self, split: str) -> bool:
+        """Whether a set is a further one, whose files are never downloaded or generated."""
+        return split in self.sets and (self.origin, split) != ("demo", DEMO_CONTRASTS)
+
     def files_of(self, split: str) -> SetFiles:
         """The user's files that hold a set. Pictures with no folder of their own are in ours."""
         own = self.sets.get(self.train if split in self.held_out else split)
@@ -168,7 +234,9 @@ class CorpusSettings(SetFiles):
         """The sets that exist in a language. A further set's `file` has only the corpus's two."""
         absent = set(self.absent_tests.get(lang, ()))
         if lang not in (self.source, self.target):
-            absent.update(name for name, files in self.sets.items() if files.file)
+            absent.update(n for n, files in self.sets.items() if files.file or files.contrastive)
+        if lang != self.source:
+            absent.update(n for n in self.sets if self.given_language(n) not in (self.source, lang))
         return [split for split in self.all_sets if split not in absent]
 
     def idle(self) -> dict[str, str]:
@@ -192,6 +260,8 @@ class CorpusSettings(SetFiles):
     def _check_splits(self) -> Self:
         if self.train in (self.val, *self.tests):
             raise ValueError("the training split cannot also be val or a test")
+        for split in self.teachers.keys() & {*self.splits}:
+            raise ValueError(f"the monolingual set '{split}' can be used only through `train_on`")
         for split in self.split_off:
             if split not in self.splits[1:]:
                 raise ValueError(unknown("val or test split", split, self.splits[1:]))

@@ -1,7 +1,7 @@
 """The stages that give a split its translations: from a trained system, or from another toolkit."""
 
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
 import numpy as np
@@ -12,10 +12,12 @@ from groundmt.corpus.text.processor import TextProcessor
 from groundmt.corpus.text.tokenizers import tokenize
 from groundmt.corpus.text.tokens import to_text
 from groundmt.evaluation.metrics.shuffled_bleu import SHUFFLES
+from groundmt.evaluation.reading import as_the_corpus_has, as_the_model_reads
 from groundmt.runtime import InputError, tracked
 from groundmt.storage.files import normalized, read_lines, require_equal_lengths, write_lines
+from groundmt.storage.model_folder import Languages
 from groundmt.storage.schemas.results import OUTPUTS, Output
-from groundmt.storage.schemas.text import PAIRS
+from groundmt.storage.schemas.text import PAIRS, Pair
 from groundmt.systems import open_system
 from groundmt.systems.opened import RunOptions
 from groundmt.systems.whole_lines import WholeLines
@@ -49,20 +51,17 @@ def translate_split(
 ) -> None:
     """Translate a set with its own pictures, or once for each shuffle of them.
 
-    `text` gets the same translations as plain lines, one shuffle after another. A model that was
-    kept from an earlier release reads the `raw_source` by its own rules.
+    `text` gets the same translations as plain lines, one shuffle after another. A stored
+    model reads the `raw_source` by its own rules.
     """
     system = open_system(model, RunOptions(search, threads, device, trust_code=True))
-    written = TextProcessor.of(system.card, "target").write
+    written = _writer(system.card, languages_of(pairs))
     given = read_given_pairs(pairs, degraded)
     if not given:
         raise InputError(f"No sentence of {split} has a picture. `groundmt check` says more.")
     images = [pair.image or "" for pair in given]
     scenes = read_scenes(objects or [], set(images))
-    sources = [pair.source for pair in given]
-    if raw_source and not degraded and system.card.text_rules != languages_of(pairs).text_rules:
-        own = list(TextProcessor.of(system.card, "source").read(read_lines(raw_source), raw_source))
-        sources = [own[line_of(pair.id) - 1] for pair in given]
+    sources = sources_for(system.card, given, pairs, None if degraded else raw_source)
     lines = WholeLines(system, protect)
     next(system.translate([["."]]))  # So that compiling is not timed.
     rows, started = [], time.process_time()
@@ -78,6 +77,22 @@ def translate_split(
     seconds = (time.process_time() - started) / len(rows)
     OUTPUTS.write(outputs, rows, search=search, seconds_per_sentence=seconds)
     write_lines(text, (row.text for row in rows))
+
+
+def sources_for(
+    model: Languages, given: list[Pair], pairs: Path, raw_source: Path | None
+) -> list[list[str]]:
+    """The sources of some of a file's pairs, as a model reads them."""
+    own, corpus = (TextProcessor.of(each, "source") for each in (model, languages_of(pairs)))
+    return as_the_model_reads(own, corpus, {line_of(p.id): p.source for p in given}, raw_source)
+
+
+def _writer(model: Languages, pairs: Languages) -> Callable[[list[str]], str]:
+    """What writes a model's translation as the references are written."""
+    own, corpus = (TextProcessor.of(each, "target") for each in (model, pairs))
+    if corpus.tokenizer == "raw":
+        return own.write
+    return lambda tokens: to_text(as_the_corpus_has(own, corpus, tokens))
 
 
 def import_outputs(given: Path, source: Path, pairs: Path, outputs: Path, text: Path) -> None:

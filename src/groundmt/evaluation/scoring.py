@@ -9,7 +9,7 @@ from groundmt.corpus.pairs import languages_of, line_of, read_given_pairs, refer
 from groundmt.corpus.text.languages import language_of
 from groundmt.corpus.text.processor import TextProcessor
 from groundmt.corpus.text.tokens import to_text
-from groundmt.evaluation.metrics import METRICS
+from groundmt.evaluation.metrics import metric_named
 from groundmt.evaluation.metrics.base import Measurement
 from groundmt.runtime import log
 from groundmt.scoring.meteor import meteor
@@ -44,6 +44,13 @@ class ScoredSet:
             texts = [[normalized(line) for line in read_lines(file)] for file in raw_references]
             self.references = [[text[line_of(p.id) - 1] for text in texts] for p in self.pairs]
             self.tokenize = language_of(cell.target).bleu_tokenizer
+
+    def sources(self) -> list[str]:
+        """Each pair's source, written as its references are."""
+        if "raw_source" not in self.files:
+            return [to_text(pair.source) for pair in self.pairs]
+        lines = read_lines(self.files["raw_source"])
+        return [normalized(lines[line_of(pair.id) - 1]) for pair in self.pairs]
 
     def runs(self, name: str = "outputs") -> list[list[str]]:
         """The translations in one of the files: a list for each shuffle of the pictures."""
@@ -85,7 +92,7 @@ def score_system(
     """Write one cell's score. `settings` are the metric's, and `search` the system's."""
     scored = ScoredSet(cell, search, raw_references or [], files)
     try:
-        value, signature, statistics = METRICS[cell.metric].parse(settings).measure(scored)
+        value, signature, statistics = metric_named(cell.metric).parse(settings).measure(scored)
         log.info("%s %.4g", cell.metric, value)
     except NotComputedError as error:
         value, signature, statistics = Measurement(

@@ -12,7 +12,7 @@ from torch.nn import functional
 from torch.nn.utils.rnn import pad_sequence
 
 from groundmt.neural.objectives import LOSS_TERMS
-from groundmt.neural.subwords import Subwords
+from groundmt.neural.subwords import SubwordCodec
 from groundmt.vision.store import Features
 
 _SHARE_OF_FREE_MEMORY = 0.25
@@ -70,11 +70,15 @@ class Shape(NamedTuple):
 
 
 def share_among_subwords(
-    q: Sequence[float], words: Sequence[str], subwords: Subwords
+    q: Sequence[float], words: Sequence[str], subwords: SubwordCodec
 ) -> list[float]:
     """Divide each word's weight equally among its subwords."""
-    pieces = subwords.of_words(words)
-    return [weight / len(ids) for weight, ids in zip(q, pieces, strict=True) for _ in ids]
+    places = subwords.places(words)
+    shares = [0.0] * max((each.stop for each in places), default=0)
+    for weight, its_places in zip(q, places, strict=True):
+        for place in its_places:
+            shares[place] += weight / len(its_places)
+    return shares
 
 
 def group_by_length(

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import Literal, Self
+from typing import Any, Literal, Self
 
 import torch
 from safetensors.torch import load_file, save
@@ -12,21 +12,25 @@ from safetensors.torch import load_file, save
 from groundmt.corpus.translation import Translation
 from groundmt.grounding.embedding import Embedder
 from groundmt.grounding.relevance import best_similarity, is_relevant
+from groundmt.neural.base import FusingNetwork, TranslationNetwork
 from groundmt.neural.batches import Example, Source
 from groundmt.neural.layers import Attention
 from groundmt.neural.network import Network
+from groundmt.neural.pretrained.languages import LanguageMarks
+from groundmt.neural.pretrained.network import PretrainedNetwork
+from groundmt.neural.pretrained.subwords import PretrainedSubwords
 from groundmt.neural.rescoring import log_probabilities, one_by_one
 from groundmt.neural.search import forced_scores, search
 from groundmt.neural.settings import NetworkSettings, SearchSettings
-from groundmt.neural.subwords import Subwords
+from groundmt.neural.subwords import SUBWORDS_FILE, SubwordCodec, Subwords
 from groundmt.runtime import InputError
-from groundmt.runtime.pretrained import warn_of_other_revision
+from groundmt.runtime.pretrained import load_translator, warn_of_other_revision
 from groundmt.settings.base import Settings
 from groundmt.storage import model_folder
 from groundmt.vision.extractor import Extractor
 from groundmt.vision.store import BLANK, Scene
 
-_WEIGHTS, _SUBWORDS = "weights.safetensors", "subwords.model"
+_WEIGHTS = "weights.safetensors"
 
 
 class HardMasking(Settings):
@@ -37,54 +41,40 @@ class HardMasking(Settings):
     gamma: float
 
 
-class NeuralCard(model_folder.ModelCard):
-    """What `model.json` holds for a neural system."""
+class PretrainedOrigin(Settings):
+    """The model of transformers that one of ours was made from."""
 
-    kind: Literal["ovc"] = "ovc"
-    network: NetworkSettings
+    name: str
+    revision: str
+    marks: LanguageMarks
+
+
+class SeeingCard(model_folder.ModelCard):
+    """What `model.json` holds of what a network or an ensemble sees of a picture."""
+
     extractor: Extractor | None
     feature_width: int
     hard_masking: HardMasking | None
 
 
+class NeuralCard(SeeingCard):
+    """What `model.json` holds for one network."""
+
+    kind: Literal["ovc"] = "ovc"
+    network: NetworkSettings
+    pretrained: PretrainedOrigin | None = None
+    """If it has one, the folder holds transformers' files too."""
+    fades_in: bool = False
+    """Whether its picture layers were added to a finished model."""
+
+
 @dataclass
-class NeuralModel:
-    """A network with its subwords, which takes and gives words."""
+class SubwordModel:
+    """A network or an ensemble with its subwords, which takes and gives words."""
 
-    card: NeuralCard
-    subwords: Subwords
-    network: Network
-
-    @classmethod
-    def untrained(
-        cls, card: NeuralCard, subwords: Subwords, device: str, fusion_code: Path | None = None
-    ) -> Self:
-        """A model of the card's shape, with random weights."""
-        network = Network(len(subwords), card.feature_width, card.network, fusion_code)
-        return cls(card, subwords, network.to(device))
-
-    @classmethod
-    def load(cls, folder: Path, trust_code: bool = False, device: str = "cpu") -> Self:
-        """Open a model folder. A user's fusion layer in it runs only with `trust_code`."""
-        card, code = NeuralCard.read(folder), folder / model_folder.FUSION_FILE
-        if card.network.own_fusion and not trust_code:
-            raise model_folder.untrusted(f"the fusion layer in {code}")
-        # The first weights are random, and must not use up the caller's random numbers.
-        with model_folder.reading(folder), torch.random.fork_rng(devices=[]):
-            model = cls.untrained(card, Subwords((folder / _SUBWORDS).read_bytes()), "cpu", code)
-            model.network.load_state_dict(load_file(folder / _WEIGHTS))
-        model.network.to(device)  # A full card is no fault of the folder's.
-        return model
-
-    def save(self, folder: Path, copies: model_folder.Copies | None = None) -> None:
-        """Write a model folder, with any further files to copy into it."""
-        # After training, the weights share one buffer, which safetensors refuses.
-        weights = {
-            name: value.to("cpu", copy=True) for name, value in self.network.state_dict().items()
-        }
-        with self.card.writing(folder, copies) as new:
-            (new / _SUBWORDS).write_bytes(self.subwords.serialized)
-            (new / _WEIGHTS).write_bytes(save(weights))
+    card: SeeingCard
+    subwords: SubwordCodec
+    network: TranslationNetwork
 
     def translate(
         self, sentences: Sequence[list[str]], scenes: Sequence[Scene], settings: SearchSettings
@@ -118,25 +108,6 @@ class NeuralModel:
         for source, targets in zip(sources, lists, strict=True):
             yield log_probabilities(self.network, source, list(map(self.subwords.encode, targets)))
 
-    @torch.inference_mode()
-    def attention(
-        self, sentences: Sequence[list[str]], scenes: Sequence[Scene]
-    ) -> list[list[list[float]]]:
-        """For each word, its weight on each object. Empty if the fusion layer has none of ours."""
-        layer, seen = getattr(self.network.fusion, "attention", None), []
-        if not isinstance(layer, Attention):
-            return [[] for _ in sentences]
-        with layer.register_forward_pre_hook(lambda _, given: seen.append(layer.weights(*given))):
-            for source in one_by_one(self.network, self._sources(sentences, scenes)):
-                self.network.eval().encode(source)
-        sizes = ([*map(len, self.subwords.of_words(tokens))] for tokens in sentences)
-        return [
-            [word.mean(0).nan_to_num().tolist() for word in weights[0, :-1].split(its_sizes)]
-            if its_sizes
-            else []
-            for weights, its_sizes in zip(seen, sizes, strict=True)
-        ]
-
     def _sources(self, sentences: Sequence[list[str]], scenes: Sequence[Scene]) -> list[Source]:
         scenes = scenes or [BLANK] * len(sentences)
         width = self.card.feature_width
@@ -144,7 +115,7 @@ class NeuralModel:
             if width and found != width:
                 raise InputError(f"The model takes features {width} wide, not {found}.")
         return [
-            Source(self.subwords.encode(tokens), scene.features, visible)
+            Source(self.subwords.encode(tokens, "source"), scene.features, visible)
             for tokens, scene, visible in zip(
                 sentences, scenes, self._visible(sentences, scenes), strict=True
             )
@@ -172,6 +143,86 @@ class NeuralModel:
         embedder = Embedder(masking.model, str(self.network.device))
         warn_of_other_revision(masking.model, masking.revision)
         return embedder
+
+
+@dataclass
+class NeuralModel(SubwordModel):
+    """One network with its subwords, and its folder."""
+
+    card: NeuralCard
+    network: FusingNetwork
+
+    @classmethod
+    def untrained(cls, card: NeuralCard, subwords: Subwords, code: Path | None = None) -> Self:
+        """A model of the card's shape, with random weights. `code` is a user's fusion layer."""
+        network = Network(len(subwords), card.feature_width, card.network, code, card.fades_in)
+        return cls(card, subwords, network)
+
+    @classmethod
+    def around(cls, card: NeuralCard, model: Any, tokenizer: Any, code: Path | None = None) -> Self:
+        """The same around a model of transformers, whose own weights stay."""
+        assert card.pretrained
+        subwords = PretrainedSubwords(tokenizer, model.config, card.pretrained.marks, card)
+        picture = card.feature_width, card.network, code, card.fades_in
+        return cls(card, subwords, PretrainedNetwork(model, subwords, *picture))
+
+    @classmethod
+    def with_weights_of(
+        cls, card: NeuralCard, folder: Path, code: Path | None, adds_layers: bool = False
+    ) -> Self:
+        """A model of the card's shape, with a folder's subwords and weights."""
+        with model_folder.reading(folder):
+            if card.pretrained:
+                model = cls.around(card, *load_translator(str(folder), use_safetensors=True), code)
+            else:
+                model = cls.untrained(card, Subwords((folder / SUBWORDS_FILE).read_bytes()), code)
+            weights = load_file(folder / _WEIGHTS)
+            if not (adds_layers or weights.keys() == model.network.stored_weights().keys()):
+                raise ValueError("its weights are not those of its network")
+            model.network.load_state_dict(weights, strict=False)
+        return model
+
+    @classmethod
+    def load(cls, folder: Path, trust_code: bool = False, device: str = "cpu") -> Self:
+        """Open a model folder. A user's fusion layer in it runs only with `trust_code`."""
+        card, code = NeuralCard.read(folder), folder / model_folder.FUSION_FILE
+        if card.network.own_fusion and not trust_code:
+            raise model_folder.untrusted(f"the fusion layer in {code}")
+        # The first weights are random, and must not use up the caller's random numbers.
+        with torch.random.fork_rng(devices=[]):
+            model = cls.with_weights_of(card, folder, code)
+        model.network.to(device)
+        return model
+
+    def save(self, folder: Path, copies: model_folder.Copies | None = None) -> None:
+        """Write a model folder, with any further files to copy into it."""
+        # After training, the weights share one buffer, which safetensors refuses.
+        for parameter in self.network.parameters():
+            parameter.data = parameter.data.clone()
+        weights = {name: value.cpu() for name, value in self.network.stored_weights().items()}
+        with self.card.writing(folder, copies) as new:
+            self.subwords.save(new)
+            self.network.save_backbone(new)
+            (new / _WEIGHTS).write_bytes(save(weights))
+
+    @torch.inference_mode()
+    def attention(
+        self, sentences: Sequence[list[str]], scenes: Sequence[Scene]
+    ) -> list[list[list[float]]]:
+        """For each word, its weight on each object. Empty if the fusion layer has none of ours."""
+        layer, seen = getattr(self.network.fusion, "attention", None), []
+        if not isinstance(layer, Attention):
+            return [[] for _ in sentences]
+        with layer.register_forward_pre_hook(lambda _, given: seen.append(layer.weights(*given))):
+            for source in one_by_one(self.network, self._sources(sentences, scenes)):
+                self.network.eval().encode(source)
+        return [
+            [
+                weights[0, word.start : word.stop].mean(0).nan_to_num().tolist()
+                for word in self.subwords.places(tokens, "source")
+            ]
+            for weights, tokens in zip(seen, sentences, strict=True)
+        ]
 
 
 def _translation(tokens: list[str], score: float) -> Translation:

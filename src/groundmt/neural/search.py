@@ -6,9 +6,8 @@ from typing import NamedTuple
 
 import torch
 from torch import Tensor
-from torch.nn import functional
 
-from groundmt.neural.backbones.base import DecoderState
+from groundmt.neural.base import COLUMNS, Decoding, TranslationNetwork
 from groundmt.neural.batches import (
     Example,
     ExampleBatcher,
@@ -17,14 +16,11 @@ from groundmt.neural.batches import (
     SourceBatcher,
     group_by_length,
 )
-from groundmt.neural.network import Network
-from groundmt.neural.output_layer import with_bias, with_constant
 from groundmt.neural.settings import SearchSettings
-from groundmt.neural.subwords import END, NEVER_OUTPUT, START
+from groundmt.neural.subwords import END, PAD, START
 
 _BATCH_TOKENS = 6000
 """Subwords times the beam."""
-_COLUMNS = 128
 
 
 class Hypothesis(NamedTuple):
@@ -37,7 +33,7 @@ class Hypothesis(NamedTuple):
 
 @torch.inference_mode()
 def search(
-    network: Network, sources: Sequence[Source], settings: SearchSettings
+    network: TranslationNetwork, sources: Sequence[Source], settings: SearchSettings
 ) -> list[list[Hypothesis]]:
     """Up to `beam` translations of each source, the best first."""
     lengths = [(len(source.ids),) for source in sources]
@@ -52,7 +48,7 @@ def search(
 
 @torch.inference_mode()
 def forced_scores(
-    network: Network, examples: Sequence[Example], settings: SearchSettings
+    network: TranslationNetwork, examples: Sequence[Example], settings: SearchSettings
 ) -> list[float]:
     """The score that the search would give to each example's target."""
     resident = ExampleBatcher(examples, network.feature_width, network.device)
@@ -71,32 +67,28 @@ def best_continuations(scores: Tensor, log_probs: Tensor, k: int) -> tuple[Tenso
     scores is [sentences, hypotheses], and log_probs has a further axis of whole rows of columns.
     `topk` is slow and `amax` fast, and the k best lie in the k columns with the highest maxima.
     """
-    grid = log_probs.unflatten(-1, (-1, _COLUMNS))
+    grid = log_probs.unflatten(-1, (-1, COLUMNS))
     maxima = (scores[..., None] + grid.amax(2)).flatten(1)
     chosen = maxima.topk(min(k, maxima.shape[1]), sorted=False).indices
-    parents, columns = chosen // _COLUMNS, chosen % _COLUMNS
+    parents, columns = chosen // COLUMNS, chosen % COLUMNS
     sentences = torch.arange(len(scores), device=scores.device)[:, None]
     totals = scores.gather(1, parents)[..., None] + grid[sentences, parents, :, columns]
     totals, places = totals.flatten(1).topk(min(k, totals[0].numel()))
     choices, rows = places // grid.shape[2], places % grid.shape[2]
-    return totals, parents.gather(1, choices), rows * _COLUMNS + columns.gather(1, choices)
+    return totals, parents.gather(1, choices), rows * COLUMNS + columns.gather(1, choices)
 
 
 class _BeamSearch:
-    def __init__(self, network: Network, settings: SearchSettings) -> None:
+    def __init__(self, network: TranslationNetwork, settings: SearchSettings) -> None:
         self._network, self._settings = network, settings
-        missing = -len(network.output_bias) % _COLUMNS
-        self._output = with_bias(
-            functional.pad(network.target_embedding.weight, (0, 0, 0, missing)),
-            functional.pad(network.output_bias, (0, missing), value=-math.inf),
-        )
 
     def run(self, batch: SourceBatch) -> list[list[Hypothesis]]:
         network, beam, device = self._network, self._settings.beam, self._network.device
-        encoded = network.encode(batch)
-        decoding, limits = network.decoder.start(encoded), 2 * encoded.present.sum(1) + 10
+        decoding, limits = network.start(batch), 2 * (batch.ids != PAD).sum(1) + 10
         if self._settings.max_length:
             limits.fill_(self._settings.max_length)
+        if network.longest:
+            limits.clamp_(max=network.longest)
         finished: list[list[Hypothesis]] = [[] for _ in range(len(limits))]
 
         # Each row is a sentence that is still being translated, with its live hypotheses.
@@ -104,7 +96,7 @@ class _BeamSearch:
         prefixes = torch.full((len(live), 1, 1), START, device=device)
         scores = torch.zeros(len(live), 1, device=device)
         while live:
-            log_probs, decoding = self._predict(prefixes, decoding, limits)
+            log_probs = self._predict(prefixes, decoding, limits)
             # Each hypothesis can end in one way only, so at least half of these go on.
             scores, parents, words = best_continuations(scores, log_probs, 2 * beam)
             words.masked_fill_(scores == -math.inf, END)  # They may be from past the vocabulary.
@@ -118,28 +110,23 @@ class _BeamSearch:
             parents, words = parents.gather(1, ranks)[rows], words.gather(1, ranks)[rows]
             places = (rows[:, None] * prefixes.shape[1] + parents).flatten()
             prefixes = torch.cat([prefixes[rows[:, None], parents], words[..., None]], -1)
-            past, source = [past.index_select(0, places) for past in decoding.past], decoding.source
+            decoding.keep(places, rows if len(kept) < len(live) else None)
             if len(kept) < len(live):
                 live, scores, limits = [live[row] for row in kept], scores[rows], limits[rows]
-                source = [memory.select(rows) for memory in source]
-            decoding = DecoderState(past, source)
         return [sorted(found, key=lambda each: -each.score)[:beam] for found in finished]
 
-    def _predict(
-        self, prefixes: Tensor, decoding: DecoderState, limits: Tensor
-    ) -> tuple[Tensor, DecoderState]:
+    def _predict(self, prefixes: Tensor, decoding: Decoding, limits: Tensor) -> Tensor:
         """The next word's log probabilities, as [rows, hypotheses, vocabulary].
 
         They allow no translation that is empty, that never ends, or that holds a mask.
         """
-        word = self._network.target_embedding(prefixes[..., -1].flatten())
-        states, decoding = self._network.decoder.step(word, decoding)
-        logits = with_constant(states) @ self._output.T
-        log_probs = logits.log_softmax(-1).unflatten(0, prefixes.shape[:2])
-        length = prefixes.shape[-1]
-        log_probs[..., [*NEVER_OUTPUT, END] if length == 1 else NEVER_OUTPUT] = -math.inf
+        log_probs: Tensor = decoding.predict(prefixes[..., -1].flatten()).unflatten(
+            0, prefixes.shape[:2]
+        )
+        length, never = prefixes.shape[-1], self._network.never_output
+        log_probs[..., [*never, END] if length == 1 else never] = -math.inf
         log_probs[(length >= limits).nonzero()[:, 0], :, END + 1 :] = -math.inf
-        return log_probs, decoding
+        return log_probs
 
     def _collect(
         self,

@@ -2,11 +2,16 @@
 
 from typing import Annotated, Literal, Self
 
-from pydantic import Field, NonNegativeFloat, PositiveFloat, model_validator
+from pydantic import Field, NonNegativeFloat, NonNegativeInt, PositiveFloat, model_validator
 
 from groundmt.settings.base import Count, Settings, Share
 
 Precision = Literal["auto", "float32", "bfloat16"]
+SHAPE_KEYS = (
+    *("backbone", "subwords", "embedding", "hidden", "heads"),
+    *("layers", "feed_forward", "shared_embeddings"),
+)
+"""The keys of `network` that a model's weights have settled."""
 _FUSION = r"^(object_attention|gated|selective|\w+(\.\w+)*:\w+)$"
 
 
@@ -77,8 +82,8 @@ class NetworkSettings(Settings):
 class TrainingSettings(Settings):
     """Neural optimisation, with Adam."""
 
-    epochs: Count = 12
-    """The most passes over the training data."""
+    epochs: NonNegativeInt = 12
+    """The most passes over the training data. With 0, a `pretrained` model is scored as it is."""
     patience: Count = 10
     """Stop after this many epochs with no better val score."""
     batch_tokens: Count = 900
@@ -108,6 +113,19 @@ class TrainingSettings(Settings):
         if self.batch_sentences:
             idle["batch_tokens"] = "`batch_sentences` takes its place"
         return idle
+
+
+class FineTuningSettings(Settings):
+    """How a `pretrained` model is trained further, and told its languages."""
+
+    lora_rank: Count | None = None
+    """Train LoRA matrices of this rank on its linear layers, in place of its own weights."""
+    train_embeddings: bool = False
+    """Also train its word embeddings and its output layer."""
+    prefix: str | None = None
+    """Text before each source; else the model's own for the language pair, if it has any."""
+    language_codes: tuple[str, str] | None = None
+    """Its tokeniser's codes of the source and the target; else those that match the corpus's."""
 
 
 class SearchSettings(Settings):

@@ -1,20 +1,55 @@
-"""A joint BPE vocabulary. It normalises nothing, and never splits a mask."""
+"""Subwords: the ids that all networks reserve, and our own joint BPE vocabulary."""
 
 import io
+from abc import ABC, abstractmethod
 from collections.abc import Iterable, Sequence
+from itertools import accumulate, pairwise, starmap
+from pathlib import Path
 from typing import Self
 
 from sentencepiece import SentencePieceProcessor, SentencePieceTrainer
 
+from groundmt.corpus.text.processor import Side
 from groundmt.corpus.text.tokens import MASKS
 from groundmt.runtime import InputError
 
 PAD, UNKNOWN, START, END = range(4)
-NEVER_OUTPUT = [PAD, UNKNOWN, START, *range(END + 1, END + 1 + len(MASKS))]
+MASK_IDS = {mask: id for id, mask in enumerate(MASKS.values(), END + 1)}
+FIRST_WORD = END + 1 + len(MASKS)
+NEVER_OUTPUT = [PAD, UNKNOWN, START, *MASK_IDS.values()]
+SUBWORDS_FILE = "subwords.model"
 
 
-class Subwords:
-    """Cuts tokens into subwords and joins them again, with SentencePiece."""
+class SubwordCodec(ABC):
+    """Turns a sentence's tokens into a network's ids, and back."""
+
+    unknown: int = UNKNOWN
+    """The id of a character that it lacks."""
+
+    @property
+    @abstractmethod
+    def identity(self) -> object:
+        """Equal for two codecs whose ids mean the same."""
+
+    @abstractmethod
+    def encode(self, tokens: Sequence[str], side: Side = "target") -> list[int]:
+        """The sentence's subwords, with END."""
+
+    @abstractmethod
+    def places(self, tokens: Sequence[str], side: Side = "target") -> list[range]:
+        """Where each token's subwords are among those of `encode`."""
+
+    @abstractmethod
+    def decode(self, ids: list[int]) -> list[str]:
+        """The target tokens that some subwords spell."""
+
+    @abstractmethod
+    def save(self, folder: Path) -> None:
+        """Write its files into a model folder."""
+
+
+class Subwords(SubwordCodec):
+    """SentencePiece's BPE. It normalises nothing, and never splits a mask."""
 
     def __init__(self, serialized: bytes) -> None:
         self.serialized = serialized
@@ -52,14 +87,24 @@ class Subwords:
     def __len__(self) -> int:
         return len(self._processor)
 
-    def of_words(self, tokens: Sequence[str]) -> list[list[int]]:
-        """The subwords of each token."""
-        return [self._processor.encode(token) for token in tokens]
+    @property
+    def identity(self) -> object:
+        """Its pieces, in the order in which they are merged."""
+        return self._processor.id_to_piece(list(range(len(self))))
 
-    def encode(self, tokens: Sequence[str]) -> list[int]:
+    def encode(self, tokens: Sequence[str], side: Side = "target") -> list[int]:
         """The sentence's subwords, and then END."""
         return [*self._processor.encode(" ".join(tokens)), END]
+
+    def places(self, tokens: Sequence[str], side: Side = "target") -> list[range]:
+        """Where each token's subwords are."""
+        sizes = (len(self._processor.encode(token)) for token in tokens)
+        return list(starmap(range, pairwise(accumulate(sizes, initial=0))))
 
     def decode(self, ids: list[int]) -> list[str]:
         """The tokens that some subwords spell."""
         return str(self._processor.decode(ids)).split()
+
+    def save(self, folder: Path) -> None:
+        """Write SentencePiece's model."""
+        (folder / SUBWORDS_FILE).write_bytes(self.serialized)

@@ -3,16 +3,20 @@ the defaults, the chosen corpus, the top level, the system.
 """
 
 from collections.abc import Mapping
-from functools import reduce
+from functools import cached_property, reduce
+from itertools import chain
 from typing import Annotated, Any, Self, cast
 
 from pydantic import ConfigDict, Field, model_validator
 
-from groundmt.planning.recipes import Corpus, Recipe, SystemEntry, SystemRecipe
+from groundmt.corpus.mixtures.mixture import BACKWARDS
+from groundmt.planning import sweeps
+from groundmt.planning.checking.systems import check_sets_of_table, check_system
+from groundmt.planning.recipes import Corpus, Recipe, SystemEntry, SystemRecipe, Table
 from groundmt.settings.base import Name, Settings, unknown
 from groundmt.settings.shared import Device
 from groundmt.systems import KINDS
-from groundmt.systems.base import SystemSettings
+from groundmt.systems.base import SystemContext, SystemSettings
 from groundmt.vision.detectors import DETECTORS
 from groundmt.vision.detectors.base import Importer
 
@@ -56,61 +60,96 @@ class Config(Recipe):
     def _check_names(self) -> Self:
         if self.corpus not in self.corpora:
             raise ValueError(unknown("corpus", self.corpus, self.corpora))
-        for name in self.systems:
-            self.resolved_system(name)
-        corpus = self.resolved_corpus()
+        corpus, systems = self.resolved_corpus(), self.resolved_systems
         name, detector = corpus.detector, DETECTORS[corpus.detector]()
         if isinstance(detector, Importer) and not detector.stage(corpus, corpus.missing):
             raise ValueError(f"detector: {name} needs the corpus's `{name}` files")
         for table in corpus.tables.values():
             for name in (*table.systems, *table.repeated):
-                self._check_system(name)
-            for split in table.sets or ():
-                if split not in corpus.all_sets[1:]:
-                    raise ValueError(unknown("val or test set", split, corpus.all_sets[1:]))
+                check_system(name, systems, corpus, self._swept)
+            check_sets_of_table(table, corpus)
         for name in corpus.report.tables:
             if name not in corpus.tables:
                 raise ValueError(unknown("table", name, corpus.tables))
         return self
 
-    def _check_system(self, name: str) -> None:
-        system = self.resolved_system(name)
-        for part_name, part in system.parts().items():
-            self._check_system(part_name)
-            if part.degraded != system.degraded:
-                raise ValueError(f"system '{name}' and its part '{part_name}' differ in `degraded`")
-        if problem := system.problem():
-            raise ValueError(f"system '{name}': {problem}")
-
     def ancestry(self, name: str, heirs: tuple[str, ...] = ()) -> list[SystemEntry]:
         """The system's ancestors, oldest first, and then the system."""
-        if name not in self.systems:
-            raise ValueError(unknown("system", name, self.systems))
         if name in heirs:
             raise ValueError(f"system '{name}' extends itself")
+        if name not in self.systems:
+            swept = name.partition(sweeps.SEPARATOR)[0]
+            known = self._variants(swept, (*heirs, name)) if swept in self.systems else {}
+            if name not in known:
+                raise ValueError(unknown("system", name, [*self.systems, *known]))
+            values = SystemEntry.parse(reduce(_merged, known[name]), f"the sweep of '{swept}'")
+            return [*self.ancestry(swept), cast(SystemEntry, values)]
         system = self.systems[name]
         parents = [system.extends] if isinstance(system.extends, str) else system.extends
         ancestors = [old for parent in parents for old in self.ancestry(parent, (*heirs, name))]
         return [*ancestors, system]
 
-    def resolved_corpus(self) -> Corpus:
-        """The chosen corpus, with the top level's settings over its own."""
+    def _variants(self, name: str, heirs: tuple[str, ...] = ()) -> dict[str, list[dict[str, Any]]]:
+        return sweeps.variants(name, sweeps.inherited(map(_given, self.ancestry(name, heirs))))
+
+    @cached_property
+    def _swept(self) -> dict[str, list[str]]:
+        """For each system that has a sweep, the names of its rows."""
+        return {name: rows for name in self.systems if (rows := [*self._variants(name)])}
+
+    @cached_property
+    def system_names(self) -> list[str]:
+        """Those of `systems`, and of their sweeps' rows."""
+        return [*self.systems, *chain(*self._swept.values())]
+
+    @cached_property
+    def _corpus(self) -> Corpus:
         return Corpus.parse(_merged(_given(self.corpora[self.corpus]), _given(self, Recipe)))
 
-    def resolved_system(self, name: str) -> SystemSettings:
-        """A system as an object of its kind, with all layers of settings applied and its parts."""
-        entry = self._layered(name)
-        system = KINDS[entry.kind].among(entry, f"system '{name}'")
-        for kind, part in system.part_names().items():
-            if self._layered(part).kind != kind:
-                raise ValueError(f"system '{name}': '{part}' is not of the kind {kind}")
-            system.parts()[part] = self.resolved_system(part)
-        return system
+    def resolved_corpus(self) -> Corpus:
+        """The chosen corpus, with the top level's settings over its own, and its sweeps as rows."""
+        tables = {name: self._with_rows(table) for name, table in self._corpus.tables.items()}
+        return self._corpus.model_copy(update={"tables": tables})
 
-    def _layered(self, name: str) -> SystemEntry:
-        shared = _given(self.resolved_corpus(), SystemRecipe)
-        layers = reduce(_merged, map(_given, self.ancestry(name)), shared)
-        return cast(SystemEntry, SystemEntry.parse(layers, f"system '{name}'"))
+    def _with_rows(self, table: Table) -> Table:
+        """A sweep that is the baseline stands for its first row."""
+        changes: dict[str, object] = {
+            key: tuple(row for name in names for row in self._swept.get(name, [name]))
+            for key, names in (("systems", table.systems), ("repeated", table.repeated))
+            if self._swept.keys() & {*names}
+        }
+        if table.baseline in self._swept:
+            changes["baseline"] = self._swept[table.baseline][0]
+        return table.model_copy(update=changes)
+
+    @cached_property
+    def resolved_systems(self) -> dict[str, SystemSettings]:
+        """All systems by name, with those that are trained backwards for a monolingual set."""
+        systems, waiting = {}, [*self.system_names, *self._corpus.teachers.values()]
+        for name in waiting:
+            if name not in systems:
+                system = systems[name] = self.resolved_system(name)
+                waiting += filter(None, [*system.parts(), system.start_system()])
+        return systems
+
+    def resolved_system(self, name: str, wholes: tuple[str, ...] = ()) -> SystemSettings:
+        """A system as an object of its kind, with all layers of settings applied and its parts."""
+        if name in wholes:
+            raise ValueError(f"system '{name}' is a part of itself")
+        corpus, is_backwards = self._corpus, name.endswith(BACKWARDS) and name not in self.systems
+        ancestry = self.ancestry(name.removesuffix(BACKWARDS) if is_backwards else name)
+        layers = reduce(_merged, map(_given, ancestry), _given(corpus, SystemRecipe))
+        entry = cast(SystemEntry, SystemEntry.parse(layers, f"system '{name}'"))
+        seeds = (
+            {*corpus.seeds} if len({*corpus.seeds}) > 1 else {*corpus.seeds, *corpus.repeat_seeds}
+        )
+        context = SystemContext(self.system_names, tuple(sorted(seeds)), corpus.train, is_backwards)
+        system = KINDS[entry.kind].among(entry, f"system '{name}'")
+        system = system.resolved(context, lambda part: self.resolved_system(part, (*wholes, name)))
+        for role, part in system.part_names():
+            if not system.parts()[part].can_be(role):
+                raise ValueError(f"system '{name}': '{part}' is not of the kind {role}")
+        return system
 
 
 def _given(settings: Settings, part: type[Settings] | None = None) -> dict[str, Any]:
@@ -122,5 +161,6 @@ def _merged(base: Mapping[str, Any], over: Mapping[str, Any]) -> dict[str, Any]:
     merged = dict(base)
     for key, value in over.items():
         nested = isinstance(value, Mapping) and isinstance(base.get(key), Mapping)
-        merged[key] = _merged(base[key], value) if nested else value
+        # A choice of sets is one value, whether or not it has weights.
+        merged[key] = _merged(base[key], value) if nested and key != "train_on" else value
     return merged

@@ -48,7 +48,7 @@ class PictureSets:
 
     def generated(self, split: str) -> list[str]:
         """The set's folders of pictures, if a rule makes them."""
-        is_generated = self._corpus.origin == "demo" and split not in self._corpus.sets
+        is_generated = self._corpus.origin == "demo" and not self._corpus.is_users(split)
         return self._locations.picture_folders(split) if is_generated else []
 
     def files(self, split: str) -> list[str]:

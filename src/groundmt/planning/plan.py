@@ -5,7 +5,8 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from groundmt.corpus.locations import CorpusLocations
-from groundmt.evaluation.metrics import METRICS
+from groundmt.corpus.mixtures.mixture import Mixture
+from groundmt.evaluation.metrics import METRICS, metric_named
 from groundmt.evaluation.metrics.base import Metric
 from groundmt.planning.config import Config
 from groundmt.planning.object_plan import ObjectPlan
@@ -35,10 +36,13 @@ class Plan:
         self.config = config
         self.name, self.device, self.cluster = config.corpus, config.resolved_device, config.cluster
         self.corpus = corpus = config.resolved_corpus()
-        self.systems = {name: config.resolved_system(name) for name in config.systems}
+        self.systems = config.resolved_systems
         self._names = {in_path(name): name for name in self.systems}
         self.targets = corpus.targets or (corpus.target,)
         self.paths = Paths(self.name, corpus.source, corpus.detector, corpus.train, corpus.val)
+        self._val_backwards = Mixture((corpus.val,), (1,), backwards=True)
+        chosen = filter(None, (system.mixture() for system in self.systems.values()))
+        self.mixtures = {each.name: each for each in (*chosen, self._val_backwards)}
         self.downloads = corpus.origin == "multi30k" and config.data is None
         own_folder = Path(config.data or ".").expanduser()
         folder = Path(DOWNLOADS) if self.downloads else own_folder
@@ -68,7 +72,7 @@ class Plan:
             "extractor": any_of(self.objects.detected_sources),
             "shard": r"\d+",
             "words": "original|degraded",
-            "btg": "btg|btg_degraded",
+            "btg": f"(?:(?:{any_of(self.mixtures)})/)?btg(?:_degraded)?",
             "model": _HUB_NAME,
             "boundaries": "tagged|untagged",
             "system": any_of(self._names),
@@ -93,12 +97,19 @@ class Plan:
 
     def runs_network(self, wildcards: Wildcards) -> bool:
         """Whether the job's system is a network, or has one as a part."""
-        system = self.system(wildcards)
-        return any(each.is_network for each in (system, *system.parts().values()))
+        return self.system(wildcards).runs_network()
+
+    def paths_of(self, system: SystemSettings) -> Paths:
+        """The paths in which `train` and `val` are a system's own."""
+        if not (mixture := system.mixture()):
+            return self.paths
+        val = self._val_backwards.name if mixture.backwards else None
+        return self.paths.of_mixture(mixture.name, val)
 
     def system_inputs(self, wildcards: Wildcards) -> Inputs:
         """What the job's system says that it is built from."""
-        return filled(self.system(wildcards).inputs(self.paths), wildcards)
+        system = self.system(wildcards)
+        return filled(system.inputs(self.paths_of(system)), wildcards)
 
     def text_inputs(self, wildcards: Wildcards) -> Inputs:
         """What the job's set is tokenised from, in the job's language."""
@@ -133,38 +144,47 @@ class Plan:
         if system.degraded:
             inputs["degraded"] = self.paths.degraded.format(split=split)
         if system.sees_pictures():
-            inputs["objects"] = self.objects.shards(self.objects.source_of(system), split)
+            source, sets = self.objects.source_of(system), [split]
+            if split in self.mixtures:
+                sets = list(filter(self.corpus.names_pictures, self.mixtures[split].sets))
+            inputs["objects"] = [file for s in sets for file in self.objects.shards(source, s)]
         return {prefix + name: files for name, files in inputs.items()}
 
     def raw_source(self, wildcards: Wildcards) -> list[str] | str:
-        """The source text of the job's set, if it is raw."""
-        corpus = self.corpus
-        return (
-            self.locations.texts(wildcards.split, corpus.source)[0]
-            if corpus.tokenizer == "raw"
-            else []
-        )
+        """The source text of the job's set, if it was not given as tokens."""
+        if self.corpus.tokenizer == "pretokenized":
+            return []
+        return self.locations.texts(wildcards.split, self.corpus.source)[0]
+
+    def embedder_of(self, system: SystemSettings) -> list[str]:
+        """The word embedder, if a system runs it while it translates."""
+        return self.fetched(self.corpus.grounding.embedding_model) if system.embeds_words() else []
 
     def embedder_of_system(self, wildcards: Wildcards) -> list[str]:
-        """The word embedder, if the job's system runs it while it translates."""
-        is_used = self.system(wildcards).embeds_words()
-        return self.fetched(self.corpus.grounding.embedding_model) if is_used else []
+        """The same for the job's system."""
+        return self.embedder_of(self.system(wildcards))
 
     def lexicon_of_model(self, wildcards: Wildcards) -> str | list[str]:
         """The masker's lexicon for a degraded system, whose model keeps it to degrade new text."""
         return self.mask_lexicon if self.system(wildcards).degraded else []
 
+    def metrics(self, decodes: bool) -> str:
+        """A wildcard's pattern for the metrics that need a compute node, or for the others."""
+        names = {*METRICS, *(name for t in self.corpus.tables.values() for name in t.metrics)}
+        return any_of(name for name in sorted(names) if metric_named(name).decodes == decodes)
+
     def metric(self, wildcards: Wildcards) -> Metric:
         """The job's metric, with its settings."""
-        return METRICS[wildcards.metric].among(self.corpus)
+        return metric_named(wildcards.metric).among(self.corpus)
 
     def metric_inputs(self, wildcards: Wildcards) -> Inputs:
-        """What the job's metric reads, and the references' own files if the text is raw."""
+        """What the job's metric reads, and the set's own files if the text is raw."""
         metric = self.metric(wildcards)
         inputs = metric.inputs(self.paths, self.system(wildcards))
         inputs["watched"] = metric.own_files()
         if self.corpus.tokenizer == "raw":
             inputs["raw_references"] = self.locations.texts(wildcards.split, wildcards.target)
+            inputs["raw_source"] = self.raw_source(wildcards)
         return filled(inputs, wildcards)
 
     def cell(self, wildcards: Wildcards) -> dict[str, str]:
@@ -175,9 +195,11 @@ class Plan:
         """Where a long job saves its progress."""
         return self.paths.checkpoint.format(**wildcards)
 
-    def fetched(self, model: str) -> list[str]:
+    def fetched(self, model: str | None) -> list[str]:
         """A pretrained model as a job's input: its folder, or the note of its download."""
-        if model and Path(model).is_dir():
+        if not model:
+            return []
+        if Path(model).is_dir():
             return [model]
         return [self.paths.fetched.format(model=model)] if re.fullmatch(_HUB_NAME, model) else []
 
@@ -195,12 +217,6 @@ class Plan:
             splits.remove(corpus.train)
         parts = [pattern.format(split=split, **wildcards) for split in splits]
         return {"parts": parts, "like": parts[0]}
-
-    def btg_pairs(self, wildcards: Wildcards) -> str:
-        """The pairs that phrases are extracted from: the standard ones, or the degraded."""
-        paths = self.paths
-        pattern = paths.training_pairs if wildcards.btg == "btg" else paths.degraded_pairs
-        return pattern.format(target=wildcards.target)
 
     def extracted(self, pattern: str, **wildcards: str) -> list[str]:
         """The path of each shard of phrase extraction."""

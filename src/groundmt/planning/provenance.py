@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from groundmt.corpus.settings import SetFiles
+from groundmt.corpus.settings import FurtherSet
 from groundmt.planning.plan import Plan
 from groundmt.storage.paths import Wildcards
 
@@ -18,9 +18,10 @@ def planned_provenance(plan: Plan, wildcards: Wildcards) -> dict[str, Any]:
     if corpus.origin == "demo":
         keys.append("demo")
     settings |= {key: getattr(corpus, key) for key in keys}
+    mixture = system.mixture()
     settings["sets"] = {
-        split: SetFiles.among(corpus.files_of(split)).model_dump(exclude_none=True)
-        for split in (corpus.train, corpus.val)
+        split: FurtherSet.among(corpus.files_of(split)).model_dump(exclude_none=True)
+        for split in (*(mixture.sets if mixture else [corpus.train]), corpus.val)
         if split not in corpus.held_out
     }
     if system.sees_pictures():

@@ -8,8 +8,9 @@ from pydantic import Field, NonNegativeInt, model_validator
 from groundmt.alignment.settings import AlignmentSettings
 from groundmt.btg import settings as btg
 from groundmt.corpus import settings as corpus
-from groundmt.evaluation.metrics import METRICS, MetricName
+from groundmt.evaluation.metrics import METRICS, MetricName, metric_named
 from groundmt.grounding.settings import GroundingSettings
+from groundmt.planning.sweeps import SEPARATOR
 from groundmt.reporting.layout import PaperTable
 from groundmt.settings.base import Count, Language, Name, Settings, one_of, unknown, with_keys_of
 from groundmt.settings.shared import DegradationSettings, MissingPictures
@@ -38,7 +39,7 @@ class Table(Settings):
     repeated: tuple[Name, ...] = ()
     """The rows that get the `repeat_seeds` as well as the `seeds`."""
     baseline: Name | None = None
-    """The row against whose BLEU and recovery the others are tested, by paired bootstrap."""
+    """The row against which the others are tested, by paired bootstrap."""
     first_as_baseline: bool = False
     """Without a `baseline`, test each row against the first that has the same source."""
     published: dict[str, dict[MetricName, float]] = Field(default_factory=dict)
@@ -52,12 +53,18 @@ class Table(Settings):
     window_plot: bool = False
     """Also plot the share of training inversions that each swapping window allows."""
 
+    def sets_in(self, its_corpus: corpus.CorpusSettings) -> tuple[str, ...]:
+        """The sets that it scores in a corpus."""
+        return self.sets or ((its_corpus.val,) if self.on_val else its_corpus.tests)
+
     @model_validator(mode="after")
     def _check_baseline(self) -> Self:
-        if self.baseline and self.baseline not in self.systems:
+        if self.baseline and not {self.baseline, self.baseline.partition(SEPARATOR)[0]} & {
+            *self.systems
+        }:
             raise ValueError(unknown("row", self.baseline, self.systems))
-        if self.baseline and "bleu" not in self.metrics:
-            raise ValueError("a baseline needs the metric bleu")
+        if self.baseline and not any(metric_named(name).gain_headings for name in self.metrics):
+            raise ValueError("a baseline needs the metric bleu, or another that is tested")
         return self
 
 
@@ -109,9 +116,11 @@ class SystemEntry(with_keys_of(*KINDS.values())):  # type: ignore[misc]
     """A named system."""
 
     kind: Annotated[str, one_of(KINDS)] = "ovc"
-    """Neural, phrase-based, the one rescoring the other, or given by its `outputs`."""
+    """Neural, phrase-based, or the one rescoring the other. Their own keys imply the rest."""
     extends: Name | tuple[Name, ...] = ()
     """One system or more, from which this one takes all that it does not set. The last wins."""
+    sweep: dict[str, Annotated[tuple[Any, ...], Field(min_length=1)]] = Field(default_factory=dict)
+    """Values by key, as in `training.epochs: [5, 10]`, for [a row each](building.md#sweeps)."""
 
     @model_validator(mode="before")
     @classmethod
@@ -124,6 +133,12 @@ class SystemEntry(with_keys_of(*KINDS.values())):  # type: ignore[misc]
 
 class Corpus(corpus.CorpusSettings, Recipe):
     """Where a corpus's files are. Paths are relative to `data`."""
+
+    @property
+    def all_targets(self) -> list[str]:
+        """The target languages of the corpus, and of all its tables."""
+        of_tables = (each for table in self.tables.values() for each in table.targets or ())
+        return list(dict.fromkeys([self.target, *(self.targets or of_tables)]))
 
     @model_validator(mode="after")
     def _check_targets(self) -> Self:

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from pydantic_core import to_json
 
-from groundmt.corpus.settings import BottomUpFiles, Columns, SetFiles
+from groundmt.corpus.settings import BottomUpFiles, Columns, FurtherSet
 from groundmt.planning.config import ClusterSettings, Config
 from groundmt.planning.recipes import Corpus, Recipe, SystemEntry, SystemRecipe, Table
 from groundmt.settings.base import Settings
@@ -37,7 +37,7 @@ def page() -> str:
         *_section("Top level", Config, inherited=Recipe),
         *_section("Top level or corpus", Recipe),
         *_section("`corpora.NAME`", Corpus, inherited=Recipe),
-        *_section("`corpora.NAME.sets.NAME`", SetFiles),
+        *_section("`corpora.NAME.sets.NAME`", FurtherSet),
         *_section("`corpora.NAME.columns`", Columns),
         *_section("`corpora.NAME.bottom_up`", BottomUpFiles),
         *_section("`systems.NAME`", SystemEntry),

@@ -1,10 +1,12 @@
 """What each table, and the report, needs."""
 
+from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import product
 
-from groundmt.evaluation.metrics import METRICS
+from groundmt.evaluation.metrics import metric_named
+from groundmt.planning.checking.systems import needed_systems
 from groundmt.planning.plan import Plan
 from groundmt.planning.recipes import Table
 from groundmt.reporting.layout import TableLayout, TableRow
@@ -31,16 +33,29 @@ class TablePlan:
             "source": corpus.source,
             "targets": corpus.targets or table.targets or plan.targets,
             "rows": [self._row(system, table) for system in table.systems],
-            "sets": table.sets or ([corpus.val] if table.on_val else corpus.tests),
+            "sets": table.sets_in(corpus),
             "val": corpus.val,
             "notes": [*table.notes, *self._notes(name)],
         }
         return TableLayout.among([*table, *planned.items()])
 
     def systems(self, name: str) -> dict[str, SystemSettings]:
-        """A table's systems and their parts, by name."""
-        rows = {row: self.plan.systems[row] for row in self.plan.corpus.tables[name].systems}
-        return rows | {key: part for row in rows.values() for key, part in row.parts().items()}
+        """A table's systems, and all that they need, by name."""
+        plan, names = self.plan, list(self.plan.corpus.tables[name].systems)
+        for each in names:
+            names += needed_systems(plan.systems[each], plan.corpus)
+        return {each: plan.systems[each] for each in names}
+
+    def mixtures(self, name: str) -> dict[str, list[str]]:
+        """The pairs that a table's systems have chosen to train on, each with those systems."""
+        users = defaultdict(list)
+        for key, system in self.systems(name).items():
+            if (mixture := system.mixture()) and not mixture.backwards:
+                for target in self.layout(name).targets:
+                    users[self.plan.paths.pairs.format(target=target, split=mixture.name)].append(
+                        key
+                    )
+        return dict(users)
 
     def built_from(self, name: str) -> list[str]:
         """The patterns of what a table's systems say that they are built from, or are given."""
@@ -60,7 +75,7 @@ class TablePlan:
         seeds = set(table.seeds if table.seeds and not is_set else corpus.seeds)
         if name in table.repeated:
             seeds.update(corpus.repeat_seeds)
-        skipped = {key: why for key in table.metrics if (why := METRICS[key].why_not(system))}
+        skipped = {key: why for key in table.metrics if (why := metric_named(key).why_not(system))}
         runs = tuple(sorted(seeds)) if system.has_seeds() else (min(seeds),)
         return TableRow(
             system=name,
@@ -114,10 +129,15 @@ class TablePlan:
             )
             for seed in row.seeds
             if (target, split) in scored and metric not in row.skipped
+            if metric_named(metric).applies_to(self.plan.corpus, split)
         ]
         counted = [*product(layout.targets, [paths.train]), *scored]
         is_degraded = any(row.degraded for row in layout.rows)
+        mixtures = list(self.mixtures(wildcards.table))
+        val_pairs = [paths.of_val(paths.pairs).format(target=each) for each in layout.targets]
         return {
+            "watched": mixtures,
+            "val_pairs": val_pairs if mixtures else [],
             "scores": scores,
             "pairs": [paths.pairs.format(target=target, split=split) for target, split in counted],
             "relevance": self.relevance(wildcards.table),

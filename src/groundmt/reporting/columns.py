@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping
 from math import isnan
 from statistics import fmean, stdev
 
-from groundmt.evaluation.metrics import METRICS
+from groundmt.evaluation.metrics import metric_named
 from groundmt.evaluation.metrics.base import Metric
 from groundmt.reporting.layout import TableLayout, TableRow
 from groundmt.reporting.table_scores import SetScores, statistics_of
@@ -13,15 +13,17 @@ from groundmt.storage.schemas.results import Score
 
 def headings(layout: TableLayout) -> list[str]:
     """The headings of all metrics, and then those of their gains over the baseline."""
-    own = [heading for name in layout.metrics for heading in METRICS[name].headings]
-    return own + [heading for name in _tested(layout) for heading in METRICS[name].gain_headings]
+    own = [heading for name in layout.metrics for heading in metric_named(name).headings]
+    return own + [
+        heading for name in _tested(layout) for heading in metric_named(name).gain_headings
+    ]
 
 
 def measured(layout: TableLayout, row: TableRow, scores: SetScores) -> Iterator[str]:
     """A row's cells under those headings."""
     runs, baseline = scores.runs[row.system], layout.baseline_of(row)
     for name in layout.metrics:
-        metric = METRICS[name]
+        metric = metric_named(name)
         if any(isnan(score.value) for score in runs.get(name, ())):
             yield from _padded("not computed", metric.headings)
         elif name in runs:
@@ -31,23 +33,27 @@ def measured(layout: TableLayout, row: TableRow, scores: SetScores) -> Iterator[
             yield from _padded(row.skipped.get(name, "not run"), metric.headings)
     for name in _tested(layout):
         if row.system == baseline:
-            yield from _padded("baseline", METRICS[name].gain_headings)
+            yield from _padded("baseline", metric_named(name).gain_headings)
         elif baseline and name in runs and name in scores.runs[baseline]:
             gain, low, high, p = scores.gain(name, row.system, baseline)
-            yield from (f"{gain:z.2f}", f"({low:z.2f}, {high:z.2f})", f"{p:.4f}")
+            form = f"z.{metric_named(name).decimals(fmean(s.value for s in runs[name]))}f"
+            yield from (f"{gain:{form}}", f"({low:{form}}, {high:{form}})", f"{p:.4f}")
         else:
-            yield from _padded("", METRICS[name].gain_headings)
+            yield from _padded("", metric_named(name).gain_headings)
 
 
 def quoted(layout: TableLayout, figures: Mapping[str, str]) -> list[str]:
     """The cells of a published row, from its figures by metric."""
-    by_heading = {METRICS[name].headings[0]: figure for name, figure in figures.items()}
+    by_heading = {metric_named(name).headings[0]: figure for name, figure in figures.items()}
     return [by_heading.get(heading, "") for heading in headings(layout)]
 
 
 def _tested(layout: TableLayout) -> list[str]:
-    testable = (name for name, metric in METRICS.items() if metric.gain_headings)
-    return [name for name in testable if layout.baselines and name in layout.metrics]
+    return [
+        name
+        for name in layout.ordered_metrics
+        if layout.baselines and metric_named(name).gain_headings
+    ]
 
 
 def _padded(text: str, its_headings: tuple[str, ...]) -> list[str]:

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from math import isnan
 from statistics import fmean
 
-from groundmt.evaluation.metrics import METRICS
+from groundmt.evaluation.metrics import metric_named
 from groundmt.reporting.layout import TableLayout, TableRow
 from groundmt.reporting.stored_table import Finding, Group
 from groundmt.reporting.table_scores import SetScores, statistics_of
@@ -35,14 +35,15 @@ def uses_of_val(rows: list[TableRow], val: str) -> Iterator[str]:
 
 def _ranking(layout: TableLayout, rows: list[TableRow], scores: SetScores) -> Iterator[str]:
     name = "bleu" if "bleu" in layout.metrics else layout.metrics[0]
-    metric = METRICS[name]
+    metric = metric_named(name)
     runs = {row.system: scores.runs[row.system].get(name, []) for row in rows}
     means = {system: fmean(s.value for s in seeds) for system, seeds in runs.items() if seeds}
     means = {system: mean for system, mean in means.items() if not isnan(mean)}
     if not means:
         return
     best, *others = sorted(means, key=means.__getitem__, reverse=metric.higher_is_better)
-    score = f"{means[best]:.{metric.decimals(means[best])}f} {metric.headings[0]}"
+    digits = metric.decimals(means[best])
+    score = f"{means[best]:.{digits}f} {metric.headings[0]}"
     if not others:
         yield f"{best} scores {score}."
         return
@@ -56,22 +57,25 @@ def _ranking(layout: TableLayout, rows: list[TableRow], scores: SetScores) -> It
     for other in dict.fromkeys([*behind[:1], *baselines]):
         role = "the baseline" if other in baselines else "the next best"
         subject = best if tied else "It"
-        yield f"{subject} leads {other}, {role}, by {_lead(scores.gain(name, best, other))}."
+        lead = _lead(scores.gain(name, best, other), digits)
+        yield f"{subject} leads {other}, {role}, by {lead}."
 
 
-def _lead(gain: Difference) -> str:
+def _lead(gain: Difference, digits: int) -> str:
     p = f"p = {gain.p:.2g}" if gain.p > 1 / RESAMPLES else f"p < {1 / RESAMPLES}"
     # The interval may be lopsided, so in a close case it can disagree with p.
     signs = (gain.p < SIGNIFICANT) + (gain.low > 0)
     verdict = ("may be chance", "is on the border of chance", "is more than chance")[signs]
-    interval = f"95% interval {gain.low:z.2f} to {gain.high:z.2f}"
-    return f"{gain.value:.2f} ({interval}, {p}), which {verdict}"
+    interval = f"95% interval {gain.low:z.{digits}f} to {gain.high:z.{digits}f}"
+    return f"{gain.value:.{digits}f} ({interval}, {p}), which {verdict}"
 
 
 def _picture_use(layout: TableLayout, rows: list[TableRow], scores: SetScores) -> Iterator[str]:
     for row in rows:
         runs = scores.runs[row.system]
-        uses = (METRICS[m].picture_use(statistics_of(runs[m])) for m in layout.metrics if m in runs)
+        uses = (
+            metric_named(m).picture_use(statistics_of(runs[m])) for m in layout.metrics if m in runs
+        )
         if use := next(filter(None, uses), None):
             verdict = "uses" if use.is_shown else "shows no sign of using"
             yield f"{row.system} {verdict} the picture ({use.evidence})."

@@ -2,7 +2,7 @@
 
 from typing import Literal
 
-from groundmt.evaluation.metrics import MetricName
+from groundmt.evaluation.metrics import METRICS, MetricName
 from groundmt.settings.base import Settings
 
 PaperTable = Literal["ovc_table1", "ovc_table2", "ovc_table3"]
@@ -49,6 +49,11 @@ class TableLayout(Settings):
             return self.baseline
         first, *others = (each.system for each in self.rows if each.source == row.source)
         return first if others else None
+
+    @property
+    def ordered_metrics(self) -> list[str]:
+        """Its metrics in the order that all tables share, with a user's own last."""
+        return [name for name in dict.fromkeys([*METRICS, *self.metrics]) if name in self.metrics]
 
     @property
     def baselines(self) -> list[str]:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from itertools import product
 
-from groundmt.evaluation.metrics import METRICS
+from groundmt.evaluation.metrics import metric_named
 from groundmt.evaluation.metrics.base import Statistics
 from groundmt.reporting.layout import TableLayout
 from groundmt.scoring.significance import Difference, paired_bootstrap
@@ -29,7 +29,7 @@ class SetScores:
         """Test one system against another. A table's cells and its findings share the result."""
         if (key := (metric, system, other)) not in self._gains:
             own, others = (statistics_of(self.runs[name][metric]) for name in (system, other))
-            self._gains[key] = paired_bootstrap(own, others, METRICS[metric].total)
+            self._gains[key] = paired_bootstrap(own, others, metric_named(metric).total)
         return self._gains[key]
 
 

@@ -6,13 +6,14 @@ from pathlib import Path
 
 import pandas as pd
 
-from groundmt.evaluation.metrics import METRICS
+from groundmt.evaluation.metrics import metric_named
 from groundmt.reporting import columns
 from groundmt.reporting.findings import findings_of, uses_of_val
 from groundmt.reporting.grid import Grid, as_csv, as_latex, as_markdown
 from groundmt.reporting.layout import TableLayout
 from groundmt.reporting.stored_table import LABELS, StoredTable
 from groundmt.reporting.table_scores import SetScores, scores_by_set
+from groundmt.reporting.training_notes import training_notes
 from groundmt.scoring.significance import RESAMPLES
 from groundmt.storage.files import write_lines
 from groundmt.storage.schemas.grounding import RELEVANCE
@@ -32,16 +33,20 @@ def write_table(
     layout: TableLayout,
     relevance: list[Path] | None = None,
     degraded: list[Path] | None = None,
+    mixtures: dict[Path, list[str]] | None = None,
+    val_pairs: list[Path] | None = None,
 ) -> None:
     """Write one table in every format.
 
-    The Parquet file has each seed's scores; the others have their mean and spread.
+    The Parquet file has each seed's scores; the others have their mean and spread. `mixtures` has
+    the systems that are trained on each.
     """
     rows = [row for path in scores for row in SCORES.read(path)]
     notes = [
         *layout.notes,
         *map(_relevance_note, relevance or []),
         *_data_notes(layout, pairs, degraded or []),
+        *training_notes(mixtures or {}, [*(val_pairs or []), *pairs]),
         *_method_notes(layout, rows),
     ]
     sets = list(scores_by_set(layout, rows))
@@ -105,7 +110,7 @@ def _method_notes(layout: TableLayout, scores: list[Score]) -> Iterator[str]:
         yield f"Mean ± standard deviation over seeds {', '.join(map(str, seeds))}: {names}."
     if any(len(row.seeds) == 1 for row in layout.rows):
         yield "One seed for the other rows." if repeated else "One seed."
-    if layout.baselines and any(METRICS[name].gain_headings for name in layout.metrics):
+    if layout.baselines and any(metric_named(name).gain_headings for name in layout.metrics):
         own = ", whichever has the row's source" if len(layout.baselines) > 1 else ""
         yield (
             f"Gains are over {' or '.join(layout.baselines)}{own}, by a two-sided paired bootstrap "
@@ -115,9 +120,9 @@ def _method_notes(layout: TableLayout, scores: list[Score]) -> Iterator[str]:
         yield layout.seed_caveat
     if layout.val in layout.sets:
         yield from uses_of_val(list(layout.rows), layout.val)
-    yield from filter(None, (METRICS[name].note for name in METRICS if name in layout.metrics))
+    yield from filter(None, (metric_named(name).note for name in layout.ordered_metrics))
     # Metrics that rest on the same measure share its signature, under the first one's heading.
     signed: dict[str, str] = {}
-    for score in sorted(scores, key=lambda score: list(METRICS).index(score.metric)):
-        signed.setdefault(score.signature, METRICS[score.metric].headings[0])
+    for score in sorted(scores, key=lambda score: layout.ordered_metrics.index(score.metric)):
+        signed.setdefault(score.signature, metric_named(score.metric).headings[0])
     yield from (f"{name} signature: {signature}" for signature, name in signed.items() if signature)

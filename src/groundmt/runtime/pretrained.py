@@ -11,7 +11,7 @@ from groundmt.runtime.errors import InputError
 from groundmt.runtime.progress import log
 
 
-def load_pretrained(loader: str, name: str, device: str = "cpu") -> Any:
+def load_pretrained(loader: str, name: str, device: str = "cpu", **options: object) -> Any:
     """Load a model or tokeniser with the class of transformers that `loader` names.
 
     A network comes on `device`, ready for inference.
@@ -20,11 +20,11 @@ def load_pretrained(loader: str, name: str, device: str = "cpu") -> Any:
 
     is_cached = _cached(name, "config.json") and _cached(name, "model.safetensors")
     try:
-        with _quietly(transformers.logging):
+        with quietly():
             # The name may be from a stranger's model folder, so no code of the model's own may run.
             # A node with no network would wait long for the hub, only to use the cache after all.
             loaded = getattr(transformers, loader).from_pretrained(
-                name, trust_remote_code=False, local_files_only=bool(is_cached)
+                name, trust_remote_code=False, local_files_only=bool(is_cached), **options
             )
     except (OSError, ValueError) as error:
         raise InputError(
@@ -32,6 +32,16 @@ def load_pretrained(loader: str, name: str, device: str = "cpu") -> Any:
             f"https://huggingface.co/{name} into a folder, and name that folder in the config."
         ) from error
     return loaded.to(device).eval() if isinstance(loaded, torch.nn.Module) else loaded
+
+
+def load_translator(name: str, **options: Any) -> tuple[Any, Any]:
+    """An encoder-decoder model in float32, and its tokeniser."""
+    if not load_pretrained("AutoConfig", name).is_encoder_decoder:
+        raise InputError(
+            f"'{name}' is no encoder-decoder model, such as Marian, NLLB, mBART or T5."
+        )
+    model = load_pretrained("AutoModelForSeq2SeqLM", name, dtype=torch.float32, **options)
+    return model, load_pretrained("AutoTokenizer", name)
 
 
 def revision_of(name: str) -> str:
@@ -58,8 +68,10 @@ def _cached(name: str, file: str) -> Path | None:
 
 
 @contextmanager
-def _quietly(logging: Any) -> Iterator[None]:
+def quietly() -> Iterator[None]:
     """Silence transformers for a while. The program that calls us may use it too."""
+    from transformers import logging
+
     verbosity, had_bars = logging.get_verbosity(), logging.is_progress_bar_enabled()
     logging.set_verbosity_error()
     logging.disable_progress_bar()

@@ -16,7 +16,7 @@ def fingerprint(inputs: Iterable[Path], settings: str) -> str:
     """A digest of the settings and of the content of every input file or folder."""
     digest = hashlib.sha256(settings.encode())
     for path in inputs:
-        for file in sorted(path.iterdir()) if path.is_dir() else [path]:
+        for file in sorted(filter(Path.is_file, path.rglob("*"))) if path.is_dir() else [path]:
             digest.update(bytes.fromhex(digest_of_file(file)))
     return digest.hexdigest()
 

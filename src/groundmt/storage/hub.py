@@ -9,7 +9,7 @@ from huggingface_hub.errors import HfHubHTTPError, HFValidationError
 from groundmt.runtime import InputError, busy
 from groundmt.storage.files import write_lines
 
-_ALL_BUT_WEIGHTS = ".json", ".txt", ".model"
+_ALL_BUT_WEIGHTS = ".json", ".txt", ".model", ".spm"
 _WEIGHTS = "*.safetensors", "pytorch_model*.bin"
 
 

@@ -160,3 +160,9 @@ def read_card(folder: Path) -> dict[str, Any]:
         if card["format"] > FORMAT:
             raise InputError(f"{folder} is of a newer format. Upgrade groundmt to read it.")
         return card
+
+
+def read_cards(folder: Path) -> list[dict[str, Any]]:
+    """The same, and then those of its parts at any depth."""
+    parts = sorted(file.parent for file in folder.glob(f"*/**/{CARD_FILE}"))
+    return [read_card(each) for each in (folder, *parts)]

@@ -4,6 +4,8 @@ A path names what the artifact depends on, never the table that wants it, so tab
 """
 
 import re
+import sys
+from itertools import product
 from pathlib import Path
 from typing import Any
 
@@ -34,11 +36,27 @@ def fill(pattern: str, /, **wildcards: object) -> str:
 
 
 def filled(inputs: Inputs, wildcards: Wildcards) -> Inputs:
-    """Fill in each single file's wildcards, which Snakemake does not do for a function's result."""
+    """Fill in the files' wildcards, which Snakemake does not do for a function's result."""
     return {
-        name: fill(each, **wildcards) if isinstance(each, str) else each
+        name: fill(each, **wildcards)
+        if isinstance(each, str)
+        else [fill(f, **wildcards) for f in each]
         for name, each in inputs.items()
     }
+
+
+def users_path(pattern: str) -> str:
+    """A path that a system's settings name, with our wildcard for their `{lang}`."""
+    return str(Path(fill(pattern, lang="{target}")).expanduser())
+
+
+def file_of_module(module: str) -> str:
+    """Found without importing it: in the working folder first, and then among the packages."""
+    name = module.replace(".", "/")
+    for place, file in product(["", *sys.path], [f"{name}.py", f"{name}/__init__.py"]):
+        if Path(place, file).is_file():
+            return str(Path(place, file))
+    return f"{name}.py"  # Snakemake reports it as missing.
 
 
 def record_of(output: str) -> str:
@@ -50,10 +68,13 @@ def record_of(output: str) -> str:
 class Paths:
     """The path of every artifact of one corpus."""
 
-    def __init__(self, corpus: str, source: str, detector: str, train: str, val: str) -> None:
-        self.train, self.val = train, val
+    def __init__(
+        self, corpus: str, source: str, detector: str, train: str, val: str, is_mixed: bool = False
+    ) -> None:
+        self.train, self.val, self._corpus = train, val, (corpus, source, detector)
         root = self.root = RESULTS + corpus
         pair = f"{root}/{source}-{{target}}"
+        learned = f"{pair}/{train}" if is_mixed else pair
         run = "{system}/seed{seed}"
 
         self.download = f"{DOWNLOADS}/multi30k/{{name}}"
@@ -83,21 +104,23 @@ class Paths:
         self.label_vectors = f"{root}/vectors/{{split}}/labels.{detector}.parquet"
         self.similarity = f"{root}/grounding/{detector}/{{split}}/oss.{{words}}.parquet"
         self.relevance = f"{root}/grounding/{detector}/{{split}}/d.{{words}}.parquet"
-        self.frequencies = f"{pair}/frequencies.parquet"
-        self.word_weights = f"{pair}/q.parquet"
+        self.frequencies = f"{learned}/frequencies.parquet"
+        self.word_weights = f"{learned}/q.parquet"
 
-        self.links = f"{pair}/links.parquet"
-        self.pharaoh = f"{pair}/links.txt"
-        self.degraded_pairs = f"{pair}/btg_degraded/pairs.parquet"
-        self.lexicon = f"{pair}/{{btg}}/lexicon.parquet"
-        self.ngrams = f"{pair}/btg/ngrams.parquet"
-        self.arpa = f"{pair}/btg/ngrams.arpa"
-        self.occurrences = f"{pair}/{{btg}}/{{boundaries}}/occurrences/shard{{shard}}.parquet"
-        self.reordering_examples = f"{pair}/{{btg}}/{{boundaries}}/meetings/shard{{shard}}.parquet"
-        self.phrases = f"{pair}/{{btg}}/{{boundaries}}/phrases.parquet"
-        self.moses_phrases = f"{pair}/btg/phrase-table.txt"
-        self.reordering = f"{pair}/{{btg}}/{{boundaries}}/reordering.parquet"
-        self.untuned = f"{pair}/{{btg}}/{{boundaries}}/untuned"
+        self.links = f"{learned}/links.parquet"
+        self.pharaoh = f"{learned}/links.txt"
+        self.degraded_pairs = f"{learned}/btg_degraded/pairs.parquet"
+        self.lexicon = f"{learned}/{{btg}}/lexicon.parquet"
+        self.ngrams = f"{learned}/btg/ngrams.parquet"
+        self.arpa = f"{learned}/btg/ngrams.arpa"
+        self.occurrences = f"{learned}/{{btg}}/{{boundaries}}/occurrences/shard{{shard}}.parquet"
+        self.reordering_examples = (
+            f"{learned}/{{btg}}/{{boundaries}}/meetings/shard{{shard}}.parquet"
+        )
+        self.phrases = f"{learned}/{{btg}}/{{boundaries}}/phrases.parquet"
+        self.moses_phrases = f"{learned}/btg/phrase-table.txt"
+        self.reordering = f"{learned}/{{btg}}/{{boundaries}}/reordering.parquet"
+        self.untuned = f"{learned}/{{btg}}/{{boundaries}}/untuned"
         windows = f"{root}/tables/windows.{source}-{{target}}"
         self.window_plot = {suffix: f"{windows}.{suffix}" for suffix in ("png", "pdf", "parquet")}
 
@@ -109,9 +132,14 @@ class Paths:
         self.outputs = f"{pair}/outputs/{run}/{{split}}.{{pictures}}.parquet"
         self.output_text = f"{pair}/outputs/{run}/{{split}}.{{pictures}}.txt"
         self.attention = f"{pair}/outputs/{run}/{{split}}.attention.parquet"
+        self.contrasts = f"{pair}/outputs/{run}/{{split}}.contrasts.parquet"
         self.scores = f"{pair}/scores/{run}/{{split}}.{{metric}}.parquet"
         self.tables = {suffix: f"{root}/tables/{{table}}.{suffix}" for suffix in TABLE_FORMATS}
         self.report = f"{root}/report.html"
+
+    def of_mixture(self, train: str, val: str | None = None) -> "Paths":
+        """The paths for a system that is trained on a mixture, whose name stands for its set."""
+        return Paths(*self._corpus, train, val or self.val, is_mixed=True)
 
     def of_training(self, pattern: str) -> str:
         """The training set's file, among those that each set has under `pattern`."""

@@ -35,13 +35,13 @@ class Provenance(Settings):
     data: dict[str, SetDigest] = Field(default_factory=dict)
     versions: dict[str, str] = Field(default_factory=dict)
 
-    def completed(self, training_pairs: Path, val_pairs: Path) -> Self:
-        """The same, with the digests of its data and the versions in the job's environment."""
+    def completed(self, *pairs: Path) -> Self:
+        """The same, with the digests of its training and val pairs, and the libraries' versions."""
         versions = {"groundmt": VERSION}
         for library in _LIBRARIES:
             with suppress(metadata.PackageNotFoundError):
                 versions[library] = metadata.version(library)
-        data = {"train": _digest(training_pairs), "val": _digest(val_pairs)}
+        data = dict(zip(("train", "val"), map(_digest, pairs), strict=False))
         return self.model_copy(update={"data": data, "versions": versions})
 
 

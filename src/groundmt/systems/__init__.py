@@ -9,16 +9,20 @@ from pathlib import Path
 
 from groundmt.runtime import InputError
 from groundmt.systems.base import SystemSettings
+from groundmt.systems.ensemble import EnsembleSystem
 from groundmt.systems.external import ExternalSystem
 from groundmt.systems.joined import JoinedSystem
 from groundmt.systems.neural import NeuralSystem
 from groundmt.systems.opened import RunOptions, TranslationSystem
 from groundmt.systems.phrase_based import PhraseBasedSystem
+from groundmt.systems.stored import StoredSystem
 
 KINDS: dict[str, type[SystemSettings]] = {
     "ovc": NeuralSystem,
     "btg": PhraseBasedSystem,
     "joined": JoinedSystem,
+    "ensemble": EnsembleSystem,
+    "stored": StoredSystem,
     "external": ExternalSystem,
 }
 

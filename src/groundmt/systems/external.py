@@ -1,12 +1,11 @@
 """The kind `external`."""
 
 from collections.abc import Iterable, Mapping
-from pathlib import Path
 from typing import Self
 
 from pydantic import model_validator
 
-from groundmt.storage.paths import Inputs, Paths, fill
+from groundmt.storage.paths import Inputs, Paths, users_path
 from groundmt.systems.base import SystemSettings
 
 
@@ -24,7 +23,7 @@ class ExternalSystem(SystemSettings):
 
     def inputs(self, paths: Paths) -> Inputs:
         """The user's file."""
-        return {"given": str(Path(fill(self.outputs or "", lang="{target}")).expanduser())}
+        return {"given": users_path(self.outputs or "")}
 
     def has_seeds(self) -> bool:
         """Only if its files are named by seed."""

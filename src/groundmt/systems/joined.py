@@ -58,7 +58,7 @@ class JoinedSystem(SystemSettings):
 
     def description(self) -> str:
         """Its parts, and what the network among them is."""
-        network = self.parts()[self.ovc].description()
+        network = self.parts()[self._context.directed(self.ovc)].description()
         lists = f"The {self.rescoring.nbest} best translations of the phrase-based {self.btg}"
         return f"{lists}, rescored by {self.ovc}: {network[:1].lower()}{network[1:]}"
 
@@ -72,20 +72,23 @@ class JoinedSystem(SystemSettings):
 
     def translating_seconds(self, text: TextSize, machine: Machine) -> float:
         """A list's translations share most of their prefixes, so 300 cost about seven searches."""
-        btg, ovc = (self.parts()[name] for name in (self.btg, self.ovc))
+        btg, ovc = (self.parts()[name] for _, name in self.part_names())
         searches = 0.6 + self.rescoring.nbest / 50
         return btg.translating_seconds(text, machine) + searches * ovc.translating_seconds(
             text, machine
         )
 
-    def part_names(self) -> dict[str, str]:
+    def part_names(self) -> list[tuple[str, str]]:
         """One phrase-based system and one neural one."""
-        return {"btg": self.btg, "ovc": self.ovc}
+        return [
+            ("btg", self._context.directed(self.btg)),
+            ("ovc", self._context.directed(self.ovc)),
+        ]
 
     def inputs(self, paths: Paths) -> Inputs:
         """Its parts' models, which have its seed."""
         names = self.part_names()
-        return {kind: fill(paths.model, system=in_path(name)) for kind, name in names.items()}
+        return {kind: fill(paths.model, system=in_path(name)) for kind, name in names}
 
     @classmethod
     def notes(cls, systems: Mapping[str, Self]) -> Iterable[str]:

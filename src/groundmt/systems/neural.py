@@ -1,9 +1,7 @@
 """The kind `ovc`."""
 
-import sys
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping
-from itertools import product
 from pathlib import Path
 from typing import Annotated, Self
 
@@ -11,12 +9,18 @@ from pydantic import Field
 
 from groundmt.corpus.translation import Translation
 from groundmt.neural.objectives import ObjectiveSettings
-from groundmt.neural.settings import NetworkSettings, SearchSettings, TrainingSettings
+from groundmt.neural.settings import (
+    SHAPE_KEYS,
+    FineTuningSettings,
+    NetworkSettings,
+    SearchSettings,
+    TrainingSettings,
+)
 from groundmt.neural.training.length import rough_updates, search_seconds, training_seconds
 from groundmt.runtime.machine import Machine, TextSize
-from groundmt.settings.base import Settings
-from groundmt.storage.paths import Inputs, Paths
-from groundmt.systems.base import MASKING_KEYS, SystemSettings
+from groundmt.settings.base import Settings, unknown
+from groundmt.storage.paths import Inputs, Paths, file_of_module, fill, in_path, users_path
+from groundmt.systems.base import MASKING_KEYS, TrainedSystem
 from groundmt.systems.opened import NBestLists, RunOptions, Scenes, Tokens, TranslationSystem
 
 _SEEN = {
@@ -25,20 +29,28 @@ _SEEN = {
     "objects": "the picture's objects",
     "siglip": "the picture's objects through SigLIP",
 }
+_FOR_PRETRAINED: dict[str, dict[str, float]] = {
+    "training": {"epochs": 1, "learning_rate": 5e-4, "weight_decay": 0.0},
+    "objective": {"label_smoothing": 0.0},
+}
+"""The defaults that differ for a pretrained model, which a long training would only spoil."""
+_LIKE_T5_SMALL = NetworkSettings(
+    backbone="transformer", embedding=512, hidden=512, layers=6, feed_forward=2048
+)
 
 
 class OpenedNeural(TranslationSystem):
-    """A network, which translates by beam search and can score given translations."""
+    """A network or an ensemble, which translates by beam search and scores translations."""
 
     can_force = True
 
     def __init__(self, folder: Path, options: RunOptions) -> None:
-        from groundmt.neural.model import NeuralModel
+        from groundmt.neural.ensemble.model import load_neural
         from groundmt.runtime.devices import choose_device
 
         self.folder, self.device = folder, choose_device(options.device)
         self._search = SearchSettings.parse(options.search)
-        self._model = NeuralModel.load(folder, options.trust_code, self.device)
+        self._model = load_neural(folder, options.trust_code, self.device)
         self._model.network = self._model.network.in_precision(self._search.precision)
         self.card, self.extractor = self._model.card, self._model.card.extractor
 
@@ -53,7 +65,7 @@ class OpenedNeural(TranslationSystem):
         return self._model.force(sentences, scenes, targets, self._search)
 
 
-class NeuralSystem(SystemSettings):
+class NeuralSystem(TrainedSystem):
     """A neural system, which may look at pictures."""
 
     opened_as, is_network = OpenedNeural, True
@@ -62,27 +74,70 @@ class NeuralSystem(SystemSettings):
     objective: ObjectiveSettings = ObjectiveSettings()
     training: TrainingSettings = TrainingSettings()
     search: SearchSettings = SearchSettings()
+    fine_tuning: FineTuningSettings = FineTuningSettings()
+    pretrained: str | None = None
+    """A [model](building.md#pretrained-models) of transformers to adapt, by hub name or folder."""
+    start_from: str | None = None
+    """A system or a model folder whose subwords and weights it [keeps](building.md#fine-tuning)."""
     mixed: Annotated[float, Field(ge=0, le=1)] | None = None
     """With `degraded`, train on all standard pairs plus degraded copies of this share of them."""
+
+    def completed(self) -> Self:
+        """With a pretrained model's defaults for the keys that no layer sets."""
+        changes = {}
+        for name, defaults in _FOR_PRETRAINED.items() if self.pretrained else ():
+            group: Settings = getattr(self, name)
+            unset = {key: defaults[key] for key in defaults.keys() - group.model_fields_set}
+            changes[name] = group.model_copy(update=unset)
+        return self.model_copy(update=changes)
+
+    def can_be(self, role: str) -> bool:
+        """A joined system's second part, or an ensemble's member."""
+        return role == "ovc"
+
+    def start_system(self) -> str | None:
+        """Its `start_from`, unless that is a folder."""
+        name = self.start_from
+        return self._context.directed(name) if name and name in self._context.names else None
+
+    def idle(self) -> dict[str, str]:
+        """The shape of a network that has one already, and `fine_tuning` of one of our own."""
+        if not (self.pretrained or self.start_from):
+            keys = FineTuningSettings.model_fields
+            return {f"fine_tuning.{key}": "there is no `pretrained`" for key in keys}
+        why = "the model that it starts from has its own"
+        if self.start_from:
+            marks = "fine_tuning.prefix", "fine_tuning.language_codes"
+            return dict.fromkeys([*(f"network.{key}" for key in SHAPE_KEYS), *marks], why)
+        dropouts = "embedding_dropout", "state_dropout"
+        return {f"network.{key}": why for key in (*SHAPE_KEYS, *dropouts) if key != "heads"}
 
     def description(self) -> str:
         """What its network is and sees, and how it is trained."""
         network = self.network
-        backbone = "GRU network" if network.backbone == "gru" else "Transformer"
-        parts = [f"A {backbone} that sees {_SEEN[network.regions]}"]
+        what = "A GRU network" if network.backbone == "gru" else "A Transformer"
+        if origin := self.start_from or self.pretrained:
+            what = f"A network made from {origin}"
+        parts = [f"{what} that sees {_SEEN[network.regions]}"]
         if self.sees_pictures() and network.fusion != "object_attention":
             parts.append(f"by {network.fusion} fusion")
         if network.hard_masking:
             parts.append("less those estimated to be irrelevant (hard masking)")
         if terms := [term.title or name for name, term in self.objective.terms().items()]:
             parts.append(f"trained with {' and '.join(terms)}")
+        if self.fine_tuning.lora_rank and origin:
+            parts.append(f"through LoRA of rank {self.fine_tuning.lora_rank}")
+        if self.train_on:
+            parts.append(f"on {self.mixture()}")
+        if not self.training.epochs:
+            parts.append("with no training")
         if self.mixed is not None:
             parts.append(f"on all standard pairs plus degraded copies of {self.mixed:.0%}")
         return f"{', '.join(parts)}."
 
     def use_of_val(self) -> str:
         """It keeps the epoch that is best there."""
-        return "epoch was chosen"
+        return "epoch was chosen" if self.training.epochs > 1 else ""
 
     def building_seconds(self, train: TextSize, val: TextSize, machine: Machine) -> float:
         """L_m's three passes cost as much as two."""
@@ -90,22 +145,31 @@ class NeuralSystem(SystemSettings):
             2.0 if any(term.per == "objects" for term in self.objective.terms().values()) else 1
         )
         passes *= 1 + (self.mixed or 0)
-        epochs = passes * training_seconds(train, self.network, self.training, machine)
-        return epochs + self.training.epochs * search_seconds(val, self.network, 2, machine)
+        epochs = passes * training_seconds(train, self._shape, self.training, machine)
+        return epochs + self.training.epochs * search_seconds(val, self._shape, 2, machine)
 
     def translating_seconds(self, text: TextSize, machine: Machine) -> float:
         """Those of the beam search."""
-        return search_seconds(text, self.network, self.search.beam, machine)
+        return search_seconds(text, self._shape, self.search.beam, machine)
+
+    @property
+    def _shape(self) -> NetworkSettings:
+        """For a guess at its speed. A pretrained model's size is not known until it is fetched."""
+        return _LIKE_T5_SMALL if self.pretrained else self.network
 
     def inputs(self, paths: Paths) -> Inputs:
-        """The labels of its loss terms, d for hard masking, and a user's fusion layer."""
+        """The labels of its loss terms, d for hard masking, a user's layer, and its start."""
         terms = self.objective.terms()
         inputs: Inputs = {name: term.labels(paths) or [] for name, term in terms.items()}
         if self.network.hard_masking:
             splits = paths.train, paths.val
             inputs["visibility"] = [paths.relevance_of(split, self.degraded) for split in splits]
         if self.network.own_fusion:
-            inputs["fusion_code"] = _file_of_module(self.network.fusion.partition(":")[0])
+            inputs["fusion_code"] = file_of_module(self.network.fusion.partition(":")[0])
+        if system := self.start_system():
+            inputs["start"] = fill(paths.model, system=in_path(system))
+        elif self.start_from:
+            inputs["start"] = users_path(self.start_from)
         return inputs
 
     def regions(self) -> str:
@@ -145,15 +209,29 @@ class NeuralSystem(SystemSettings):
             return "a masking loss needs regions: objects"
         if self.mixed is not None and (not self.degraded or self.network.hard_masking):
             return "mixed needs degraded: true, and no hard masking"
+        if not (self.training.epochs or self.pretrained or self.start_from):
+            return "`training.epochs` can be 0 only with `pretrained` or `start_from`"
+        if self._context.backwards and (terms or self.network.hard_masking):
+            return "a system that is trained backwards can have no L_m, L_v or hard masking"
+        start = self.start_from
+        if start and not (self.start_system() or "/" in start or Path(start).is_dir()):
+            return f"in `start_from`, {unknown('system or folder', start, self._context.names)}"
+
         return None
 
     @classmethod
     def notes(cls, systems: Mapping[str, Self]) -> Iterable[str]:
         """Say how the networks differ from the paper's."""
         networks = {name: system.network for name, system in systems.items()}
-        sizes = sorted({(network.embedding, network.hidden) for network in networks.values()})
-        widths = ", ".join(f"{embedding}/{hidden}" for embedding, hidden in sizes)
-        yield f"Neural embedding/hidden width: {widths} (the OVC paper has 256/512)."
+        own = [s.network for s in systems.values() if not (s.pretrained or s.start_from)]
+        if sizes := sorted({(network.embedding, network.hidden) for network in own}):
+            widths = ", ".join(f"{embedding}/{hidden}" for embedding, hidden in sizes)
+            yield f"Neural embedding/hidden width: {widths} (the OVC paper has 256/512)."
+        for name, system in systems.items():
+            if system.start_from:
+                yield f"{name} starts from {system.start_from}."
+            if system.pretrained:
+                yield f"{name} has outside data, through {system.pretrained}."
         attending = defaultdict(list)
         for name, network in networks.items():
             if network.own_fusion:
@@ -163,12 +241,3 @@ class NeuralSystem(SystemSettings):
                 attending[seen].append(name)
         for seen, names in attending.items():
             yield f"The decoder attends to {seen} in {', '.join(names)}."
-
-
-def _file_of_module(module: str) -> str:
-    """Found without importing it: in the working folder first, and then among the packages."""
-    name = module.replace(".", "/")
-    for place, file in product(["", *sys.path], [f"{name}.py", f"{name}/__init__.py"]):
-        if Path(place, file).is_file():
-            return str(Path(place, file))
-    return f"{name}.py"  # Snakemake reports it as missing.

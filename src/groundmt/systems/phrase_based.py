@@ -8,7 +8,7 @@ from groundmt.runtime.machine import Machine, TextSize
 from groundmt.runtime.threads import in_order
 from groundmt.settings.base import Settings
 from groundmt.storage.paths import Inputs, Paths, fill
-from groundmt.systems.base import SystemSettings
+from groundmt.systems.base import TrainedSystem
 from groundmt.systems.opened import NBestLists, RunOptions, Scenes, Tokens, TranslationSystem
 
 _SECONDS_PER_WORD, _SECONDS_PER_CANDIDATE, _SHORT_SENTENCE = 2.5e-4, 6e-5, 13
@@ -35,7 +35,7 @@ class OpenedPhraseBased(TranslationSystem):
         return " ".join(map(str, self._model.derive(tokens, self._search)))
 
 
-class PhraseBasedSystem(SystemSettings):
+class PhraseBasedSystem(TrainedSystem):
     """A phrase-based system."""
 
     opened_as = OpenedPhraseBased
@@ -54,8 +54,13 @@ class PhraseBasedSystem(SystemSettings):
             "none across punctuation": grammar.punctuation_rule,
             "sentence-boundary phrases": grammar.boundary_tags,
             f"the {grammar.chart} chart": True,
+            f"phrases from {self.mixture()}": self.train_on,
         }
         return f"Phrase-based (BTG), with {', '.join(name for name in traits if traits[name])}."
+
+    def can_be(self, role: str) -> bool:
+        """A joined system's first part."""
+        return role == "btg"
 
     def use_of_val(self) -> str:
         """Its features' weights, unless it has no round of tuning."""

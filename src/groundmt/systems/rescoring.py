@@ -15,8 +15,9 @@ from groundmt.btg.tuning.mert import CandidatePool, optimize, pool_bleu
 from groundmt.corpus.encoding import Vocabulary, offsets_of
 from groundmt.corpus.pairs import read_given_pairs
 from groundmt.corpus.translation import Translation
-from groundmt.neural.model import NeuralModel
-from groundmt.runtime import log, tracked
+from groundmt.neural.ensemble.model import load_neural
+from groundmt.neural.model import SubwordModel
+from groundmt.runtime import InputError, log, tracked
 from groundmt.storage import model_folder
 from groundmt.storage.model_folder import Languages
 from groundmt.storage.provenance import Provenance
@@ -44,7 +45,7 @@ class JoinedModel:
 
     card: JoinedCard
     btg: BtgModel
-    ovc: NeuralModel
+    ovc: SubwordModel
 
     @classmethod
     def load(cls, folder: Path, trust_code: bool = False, device: str = "cpu") -> Self:
@@ -54,7 +55,7 @@ class JoinedModel:
         with model_folder.reading(folder):
             if card.weights.keys() != {*btg.card.weights, NEURAL}:
                 raise ValueError("its weights are not those of its parts")
-        return cls(card, btg, NeuralModel.load(folder / NEURAL, trust_code, device))
+        return cls(card, btg, load_neural(folder / NEURAL, trust_code, device))
 
     def translate(
         self, sentences: Sequence[list[str]], scenes: Sequence[Scene]
@@ -91,7 +92,8 @@ def join_systems(
 
     The phrase-based system keeps its own weights, so the lists are decoded only once.
     """
-    first, second = BtgModel.load(btg), NeuralModel.load(ovc, trust_code=True, device=device)
+    first, second = BtgModel.load(btg), load_neural(ovc, trust_code=True, device=device)
+    _require_same_text(first.card, second.card)
     second.network = second.network.in_precision("auto")
     languages, weights = Languages.among(second.card), {**first.card.weights, NEURAL: 0.0}
     provenance = provenance.completed(training_pairs, pairs)
@@ -108,6 +110,12 @@ def join_systems(
     with card.model_copy(update={"weights": weights}).writing(model) as new:
         for name, part in ((PHRASE_BASED, btg), (NEURAL, ovc)):
             shutil.copytree(part, new / name, copy_function=model_folder.share)
+
+
+def _require_same_text(btg: Languages, ovc: Languages) -> None:
+    """A stored part may be from another corpus."""
+    if (btg.tokenizer == "raw") != (ovc.tokenizer == "raw"):
+        raise InputError(f"The parts' tokenisers differ: {btg.tokenizer} and {ovc.tokenizer}.")
 
 
 def tune_rescoring(pool: CandidatePool, start: np.ndarray, seed: int) -> np.ndarray:

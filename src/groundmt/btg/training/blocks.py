@@ -12,6 +12,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from groundmt.corpus.encoding import Ragged, Vocabulary
+from groundmt.corpus.mixtures.weights import repeated, weights_of_sets
 from groundmt.runtime.kernels import Array, helper, kernel
 from groundmt.storage.schemas.phrase_based import LINKS
 from groundmt.storage.schemas.text import PAIRS
@@ -64,8 +65,14 @@ class AlignedCorpus(NamedTuple):
 
 
 def linked_pairs(pairs: Path, links: Path) -> pa.Table:
-    """The training pairs, with the columns `source_links` and `target_links`."""
+    """The training pairs, with the columns `source_links` and `target_links`.
+
+    Each comes as often as its set's weight says.
+    """
     table, found = PAIRS.table(pairs), LINKS.table(links)
+    if by_set := weights_of_sets(pairs):
+        weights = np.array([by_set[split] for split in table["split"].to_pylist()], float)
+        table = table.take(repeated(weights, np.random.default_rng(0)))
     found = found.take(pc.index_in(table["id"], found["id"]))
     for side in ("source", "target"):
         table = table.append_column(f"{side}_links", found[side])

@@ -15,7 +15,7 @@ from rich.text import Text
 from groundmt.cli.terminal.outline import RunOutline
 from groundmt.cli.terminal.state import RunState
 from groundmt.cli.terminal.time_left import TimeLeft, on_a_clock, roughly
-from groundmt.evaluation.metrics import METRICS
+from groundmt.evaluation.metrics import metric_named
 from groundmt.planning.table_plan import GENERATED
 from groundmt.reporting.stored_table import StoredTable
 from groundmt.storage.files import print_lines
@@ -97,7 +97,7 @@ def show_results(run: RunState, directory: Path, options: list[str]) -> None:
 
 def _show_table(console: Console, table: StoredTable) -> None:
     """Its main columns, and its findings. The files have the rest."""
-    metrics = [METRICS[name] for name in table.layout.metrics]
+    metrics = [metric_named(name) for name in table.layout.metrics]
     main = {heading for m in metrics for heading in (m.headings[0], *m.gain_headings[::2])}
     places = [place for place, heading in enumerate(table.headings) if heading in main]
     findings, unbounded = dict(table.findings), console.options.update_width(_UNBOUNDED)
@@ -122,7 +122,7 @@ def _next_steps(
 ) -> Iterator[tuple[str, str]]:
     plan, program = outline.plan, "groundmt" if shutil.which("groundmt") else sys.argv[0]
     # The best BLEU on the source as users have it, or else the first row.
-    scores = [s for s in table.scores if plan.systems[s.system].opened_as and not isnan(s.value)]
+    scores = [s for s in table.scores if plan.systems[s.system].has_model() and not isnan(s.value)]
     best = min(
         scores,
         key=lambda s: (plan.systems[s.system].degraded, -s.value * (s.metric == "bleu")),

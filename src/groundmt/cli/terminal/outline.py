@@ -58,9 +58,14 @@ class RunOutline:
         """All jobs of one rule."""
         return [job for job in self.jobs.values() if job.rule == rule]
 
+    def is_early_pairing(self, job: OutlinedJob) -> bool:
+        """Whether a job writes a set's pairs, and waits for no system to translate them."""
+        return job.rule == "pair" and job.wildcards["split"] not in self.plan.corpus.teachers
+
     def pairs(self) -> dict[str, Path]:
-        """A file of pairs for each set that the run has."""
-        return {job.wildcards["split"]: self.folder / job.output for job in self.of_rule("pair")}
+        """The file that each such job writes, by set."""
+        jobs = filter(self.is_early_pairing, self.jobs.values())
+        return {job.wildcards["split"]: self.folder / job.output for job in jobs}
 
     def label(self, job: OutlinedJob) -> str:
         """A job's name for a reader, such as "train ovc_t seed 2"."""

@@ -1,10 +1,10 @@
-"""How much longer a run will take: the guesses of `planning/durations.py`, corrected as it goes."""
+"""How much longer a run will take: the guesses of `planning/costs/`, corrected as it goes."""
 
 from collections import defaultdict
 
 from groundmt.cli.terminal.outline import RunOutline
 from groundmt.cli.terminal.state import RunState
-from groundmt.planning.durations import Durations
+from groundmt.planning.costs.durations import Durations
 
 _MINUTE, _HOUR, _DAY = 60, 3600, 86400
 _COMPILED_BY = 0.3
@@ -26,7 +26,7 @@ class TimeLeft:
         if not waiting:
             return 0.0
         if not self._guesses:
-            if any(outline.jobs[id].rule == "pair" for id in waiting):
+            if any(outline.is_early_pairing(outline.jobs[id]) for id in waiting):
                 return None
             self._guess(outline, waiting)
         corrections = self._corrections(outline, run)
@@ -34,7 +34,7 @@ class TimeLeft:
         return wall_seconds(outline, left)
 
     def _guess(self, outline: RunOutline, waiting: list[int]) -> None:
-        durations, jobs = Durations(outline.plan, outline.pairs()), outline.jobs
+        durations, jobs = Durations(outline.plan, outline.pairs(), outline.folder), outline.jobs
         for id in waiting:
             self._guesses[id] = durations.seconds(
                 jobs[id].rule, jobs[id].wildcards, jobs[id].threads

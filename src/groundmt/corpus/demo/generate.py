@@ -4,15 +4,22 @@ from pathlib import Path
 from random import Random
 
 from groundmt.corpus.demo.captions import DemoCaption, random_caption
+from groundmt.corpus.demo.contrasts import contrastive_lines
 from groundmt.corpus.demo.scenes import SIZE, Thing, draw, random_scene
-from groundmt.corpus.settings import DemoSettings
+from groundmt.corpus.settings import DEMO_CONTRASTS, DemoSettings
 from groundmt.storage.files import write_lines
 
 _CAPTIONS = 5
 
 
 def generate_demo(folder: Path, pictures: Path, entities: Path, settings: DemoSettings) -> None:
-    """Write the text, the pictures and the Entities annotations of all three sets."""
+    """Write the text, the pictures and the Entities annotations of all its sets."""
+
+    def write_scene(name: str, scene: list[Thing], captions: list[DemoCaption]) -> None:
+        draw(scene).save(pictures / f"{name}.png")
+        write_lines(entities / "Sentences" / f"{name}.txt", (c.annotated for c in captions))
+        write_lines(entities / "Annotations" / f"{name}.xml", _annotation(scene))
+
     random = Random(settings.seed)
     pictures.mkdir(parents=True, exist_ok=True)
     for split in ("train", "val", "test"):
@@ -20,14 +27,23 @@ def generate_demo(folder: Path, pictures: Path, entities: Path, settings: DemoSe
         images, captions = [], []
         for name in (f"{split}{number}" for number in range(size)):
             scene, new = _captioned_scene(random)
-            draw(scene).save(pictures / f"{name}.png")
-            write_lines(entities / "Sentences" / f"{name}.txt", (c.annotated for c in new))
-            write_lines(entities / "Annotations" / f"{name}.xml", _annotation(scene))
+            write_scene(name, scene, new)
             images += [f"{name}.png"] * _CAPTIONS
             captions += new
         write_lines(folder / f"{split}.images", images)
         write_lines(folder / f"{split}.en", (caption.english for caption in captions))
         write_lines(folder / f"{split}.fr", (caption.french for caption in captions))
+
+    lines = list(contrastive_lines(settings.test_scenes // 2 or 1, random))
+    for number, line in enumerate(lines):
+        write_scene(f"{DEMO_CONTRASTS}{number}", line.scene, [line.caption])
+    for file, texts in {
+        "img.order": [f"{DEMO_CONTRASTS}{number}.png" for number in range(len(lines))],
+        "src.en": [line.caption.english for line in lines],
+        "correct.fr": [line.caption.french for line in lines],
+        "incorrect.fr": [line.incorrect for line in lines],
+    }.items():
+        write_lines(folder / DEMO_CONTRASTS / file, texts)
 
 
 def training_captions(settings: DemoSettings) -> list[DemoCaption]:

@@ -12,6 +12,7 @@ from groundmt.corpus.text.tokenizers import Splitter, each_tokenized, splitter
 from groundmt.corpus.text.tokens import SPACE, detokenize, to_text
 from groundmt.corpus.text.typography import plain_form
 from groundmt.settings.shared import Tokenizer
+from groundmt.storage.files import normalized
 from groundmt.storage.model_folder import TEXT_RULES, Casing, Languages
 
 Side = Literal["source", "target"]
@@ -49,6 +50,11 @@ class TextProcessor:
         """The tokens of each line. `name` says in a message where the lines are from."""
         sentences = each_tokenized(lines, self._split, name, first_line)
         return map(self.truecaser.truecased, sentences) if self.casing else sentences
+
+    def tokens(self, text: str) -> list[str]:
+        """The tokens of a text that a model wrote, however long it is."""
+        tokens = self._split(normalized(text))
+        return self.truecaser.truecased(tokens) if self.casing else tokens
 
     def write(self, tokens: Sequence[str]) -> str:
         """Turn tokens into a line that is written like the training text."""

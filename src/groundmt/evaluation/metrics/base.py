@@ -4,6 +4,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, ClassVar, NamedTuple, TypeAlias
 
+from groundmt.corpus.settings import CorpusSettings
 from groundmt.settings.base import Settings
 from groundmt.storage.paths import Inputs, Paths, fill
 from groundmt.systems.base import SystemSettings
@@ -63,9 +64,20 @@ class Metric(Settings, ABC):
     @classmethod
     def why_not(cls, system: SystemSettings) -> str | None:
         """What its cell says for a system to which it does not apply."""
-        if cls.needs_model and not system.opened_as:
+        if cls.needs_model and not system.has_model():
             return "not measured"
         return "no picture" if cls.needs_pictures and not system.sees_pictures() else None
+
+    @classmethod
+    def applies_to(cls, corpus: CorpusSettings, split: str) -> bool:
+        """Whether it can be measured on a set."""
+        return True
+
+    @classmethod
+    def measured(cls, statistics: list[list[int]]) -> Measurement:
+        """The `total` of the sentences' statistics, with those."""
+        sums = [sum(column) for column in zip(*statistics, strict=True)]
+        return Measurement(cls.total(sums), statistics=statistics)
 
     @classmethod
     def decimals(cls, value: float) -> int:

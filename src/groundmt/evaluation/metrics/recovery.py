@@ -27,8 +27,7 @@ class Recovery(Metric):
             [(wanted[pair.id] & Counter(words)).total(), wanted[pair.id].total()]
             for pair, words in zip(scored.pairs, scored.translated_words(), strict=True)
         ]
-        sums = [sum(column) for column in zip(*statistics, strict=True)]
-        return Measurement(self.total(sums), statistics=statistics)
+        return self.measured(statistics)
 
     @classmethod
     def why_not(cls, system: SystemSettings) -> str | None:

@@ -6,8 +6,8 @@ Token losses are [sentences, target] with 0 for padding; the others hold one val
 import torch
 from torch import Tensor
 
+from groundmt.neural.base import TranslationNetwork
 from groundmt.neural.batches import Batch
-from groundmt.neural.network import Network
 from groundmt.neural.objectives import ObjectiveSettings
 from groundmt.neural.objectives.base import Passes
 from groundmt.neural.subwords import PAD
@@ -59,7 +59,9 @@ def sentence_losses(
     return total
 
 
-def batch_loss(network: Network, batch: Batch, settings: ObjectiveSettings, updates: int) -> Tensor:
+def batch_loss(
+    network: TranslationNetwork, batch: Batch, settings: ObjectiveSettings, updates: int
+) -> Tensor:
     """The mean loss of a batch's sentences, at the point where so many updates have been made."""
     masked = None
     for name, term in settings.terms().items():

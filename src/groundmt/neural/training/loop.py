@@ -11,8 +11,9 @@ import torch
 from torch import Tensor
 from torch.nn.utils import vector_to_parameters
 
+from groundmt.corpus.mixtures.weights import repeated
+from groundmt.neural.base import TranslationNetwork
 from groundmt.neural.batches import Example, ExampleBatcher, Groups, group_by_length
-from groundmt.neural.network import Network
 from groundmt.neural.objectives import ObjectiveSettings
 from groundmt.neural.objectives.losses import batch_loss
 from groundmt.neural.search import forced_scores
@@ -55,17 +56,22 @@ def learning_rate(done: float, waits: Sequence[int], settings: TrainingSettings)
 
 
 class Trainer:
-    """Trains one network on its examples, an epoch at a time."""
+    """Trains one network on its examples, an epoch at a time.
+
+    `weights` says how often an epoch has each example; else it has each once.
+    """
 
     def __init__(
         self,
-        network: Network,
+        network: TranslationNetwork,
         examples: Sequence[Example],
         objective: ObjectiveSettings,
         settings: TrainingSettings,
         seed: int,
         val: Sequence[Example] = (),
+        weights: Sequence[float] | None = None,
     ) -> None:
+        self._weights = np.ones(len(examples)) if weights is None else np.array(weights)
         self._network, self._objective, self._settings = network, objective, settings
         self._seed, self._history, self._updates, self._val = seed, History(), 0, val
         self._examples = ExampleBatcher(examples, network.feature_width, network.device)
@@ -73,7 +79,7 @@ class Trainer:
 
     def run(
         self,
-        validate: Callable[[Network], float],
+        validate: Callable[[TranslationNetwork], float],
         checkpoint: Checkpoint,
         report: Callable[[list[Epoch]], None] = lambda _: None,
     ) -> None:
@@ -97,14 +103,14 @@ class Trainer:
                 log.warning("The training made %d updates, but %s", self._updates, problem)
         log.info("Keeping epoch %d", len(history.curve) - history.waits[-1])
         assert history.best_weights is not None
-        vector_to_parameters(history.best_weights, self._network.parameters())
+        vector_to_parameters(history.best_weights, self._network.trained_parameters())
 
     def epoch_groups(self) -> Groups:
         """The next epoch's batches. This seeds its dropout too."""
         random = np.random.default_rng([self._seed, len(self._history.curve)])
         torch.manual_seed(int(random.integers(2**62)))
         lengths, size = self._examples.lengths, self._settings.batch_sentences
-        order = random.permutation(len(lengths)).tolist()
+        order = random.permutation(repeated(self._weights, random)).tolist()
         if size:
             order.sort(key=lengths.__getitem__)
             groups = [order[start : start + size] for start in range(0, len(order), size)]
@@ -135,7 +141,7 @@ class Trainer:
         return float(total) / len(groups), rate
 
     def _validate_average(
-        self, validate: Callable[[Network], float]
+        self, validate: Callable[[TranslationNetwork], float]
     ) -> tuple[float, float | None, Tensor]:
         """The val score and val loss of the last epochs' mean weights, and those weights."""
         last = self._history.last_weights

@@ -1,17 +1,17 @@
-"""AdamW in mixed precision, over all weights as one vector."""
+"""AdamW in mixed precision, over all trained weights as one vector."""
 
 import torch
 from torch import Tensor, nn
 from torch.nn.utils import parameters_to_vector, vector_to_parameters
 
-from groundmt.neural.network import Network
+from groundmt.neural.base import TranslationNetwork
 from groundmt.neural.settings import TrainingSettings
 
 
-def as_one_vector(network: nn.Module) -> Tensor:
-    """Gather a network's weights into one vector, of which they are views from now on."""
-    vector = parameters_to_vector(network.parameters()).detach()
-    vector_to_parameters(vector, network.parameters())
+def as_one_vector(parameters: list[nn.Parameter]) -> Tensor:
+    """Gather weights into one vector, of which they are views from now on."""
+    vector = parameters_to_vector(parameters).detach()
+    vector_to_parameters(vector, parameters)
     return vector
 
 
@@ -22,10 +22,10 @@ class Optimizer:
     `weights`, in float32, since most are too small for bfloat16 to hold.
     """
 
-    def __init__(self, network: Network, settings: TrainingSettings) -> None:
+    def __init__(self, network: TranslationNetwork, settings: TrainingSettings) -> None:
         self.working = network.in_precision(settings.precision)
-        self._working_weights = as_one_vector(self.working)
-        self._parameters = list(self.working.parameters())
+        self._parameters = self.working.trained_parameters()
+        self._working_weights = as_one_vector(self._parameters)
         self.weights = self._working_weights.float()
         self.weights.grad = self._gradient = torch.zeros_like(self.weights)
         self._gradients = self._gradient.split([p.numel() for p in self._parameters])

@@ -5,7 +5,7 @@ from itertools import product
 from pathlib import Path
 from typing import Any
 
-from groundmt.evaluation.metrics import METRICS
+from groundmt.evaluation.metrics import METRICS, metric_named
 from groundmt.planning.plan import Plan
 from groundmt.planning.table_plan import TablePlan
 from groundmt.storage.paths import RESULTS, Inputs, files_in, fill, in_path
@@ -20,8 +20,19 @@ def check_inputs(tables: TablePlan) -> Inputs:
             paths.pairs.format(target=target, split=split)
             for target in plan.targets
             for split in corpus.sets_in(target)
+            if split not in corpus.teachers
         ],
-        "mentions": files_in([plan.mentions_of(s) for s in corpus.all_sets if is_annotated]),
+        "untranslated": [
+            paths.sentences.format(split=split, lang=corpus.given_language(split))
+            for split in corpus.teachers
+        ],
+        "mentions": files_in(
+            [
+                plan.mentions_of(s)
+                for s in corpus.all_sets
+                if is_annotated and s not in corpus.teachers
+            ]
+        ),
         "monolingual": [
             locations.training_file(*both) for both in product(corpus.monolingual, plan.targets)
         ],
@@ -33,6 +44,12 @@ def check_inputs(tables: TablePlan) -> Inputs:
             *_of_spare_systems(plan),
         ],
     }
+
+
+def training_sets(plan: Plan) -> list[str]:
+    """The further sets that some system is trained on."""
+    chosen = {split for mixture in plan.mixtures.values() for split in mixture.sets}
+    return [split for split in plan.corpus.sets if split in chosen - {*plan.corpus.splits}]
 
 
 def listed_pictures(plan: Plan) -> dict[str, dict[str, Any]]:
@@ -55,7 +72,12 @@ def _of_corpus(plan: Plan) -> Iterator[str]:
             yield from (locations.training_file(pattern, target) for target in plan.targets)
             yield from (imported.format(target=target) for target in plan.targets)
     yield from plan.objects.detector(corpus.detector).own_files()
-    yield from (file for metric in METRICS.values() for file in metric.among(corpus).own_files())
+    metrics = {*METRICS, *(name for table in corpus.tables.values() for name in table.metrics)}
+    yield from (
+        file
+        for metric in map(metric_named, sorted(metrics))
+        for file in metric.among(corpus).own_files()
+    )
 
 
 def _imported_features(plan: Plan) -> Iterator[str]:
@@ -76,7 +98,9 @@ def _of_systems(tables: TablePlan) -> Iterator[str]:
     for table in plan.corpus.tables:
         own = [file for file in tables.built_from(table) if not file.startswith(RESULTS)]
         yield from (file for file in own if "{" not in file)
-        rows = [row for row in tables.layout(table).rows if not plan.systems[row.system].opened_as]
+        rows = [
+            row for row in tables.layout(table).rows if not plan.systems[row.system].has_model()
+        ]
         scored = [each for each in tables.scored_sets(table) if each[0] in plan.targets]
         for row, (target, split) in product(rows, scored):
             patterns = files_in([plan.systems[row.system].inputs(plan.paths), plan.paths.outputs])
@@ -92,6 +116,6 @@ def _of_spare_systems(plan: Plan) -> Iterator[str]:
         table for owner in (config, *config.corpora.values()) for table in owner.tables.values()
     ]
     for name, system in plan.systems.items():
-        if not (system.opened_as or any(name in table.systems for table in tables)):
+        if not (system.has_model() or any(name in table.systems for table in tables)):
             for pattern, split in product(files_in(system.inputs(plan.paths)), corpus.tests):
                 yield fill(pattern, target=corpus.target, split=split, seed=corpus.seeds[0])

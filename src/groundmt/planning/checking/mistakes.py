@@ -13,6 +13,7 @@ from typing import Any
 from groundmt.planning.checking.config_files import repeated_keys
 from groundmt.planning.plan import Plan
 from groundmt.planning.recipes import SystemEntry, Table
+from groundmt.planning.table_plan import TablePlan
 from groundmt.runtime import InputError
 from groundmt.settings.base import Settings
 from groundmt.storage.files import read_lines
@@ -145,21 +146,25 @@ def _edited_keys(table: Table, shipped: Mapping[str, Any] | None) -> set[str]:
 
 def _in_systems(plan: Plan) -> Iterator[str]:
     config = plan.config
-    rows = {row for table in plan.corpus.tables.values() for row in table.systems}
-    used = rows.union(*(plan.systems[row].parts() for row in rows))
+    used = {name for table in plan.corpus.tables for name in TablePlan(plan).systems(table)}
     parents = {id(old) for name in config.systems for old in config.ancestry(name)[:-1]}
     targets = cache(lambda: _training_targets(plan))
-    for name, entry in config.systems.items():
+    for name in config.system_names:
+        entry = config.ancestry(name)[-1]
         if id(entry) in parents and name not in used:
             continue  # It is a preset, which is judged in the systems that extend it.
         system = plan.systems[name]
         kind = next(key for key in KINDS if KINDS[key] is type(system))
         named = set().union(*(each.model_fields_set for each in config.ancestry(name)))
-        for key in sorted(named - {"kind", "extends", *type(system).model_fields}):
+        for key in sorted(named - {"kind", "extends", "sweep", *type(system).model_fields}):
             yield _of_another_kind(name, kind, key, entry)
         for key, group in system:
             if isinstance(group, Settings):
                 yield from _idle_keys(f"System '{name}'", group, getattr(entry, key), f"{key}.")
+        for path, why in system.idle().items():
+            group_name, _, key = path.partition(".")
+            if key in getattr(entry, group_name).model_fields_set:
+                yield f"System '{name}': `{path}` has no effect, since {why}."
         if problem := system.idle_on(targets):
             yield f"System '{name}': {problem}."
 

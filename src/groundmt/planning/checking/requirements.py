@@ -45,7 +45,9 @@ def _requirements(tables: TablePlan, names: Iterable[str]) -> Requirements:
     for name in names:
         layout, systems = tables.layout(name), tables.systems(name).values()
         sets = {split for _, split in tables.scored_sets(name)}
-        used = [split for split in corpus.all_sets if split in {corpus.train, corpus.val, *sets}]
+        mixed = (split for each in systems if (chosen := each.mixture()) for split in chosen.sets)
+        read = {corpus.train, corpus.val, *sets, *filter(corpus.names_pictures, mixed)}
+        used = [split for split in corpus.all_sets if split in read]
         sources = sorted({objects.source_of(each) for each in systems if each.sees_pictures()})
         detectors = [objects.detector(part) for source in sources for part in source.split(".")]
         scored |= sets

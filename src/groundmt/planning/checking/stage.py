@@ -1,12 +1,12 @@
 """The stage that tells a user what the workflow has found in the corpus."""
 
 from collections.abc import Iterator
-from itertools import chain, groupby
+from itertools import groupby
 from pathlib import Path
 
 from groundmt.corpus.formats.header import FileLayout
 from groundmt.corpus.formats.reading import read_corpus_file
-from groundmt.corpus.pairs import also_in, languages_of, repeats
+from groundmt.corpus.pairs import also_in, count_overlap, languages_of, repeats
 from groundmt.corpus.pictures.folders import PictureFolders
 from groundmt.corpus.pictures.manifest import (
     PictureSurvey,
@@ -23,7 +23,14 @@ from groundmt.settings.base import Settings
 from groundmt.settings.shared import MissingPictures
 from groundmt.storage.files import print_lines
 from groundmt.storage.model_folder import Languages
-from groundmt.storage.schemas.text import DRAWN_SPLIT, MASK_LEXICON, MENTIONS, PAIRS, Pair
+from groundmt.storage.schemas.text import (
+    DRAWN_SPLIT,
+    MASK_LEXICON,
+    MENTIONS,
+    PAIRS,
+    SENTENCES,
+    Pair,
+)
 
 _LOOKS_RAW = 0.2
 
@@ -54,22 +61,30 @@ def check_corpus(
     mentions: list[Path] | None = None,
     monolingual: list[Path] | None = None,
     lexicon: Path | None = None,
+    trained_on: list[str] | None = None,
+    untranslated: list[Path] | None = None,
 ) -> None:
     """Describe the corpus, say which targets can run, and fail if the config has `mistakes`.
 
     `sets` begins with the training set. `pairs` has them in that order, for each target language.
-    `files` are the sets that come in one.
+    `files` are the sets that come in one. `trained_on` are the further sets that systems train on,
+    and `untranslated` has the sentences of the monolingual ones.
     """
     listed = {name: listed[name] for name in sets if name in listed}
     surveys = {name: survey_pictures(each.image_list, each.places) for name, each in listed.items()}
     by_target = groupby(pairs, lambda path: PAIRS.about(path)["target"])
-    lines = [line for _, paths in by_target for line in _text(list(paths))]
+    lines = [line for _, paths in by_target for line in _text(list(paths), trained_on or [])]
     lines += (note for file in files for note in read_corpus_file(*file).notes)
     if drawn:
         lines += DRAWN_SPLIT.about(drawn)["notes"]
     for path in monolingual or []:
         count = sum(1 for _ in stream_sentences(path))
         lines.append(f"Monolingual text: {count:,} lines in {path}")
+    for path in untranslated or []:
+        about = SENTENCES.about(path)
+        lines.append(
+            f"{about['split']}: {SENTENCES.size(path):,} {about['language']} lines to translate"
+        )
     lines += _pictures(surveys, listed, missing)
     if mentions:
         lines.append(f"Entities: {sum(map(MENTIONS.size, mentions)):,} sentences match a caption")
@@ -101,11 +116,13 @@ def _refuse_faulty_pictures(
             raise unreadable(split, problems, len(pictures), "")
 
 
-def _text(pairs: list[Path]) -> Iterator[str]:
+def _text(pairs: list[Path], trained_on: list[str]) -> Iterator[str]:
     """Describe the sets of one language pair."""
     about, languages = PAIRS.about(pairs[0]), languages_of(pairs[0])
     sets = {PAIRS.about(path)["split"]: PAIRS.read(path) for path in pairs}
-    train, *others = sets.values()
+    train, *_ = sets.values()
+    files = dict(zip(sets, pairs, strict=True))
+    held_out = [split for split in list(sets)[1:] if split not in trained_on]
     source_words = {word for row in train for word in row.source}
     target_words = {word for row in train for word in row.target}
     yield f"{languages.source}-{languages.target}, with the tokeniser {languages.tokenizer}"
@@ -124,7 +141,10 @@ def _text(pairs: list[Path]) -> Iterator[str]:
     if not about["dropped"]:
         yield "  Dropped: no training pair"
     yield f"  Duplicates: {repeats(train):,} training pairs repeat an earlier one"
-    yield from _overlap(pairs[0], [*chain(*others)])
+    yield from _overlap(pairs[0], [row for split in held_out for row in sets[split]])
+    for split in (split for split in trained_on if split in files):
+        counts = (f"{count_overlap(files[split], files[other]):,} in {other}" for other in held_out)
+        yield f"  Overlap: pairs of {split} with a held-out source or target: {', '.join(counts)}"
     yield from (f"  Warning: {text}" for path in pairs for text in PAIRS.about(path)["warnings"])
     raw = [split for split, rows in sets.items() if _looks_raw(rows)]
     if languages.tokenizer == "pretokenized" and raw:

@@ -54,6 +54,17 @@ class AttentionRow(NamedTuple):
 ATTENTION = Artifact("attention", AttentionRow)
 
 
+class Contrast(NamedTuple):
+    """A model's perplexity of the two translations of a contrastive set's line."""
+
+    id: str
+    correct: Annotated[float, pa.float64()]
+    incorrect: Annotated[float, pa.float64()]
+
+
+CONTRASTS = Artifact("contrasts", Contrast)
+
+
 class Score(NamedTuple):
     """One metric's value for one system, seed and set."""
 
@@ -68,7 +79,8 @@ class Score(NamedTuple):
     statistics: list[list[int]]
     """For each sentence. BLEU: n-gram matches, n-gram totals, the reference length. Recovery: words
     found and wanted. Meteor: the score times 10,000. Awareness and shuffled BLEU: Meteor's or
-    BLEU's with the right picture, and then each shuffle's.
+    BLEU's with the right picture, and then each shuffle's. Contrastive: 1 if right, and 1.
+    A user's own: its whole part, its billionths, and 1.
     """
 
 

@@ -24,13 +24,14 @@ _COSTS = {
     "counting": Cost(2500, 150, 30, 2),
     "merging": Cost(3500, 5, 30, 0.2),
     "decoding": Cost(3000, 4, 90, 0.2),
+    "translating": Cost(4000, 10, 240, 2),
     "embedding": Cost(4000, 40, 60, 0.5),
     # The manifest takes about 40 bytes a picture, and a shard is 500 of them or a 32nd.
     "detection": Cost(8000, 10, 180, 300),
     "training": Cost(4000, 300, 240, 200),
 }
 # Object features are read from disk batch by batch, and the others add little to a job's needs.
-_UNCOUNTED = "objects", "val_objects", "detected", "weights", "l_v", "watched"
+_UNCOUNTED = "objects", "val_objects", "detected", "weights", "l_v", "watched", "start"
 
 
 @dataclass(frozen=True)

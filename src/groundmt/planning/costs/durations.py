@@ -15,7 +15,7 @@ from groundmt.planning.plan import Plan
 from groundmt.runtime.machine import Machine, TextSize
 from groundmt.storage.schemas.text import PAIRS
 
-_SAMPLE = 2000
+_SAMPLE, _BYTES_PER_WORD = 2000, 6
 _THREAD_GAIN = 0.6
 """n threads are as fast as n to this power would be if they scaled perfectly."""
 
@@ -43,6 +43,8 @@ _EFFORTS = {
     "train": Effort(6, 10),
     "join": Effort(6, 0),
     "translate": Effort(4, 0),
+    "combine": Effort(6, 0),
+    "contrast": Effort(6, 0),
     "attend": Effort(6, 0),
     "score": Effort(2, 100),
     "score_by_decoding": Effort(3, 1000),
@@ -59,9 +61,17 @@ _EFFORTS = {
 class Durations:
     """Guesses jobs' times from the sizes of their sets. `pairs` has a file for each set."""
 
-    def __init__(self, plan: Plan, pairs: Mapping[str, Path]) -> None:
+    def __init__(self, plan: Plan, pairs: Mapping[str, Path], folder: Path = Path()) -> None:
         self._plan, self._machine = plan, Machine.measure()
         self._sizes = defaultdict(TextSize, {name: _size_of(file) for name, file in pairs.items()})
+        for split in plan.corpus.teachers:  # Their pairs come late.
+            text = Path(plan.locations.texts(split, plan.corpus.given_language(split))[0])
+            words = (
+                (folder / text).stat().st_size / _BYTES_PER_WORD if (folder / text).exists() else 0
+            )
+            self._sizes[split] = TextSize(
+                round(words / max(1, self._sizes[plan.corpus.train].length)), words
+            )
 
     def seconds(self, rule: str, wildcards: Mapping[str, str], threads: int) -> float:
         """The wall time of one job, without compiling."""
@@ -85,7 +95,15 @@ class Durations:
         """What the job's system or detector says of itself."""
         plan, machine = self._plan, self._machine
         if rule in ("train", "tune", "join"):
-            return plan.system(job).building_seconds(text, self._sizes[plan.corpus.val], machine)
+            system = plan.system(job)
+            if mixture := system.mixture():
+                sizes = (self._sizes[split] for split in mixture.sets)
+                parts = list(zip(mixture.weights, sizes, strict=True))
+                sentences = round(sum(weight * size.sentences for weight, size in parts))
+                text = TextSize(sentences, sum(weight * size.words for weight, size in parts))
+            return system.building_seconds(text, self._sizes[plan.corpus.val], machine)
+        if rule in ("translate_forwards", "translate_backwards"):
+            return plan.systems[plan.corpus.teachers[job.split]].translating_seconds(text, machine)
         if rule == "translate":
             runs = SHUFFLES if job.pictures == "shuffled" else 1
             return runs * plan.system(job).translating_seconds(text, machine)

@@ -1,0 +1,5 @@
+"""A translation model of transformers, in the place of our subwords and backbone.
+
+`subwords.py` gives its tokeniser's pieces our ids, `languages.py` finds what tells it the language
+pair, and `network.py` puts our fusion layer between its encoder and its decoder.
+"""

@@ -1,0 +1,140 @@
+"""A pretrained model's tokeniser, which reads our tokens as the text that they stand for.
+
+Its ids are moved up past our reserved ones, and its end of a sentence is our END. So batches,
+losses and the search need not know whose subwords they have.
+"""
+
+from collections.abc import Iterator, Sequence
+from difflib import SequenceMatcher
+from itertools import groupby
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from groundmt.corpus.text.processor import Side, TextProcessor
+from groundmt.corpus.text.raw import JOINER
+from groundmt.corpus.text.tokenizers import splitter
+from groundmt.corpus.text.tokens import MASKS, detokenize, is_mask, to_text
+from groundmt.neural.pretrained.languages import LanguageMarks
+from groundmt.neural.subwords import END, FIRST_WORD, MASK_IDS, SubwordCodec
+from groundmt.runtime import InputError
+from groundmt.storage.files import normalized
+from groundmt.storage.model_folder import Languages
+
+_SIDES: tuple[Side, Side] = "source", "target"
+
+
+class PretrainedSubwords(SubwordCodec):
+    """Cuts sentences with the model's own tokeniser, and adds what marks their languages."""
+
+    def __init__(
+        self, tokenizer: Any, config: Any, marks: LanguageMarks, languages: Languages
+    ) -> None:
+        self.tokenizer, self._marks = tokenizer, marks
+        if marks.codes:
+            tokenizer.src_lang, tokenizer.tgt_lang = marks.codes
+        self.unknown = FIRST_WORD + tokenizer.unk_token_id
+        self.longest: int | None = getattr(config, "max_position_embeddings", None)
+        self._processors = {side: TextProcessor.of(languages, side) for side in _SIDES}
+        self._special = set(tokenizer.all_special_ids)
+        # An empty sentence is its language's code, if it has one, before or after its end.
+        framed = tokenizer(marks.prefix.strip()).input_ids
+        end = framed.index(tokenizer.eos_token_id)
+        before, after = (
+            [FIRST_WORD + id for id in ids] for ids in (framed[:end], framed[end + 1 :])
+        )
+        self._before, self._after = (
+            {"source": before, "target": []},
+            {"source": after, "target": []},
+        )
+
+    @property
+    def identity(self) -> object:
+        """All that decides the ids of a sentence."""
+        return self.tokenizer.get_vocab(), self._marks
+
+    def target_marks(self) -> list[int]:
+        """The model's own ids that stand with every target, beside its end."""
+        framed = self.tokenizer(text_target="").input_ids
+        return [id for id in framed if id != self.tokenizer.eos_token_id]
+
+    def names_of_masks(self) -> list[list[int]]:
+        """The model's own ids of each mask's name, such as "people"."""
+        return [self._pieces(name, "source") for name in MASKS]
+
+    def encode(self, tokens: Sequence[str], side: Side = "target") -> list[int]:
+        """The sentence's subwords, with END and a source's marks."""
+        ids = [id for _, some, _ in self._runs(tokens, side) for id in some]
+        ids = [*self._before[side], *ids, END, *self._after[side]]
+        if self.longest and len(ids) + (side == "target") > self.longest:
+            raise InputError(
+                f"The pretrained model takes {self.longest} subwords, and a {side} sentence has "
+                f"{len(ids)}: {to_text(tokens[:8])} ... Put one sentence on each line."
+            )
+        return ids
+
+    def places(self, tokens: Sequence[str], side: Side = "target") -> list[range]:
+        """Where each token's subwords are. Two tokens may share one, as in `."`."""
+        start, found = len(self._before[side]), []
+        for words, ids, pieces in self._runs(tokens, side):
+            found += [range(start + r.start, start + r.stop) for r in _overlaps(words, pieces)]
+            start += len(ids)
+        return found
+
+    def decode(self, ids: list[int]) -> list[str]:
+        """The tokens of the text that some subwords spell."""
+        theirs = [id - FIRST_WORD for id in ids]
+        text = self.tokenizer.decode(
+            theirs, skip_special_tokens=True, clean_up_tokenization_spaces=False
+        )
+        target = self._processors["target"]
+        if target.tokenizer == "raw":
+            return target.tokens(text)
+        return splitter("pretokenized", target.language)(normalized(text))
+
+    def save(self, folder: Path) -> None:
+        """Write the tokeniser's files, as transformers reads them."""
+        self.tokenizer.save_pretrained(folder)
+
+    def _runs(
+        self, tokens: Sequence[str], side: Side
+    ) -> Iterator[tuple[list[str], list[int], list[str]]]:
+        """For each run of words or of masks: its tokens' text, its ids, and their text."""
+        processor = self._processors[side]
+        for are_masks, group in groupby(processor.truecaser.capitalized(tokens), is_mask):
+            run = list(group)
+            if are_masks:
+                yield run, [MASK_IDS[mask] for mask in run], run
+                continue
+            is_raw = processor.tokenizer == "raw"
+            ids = self._pieces(
+                detokenize(run, processor.language) if is_raw else to_text(run), side
+            )
+            pieces = zip(ids, self.tokenizer.convert_ids_to_tokens(ids), strict=True)
+            yield (
+                [to_text([token.strip(JOINER)]).strip() for token in run],
+                [FIRST_WORD + id for id in ids],
+                ["\ufffd" if id in self._special else piece.lstrip("▁Ġ") for id, piece in pieces],
+            )
+
+    def _pieces(self, text: str, side: Side) -> list[int]:
+        """A user's "</s>" stays text, and ends no sentence."""
+        given = {"text" if side == "source" else "text_target": text}
+        ids = self.tokenizer(**given, add_special_tokens=False, split_special_tokens=True).input_ids
+        return [self.tokenizer.unk_token_id if id in self._special else id for id in ids]
+
+
+def _overlaps(words: list[str], pieces: list[str]) -> list[range]:
+    """The pieces that overlap each word. Not all tokenisers tell their offsets."""
+    if not ((text := "".join(words)) and (spelled := "".join(pieces))):
+        return [range(0)] * len(words)
+    edges = np.cumsum([0, *map(len, words)])
+    if text != spelled:  # The tokeniser has changed some characters, or lacks them.
+        blocks = SequenceMatcher(None, text, spelled, autojunk=False).get_opcodes()
+        _, _, ours, _, theirs = zip(*blocks, strict=True)
+        edges = np.interp(edges, [0, *ours], [0, *theirs])
+    ends = np.cumsum([0, *map(len, pieces)])
+    reached = np.searchsorted(ends, edges)
+    starts = reached - (ends[reached] > edges)
+    return list(map(range, starts[:-1].tolist(), reached[1:].tolist()))

@@ -1,0 +1,1 @@
+"""What jobs will cost, before they run: `durations.py` here, and `resources.py` on a cluster."""
