@@ -223,7 +223,7 @@ rule tune:
     params:
         **stage(
             "btg.tuning.stage:tune_system",
-            revision=3,
+            revision=4,
             unwatched={"provenance": provenance},
             checkpoint=plan.checkpoint,
             grammar=lambda w: plan.system(w).grammar,

@@ -2,6 +2,7 @@
 
 import math
 from collections import Counter
+from itertools import chain
 
 import numpy as np
 import pytest
@@ -109,13 +110,13 @@ def test_a_grounded_start_keeps_its_picture_layers_or_is_refused(tmp_path):
         from_finished(card(6), tmp_path / "old", None, "t5")
 
 
-def test_an_epoch_has_each_pair_as_often_as_its_weight_says(tmp_path):
+def test_an_epoch_has_each_pair_as_often_as_its_weight_says():
     given = tiny.network(), tiny.examples(14), ObjectiveSettings(), TrainingSettings()
     weights = [1] * 2 + [3] * 2 + [0.3] * 10
     drawn = []
     for seed in (1, 2):
         with torch.random.fork_rng():
-            times = Counter(sum(Trainer(*given, seed, weights=weights).epoch_groups(), []))
+            times = Counter(chain(*Trainer(*given, seed, weights=weights).epoch_groups()))
         assert [times.pop(index) for index in range(4)] == [1, 1, 3, 3]
         assert list(times.values()) == [1, 1, 1]
         drawn.append(times)

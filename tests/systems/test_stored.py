@@ -50,7 +50,12 @@ def test_a_curve_of_format_1_opens_with_no_val_loss():
 
 def test_every_kind_is_stored_in_the_present_format():
     cards = [json.loads(card.read_bytes()) for card in STORED.rglob("model.json")]
-    assert {card["kind"] for card in cards if card["format"] == FORMAT} == {"btg", "ovc", "joined"}
+    assert {card["kind"] for card in cards if card["format"] == FORMAT} == {
+        "btg",
+        "ovc",
+        "joined",
+        "ensemble",
+    }
 
 
 def forge(folder, edit):

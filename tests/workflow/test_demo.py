@@ -57,6 +57,13 @@ def test_both_systems_learn_the_undegraded_language(scores):
     assert scores["joined_t", "bleu"] >= scores["btg", "bleu"]
 
 
+def test_on_the_contrastive_set_only_the_picture_beats_a_half(demo):
+    build(demo, "contrasts", project=demo)
+    twin, grounded = SCORES.read(demo / "results/demo/tables/contrasts.parquet")
+    assert (twin.value, len(twin.statistics)) == (50, 40)
+    assert grounded.value > 90
+
+
 def test_the_table_says_what_it_rests_on(demo):
     table = (demo / "results/demo/tables/compare.md").read_text("utf-8")
     for note in (

@@ -10,11 +10,11 @@ from workflow.revisions import RECORD, forgotten, observe, outdated
 
 RECORDED = json.loads(RECORD.read_bytes())
 UNWATCHED = {
-    # These only fetch, or need files that the tiny corpora lack.
-    *("download_multi30k", "fetch_model", "fetch_detector"),
+    # These only fetch or copy, or need files that the tiny corpora lack.
+    *("download_multi30k", "fetch_model", "fetch_detector", "import_model", "combine"),
     *("import_links", "import_arpa", "import_outputs"),
     # The first writes nothing, and the others' output turns on near ties and on fonts.
-    *("check_corpus", "join", "write_report"),
+    *("check_corpus", "join", "translate_forwards", "contrast", "write_report"),
 }
 
 

@@ -15,7 +15,22 @@ from groundmt.neural.settings import FineTuningSettings, NetworkSettings
 from groundmt.neural.training.origin import from_pretrained
 from groundmt.vision.extractor import Extractor
 
-WORDS = "red big old dog cat man sees likes bites near under today people color".split()
+WORDS = [
+    "red",
+    "big",
+    "old",
+    "dog",
+    "cat",
+    "man",
+    "sees",
+    "likes",
+    "bites",
+    "near",
+    "under",
+    "today",
+    "people",
+    "color",
+]
 SENTENCES = ["red dog sees cat", "man", "old cat bites big man near dog today", "dog likes dog"]
 LETTERS = sorted({*"".join(WORDS)})
 PIECES = ["▁", *LETTERS, *(f"▁{word}" for word in WORDS[:6])]
@@ -102,7 +117,7 @@ FAMILIES = {family.__name__: family for family in (marian, m2m100, nllb, mbart, 
 
 
 def saved(family, folder):
-    """Save a model in a folder. Returns its tokeniser, itself, and how its makers say to call it."""
+    """Save a model in a folder. Returns its tokeniser, itself, its prefix and its options."""
     torch.manual_seed(0)
     (folder / "parts").mkdir(parents=True)
     tokenizer, model, prefix, options = FAMILIES[family](folder / "parts")

@@ -2,10 +2,12 @@
 
 import shutil
 
+import helpers
 import numpy as np
 import pytest
 import torch
 import transformers
+from helpers import write
 from neural.pretrained.families import FAMILIES, SENTENCES, ours, saved
 
 import groundmt
@@ -109,6 +111,14 @@ def test_rescoring_gives_the_forced_scores(marian):
     forced = model.force([TOKENS[0]] * 4, [], TOKENS, SearchSettings(length_penalty=0))
     (rescored,) = model.rescore(TOKENS[:1], [], [TOKENS])
     assert rescored == pytest.approx([each.score for each in forced], abs=1e-3)
+
+
+def test_its_folder_translates_and_scores_given_translations(marian, tmp_path):
+    ours(marian).save(tmp_path / "model")
+    command = "translate", tmp_path / "model", "--force", write(tmp_path / "given", "dog red\n")
+    line = helpers.groundmt(*command, stdin="red dog\n", quickly=True).stdout
+    (expected,) = ours(marian).force([["red", "dog"]], [], [["dog", "red"]], SearchSettings())
+    assert float(line.split(" ||| ")[-1]) == pytest.approx(expected.score, rel=0.05)
 
 
 def test_new_picture_layers_change_nothing_and_a_mask_starts_as_its_name(family):

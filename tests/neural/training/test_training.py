@@ -1,3 +1,5 @@
+from itertools import repeat
+
 import pytest
 import torch
 from neural import tiny
@@ -7,6 +9,7 @@ from groundmt.neural.rescoring import log_probabilities
 from groundmt.neural.search import search
 from groundmt.neural.settings import SearchSettings, TrainingSettings
 from groundmt.neural.training.loop import History, Trainer, learning_rate
+from groundmt.neural.training.optimizer import Optimizer
 from groundmt.storage.checkpoints import Checkpoint
 from groundmt.storage.schemas.results import Epoch
 
@@ -42,6 +45,29 @@ def test_a_resumed_run_ends_with_the_weights_of_an_unbroken_one(settings, tmp_pa
         train(Checkpoint(tmp_path / "b", "x"), [2, 1], **settings)
     resumed, epochs = train(Checkpoint(tmp_path / "b", "x"), [3, 4], **settings)
     assert len(epochs) == 2
+    torch.testing.assert_close(resumed.state_dict(), unbroken.state_dict(), rtol=0, atol=0)
+
+
+@pytest.mark.parametrize("updates", [2, 7])
+def test_a_run_that_is_killed_within_an_epoch_repeats_no_update(tmp_path, monkeypatch, updates):
+    step, made = Optimizer.step, []
+
+    def counted(*arguments):
+        made.append(None)
+        if len(made) == dies_at:
+            raise KilledError
+        step(*arguments)
+
+    monkeypatch.setattr(Optimizer, "step", counted)
+    dies_at = None
+    unbroken, _ = train(Checkpoint(tmp_path / "a", "x"), repeat(1))
+    needed, dies_at = len(made), len(made) + updates + 1
+    monkeypatch.setattr("groundmt.neural.training.loop._SECONDS_BETWEEN_SAVES", -1)
+    with pytest.raises(KilledError):
+        train(Checkpoint(tmp_path / "b", "x"), repeat(1))
+    resumed, _ = train(Checkpoint(tmp_path / "b", "x"), repeat(1))
+    assert updates % (needed / 4)
+    assert len(made) == 2 * needed + 1
     torch.testing.assert_close(resumed.state_dict(), unbroken.state_dict(), rtol=0, atol=0)
 
 

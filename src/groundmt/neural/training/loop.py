@@ -5,6 +5,7 @@ so a run that resumes from a checkpoint ends with the same weights as an unbroke
 import time
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 import numpy as np
 import torch
@@ -20,10 +21,13 @@ from groundmt.neural.search import forced_scores
 from groundmt.neural.settings import SearchSettings, TrainingSettings
 from groundmt.neural.training.optimizer import Optimizer
 from groundmt.runtime import InputError, log, tracked
+from groundmt.runtime.devices import random_state, restore_random_state
 from groundmt.storage.checkpoints import Checkpoint
 from groundmt.storage.schemas.results import Epoch
 
 _PLATEAU_FACTOR = 0.2
+_SECONDS_BETWEEN_SAVES = 600
+"""Within an epoch. That of a pretrained model may take hours."""
 
 
 @dataclass
@@ -43,6 +47,15 @@ class History:
         """
         scores = [epoch.val_bleu for epoch in self.curve]
         return [int(np.argmax(scores[last::-1])) for last in range(len(scores))]
+
+
+class PartOfEpoch(NamedTuple):
+    """How far an epoch has got."""
+
+    batches: int = 0
+    loss: float = 0.0
+    """The sum over those batches."""
+    seconds: float = 0.0
 
 
 def learning_rate(done: float, waits: Sequence[int], settings: TrainingSettings) -> float:
@@ -75,7 +88,7 @@ class Trainer:
         self._network, self._objective, self._settings = network, objective, settings
         self._seed, self._history, self._updates, self._val = seed, History(), 0, val
         self._examples = ExampleBatcher(examples, network.feature_width, network.device)
-        self._optimizer = Optimizer(network, settings)
+        self._optimizer, self._part = Optimizer(network, settings), PartOfEpoch()
 
     def run(
         self,
@@ -84,12 +97,15 @@ class Trainer:
         report: Callable[[list[Epoch]], None] = lambda _: None,
     ) -> None:
         """Train, and leave the network with the weights for which `validate` was highest."""
-        self._resume(checkpoint)
+        dropout = self._resume(checkpoint)
         history, settings = self._history, self._settings
         report(history.curve)
         while len(history.curve) < settings.epochs and settings.patience not in history.waits:
-            number, started = len(history.curve) + 1, time.process_time()
-            loss, rate = self.train_on(self.epoch_groups())
+            number, started = len(history.curve) + 1, time.process_time() - self._part.seconds
+            groups = self.epoch_groups()
+            if self._part.batches:
+                restore_random_state(dropout, self._network.device)
+            loss, rate = self.train_on(groups, checkpoint)
             score, val_loss, weights = self._validate_average(validate)
             seconds = time.process_time() - started
             history.curve.append(Epoch(number, self._updates, rate, loss, score, seconds, val_loss))
@@ -119,23 +135,33 @@ class Trainer:
         random.shuffle(groups)
         return groups
 
-    def train_on(self, groups: Groups) -> tuple[float, float]:
-        """Make an update for each group. Returns the mean loss, and the last rate."""
+    def train_on(self, groups: Groups, checkpoint: Checkpoint | None = None) -> tuple[float, float]:
+        """Make an update for each group that is left. Returns the mean loss, and the last rate."""
         network, settings = self._optimizer.working.train(), self._settings
-        epoch, waits = len(self._history.curve), self._history.waits
-        total, rate = torch.zeros((), device=network.device), 0.0
+        epoch, waits, (first, before, seconds) = (
+            len(self._history.curve),
+            self._history.waits,
+            self._part,
+        )
+        total, rate = torch.full((), before, device=network.device), 0.0
+        started, saved = time.process_time() - seconds, time.monotonic()
         task = f"Epoch {epoch + 1} of {settings.epochs}"
         if epoch:
             task += f", val BLEU {self._history.curve[-1].val_bleu:.1f}"
         part = epoch + 1, settings.epochs
-        batches = tracked(self._examples.batches(groups), task, len(groups), part)
-        for number, batch in enumerate(batches):
+        batches = tracked(self._examples.batches(groups[first:]), task, len(groups) - first, part)
+        for number, batch in enumerate(batches, first):
+            if checkpoint and time.monotonic() - saved > _SECONDS_BETWEEN_SAVES:
+                self._part = PartOfEpoch(number, float(total), time.process_time() - started)
+                self._save(checkpoint)
+                saved = time.monotonic()
             done = (epoch + (number + 0.5) / len(groups)) / settings.epochs
             rate = learning_rate(done, waits, settings)
             loss = batch_loss(network, batch, self._objective, self._updates)
             self._optimizer.step(loss, rate)
             self._updates += 1
             total += loss.detach()
+        self._part = PartOfEpoch()
         if not total.isfinite():
             raise InputError("The loss is no longer finite. Lower `training.learning_rate`.")
         return float(total) / len(groups), rate
@@ -158,17 +184,35 @@ class Trainer:
         return -log_probability / sum(len(example.target) for example in self._val)
 
     def _save(self, checkpoint: Checkpoint) -> None:
-        history, adam = self._history, self._optimizer.adam.state_dict()
-        curve = [tuple(epoch) for epoch in history.curve]
+        history, optimizer = self._history, self._optimizer
+        # After a whole epoch these are the last of the history's, and so are stored only once.
+        weights = (
+            optimizer.weights
+            if self._part.batches or not history.curve
+            else history.last_weights[-1]
+        )
+        state = {
+            "curve": [tuple(epoch) for epoch in history.curve],
+            "weights": [weights, *history.last_weights],
+            "best": history.best_weights,
+            "adam": optimizer.adam.state_dict(),
+            "updates": self._updates,
+            "part": tuple(self._part),
+            "dropout": random_state(self._network.device) if self._part.batches else {},
+        }
         with checkpoint.saving() as file:
-            torch.save((curve, history.last_weights, history.best_weights, adam), file)
+            torch.save(state, file)
 
-    def _resume(self, checkpoint: Checkpoint) -> None:
-        if file := checkpoint.saved():
-            # The run may have begun on another device.
-            curve, last, best, adam = torch.load(file, "cpu", weights_only=True)
-            best, *last = (weights.to(self._network.device) for weights in (best, *last))
-            self._history = History([Epoch(*epoch) for epoch in curve], last, best)
-            self._updates = self._history.curve[-1].updates
-            self._optimizer.set_weights(last[-1])
-            self._optimizer.adam.load_state_dict(adam)
+    def _resume(self, checkpoint: Checkpoint) -> dict[str, Tensor]:
+        """Take up what was saved, if anything. Returns the random state of an epoch under way."""
+        if not (file := checkpoint.saved()):
+            return {}
+        # The run may have begun on another device.
+        state, device = torch.load(file, "cpu", weights_only=True), self._network.device
+        weights, *last = (each.to(device) for each in state["weights"])
+        best = state["best"].to(device) if state["curve"] else None
+        self._history = History([Epoch(*epoch) for epoch in state["curve"]], last, best)
+        self._updates, self._part = state["updates"], PartOfEpoch(*state["part"])
+        self._optimizer.set_weights(weights)
+        self._optimizer.adam.load_state_dict(state["adam"])
+        return dict(state["dropout"])

@@ -28,6 +28,8 @@ def from_pretrained(
 ) -> NeuralModel:
     """A model of transformers, by its hub name or folder, with new picture layers if any."""
     model, tokenizer = load_translator(name)
+    if card.tokenizer != "raw":
+        log.warning("%s was trained on raw text, so it will do worse on these tokens", name)
     marks = language_marks(tokenizer, model.config, (card.source, card.target), settings)
     width = model.config.hidden_size
     heads = math.gcd(card.network.heads, width)

@@ -1,7 +1,7 @@
 """The stage that tells a user what the workflow has found in the corpus."""
 
-from collections.abc import Iterator
-from itertools import groupby
+from collections.abc import Iterator, Sequence
+from itertools import groupby, product
 from pathlib import Path
 
 from groundmt.corpus.formats.header import FileLayout
@@ -61,7 +61,7 @@ def check_corpus(
     mentions: list[Path] | None = None,
     monolingual: list[Path] | None = None,
     lexicon: Path | None = None,
-    trained_on: list[str] | None = None,
+    trained_on: Sequence[str] = (),
     untranslated: list[Path] | None = None,
 ) -> None:
     """Describe the corpus, say which targets can run, and fail if the config has `mistakes`.
@@ -73,18 +73,15 @@ def check_corpus(
     listed = {name: listed[name] for name in sets if name in listed}
     surveys = {name: survey_pictures(each.image_list, each.places) for name, each in listed.items()}
     by_target = groupby(pairs, lambda path: PAIRS.about(path)["target"])
-    lines = [line for _, paths in by_target for line in _text(list(paths), trained_on or [])]
+    lines = [line for _, paths in by_target for line in _text(list(paths), trained_on)]
     lines += (note for file in files for note in read_corpus_file(*file).notes)
     if drawn:
         lines += DRAWN_SPLIT.about(drawn)["notes"]
     for path in monolingual or []:
         count = sum(1 for _ in stream_sentences(path))
         lines.append(f"Monolingual text: {count:,} lines in {path}")
-    for path in untranslated or []:
-        about = SENTENCES.about(path)
-        lines.append(
-            f"{about['split']}: {SENTENCES.size(path):,} {about['language']} lines to translate"
-        )
+    held_out = [path for path in pairs if PAIRS.about(path)["split"] in {*sets[1:]} - {*trained_on}]
+    lines += (_monolingual(path, held_out) for path in untranslated or [])
     lines += _pictures(surveys, listed, missing)
     if mentions:
         lines.append(f"Entities: {sum(map(MENTIONS.size, mentions)):,} sentences match a caption")
@@ -116,7 +113,7 @@ def _refuse_faulty_pictures(
             raise unreadable(split, problems, len(pictures), "")
 
 
-def _text(pairs: list[Path], trained_on: list[str]) -> Iterator[str]:
+def _text(pairs: list[Path], trained_on: Sequence[str]) -> Iterator[str]:
     """Describe the sets of one language pair."""
     about, languages = PAIRS.about(pairs[0]), languages_of(pairs[0])
     sets = {PAIRS.about(path)["split"]: PAIRS.read(path) for path in pairs}
@@ -152,6 +149,20 @@ def _text(pairs: list[Path], trained_on: list[str]) -> Iterator[str]:
             f"  Full stops touch the words before them in {', '.join(raw)}. If this text is raw, "
             "set `tokenizer: raw`."
         )
+
+
+def _monolingual(sentences: Path, held_out: list[Path]) -> str:
+    """Describe a set that a system will translate."""
+    about, rows = SENTENCES.about(sentences), SENTENCES.read(sentences)
+    known = {
+        tuple(getattr(pair, side))
+        for path, side in product(held_out, ("source", "target"))
+        if PAIRS.about(path)[side] == about["language"]
+        for pair in PAIRS.read(path)
+    }
+    seen = sum(tuple(row.tokens) in known for row in rows)
+    size = f"{len(rows):,} lines of {about['language']} to translate"
+    return f"{about['split']}: {size}, of which {seen:,} are also in val or a test set"
 
 
 def _sample(rows: list[Pair], languages: Languages) -> Iterator[str]:
