@@ -71,6 +71,11 @@ def test_one_system_is_an_ensemble_of_its_seeds(seeds, members):
     assert (system.members(), system.has_seeds()) == ([("ovc_t", n) for n in members], False)
 
 
+def test_an_ensemble_of_stored_models_has_no_seeds_to_vary():
+    assert not with_row("{ensemble: [last_year, last_year]}").resolved_systems["a"].has_seeds()
+    assert with_row("{ensemble: [last_year, ovc_t]}").resolved_systems["a"].has_seeds()
+
+
 def test_the_parts_of_a_backward_system_are_backward_too():
     systems = config("corpora: {mine: {sets: {back: {translated_by: joined_t}}}}").resolved_systems
     assert list(systems["joined_t~backwards"].parts()) == ["btg~backwards", "ovc_t~backwards"]

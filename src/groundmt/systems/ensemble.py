@@ -20,16 +20,20 @@ class EnsembleSystem(SystemSettings):
     """The neural systems to [combine](building.md#ensembles), or one system for all its seeds."""
     search: SearchSettings = SearchSettings()
 
+    @property
+    def _is_of_seeds(self) -> bool:
+        return len(self.part_names()) == 1
+
     def members(self) -> list[tuple[str, int | str]]:
         """Each member's system and seed. Several systems have the ensemble's own."""
         names = [name for _, name in self.part_names()]
-        if self.has_seeds():
+        if not self._is_of_seeds:
             return [(name, "{seed}") for name in names]
         return [(name, seed) for name in names for seed in self._context.seeds]
 
     def member_names(self) -> list[str]:
         """The same, for a reader."""
-        return [name if self.has_seeds() else f"{name} seed {n}" for name, n in self.members()]
+        return [f"{name} seed {n}" if self._is_of_seeds else name for name, n in self.members()]
 
     def description(self) -> str:
         """Its members."""
@@ -73,13 +77,13 @@ class EnsembleSystem(SystemSettings):
         return self.search
 
     def has_seeds(self) -> bool:
-        """The seeds of one system make one ensemble."""
-        return len(self.part_names()) > 1
+        """The seeds of one system make one ensemble, and so do stored models."""
+        return not self._is_of_seeds and any(part.has_seeds() for part in self._parts.values())
 
     def problem(self) -> str | None:
         """What the config shows of members that do not fit. Their subwords show only later."""
         parts = self._parts.values()
-        if len(self.members()) < 2 or not (self.has_seeds() or all(p.has_seeds() for p in parts)):
+        if len(self.members()) < 2 or (self._is_of_seeds and not all(p.has_seeds() for p in parts)):
             return "an ensemble needs several systems, or one with several `seeds`"
         if len(seen := {part.regions() for part in parts if part.sees_pictures()}) > 1:
             return f"its members see different `regions` ({', '.join(sorted(seen))})"

@@ -125,7 +125,7 @@ class NeuralSystem(TrainedSystem):
             parts.append("less those estimated to be irrelevant (hard masking)")
         if terms := [term.title or name for name, term in self.objective.terms().items()]:
             parts.append(f"trained with {' and '.join(terms)}")
-        if self.fine_tuning.lora_rank and origin:
+        if self.fine_tuning.lora_rank and self.pretrained:
             parts.append(f"through LoRA of rank {self.fine_tuning.lora_rank}")
         if self.train_on:
             parts.append(f"on {self.mixture()}")

@@ -138,11 +138,8 @@ class Trainer:
     def train_on(self, groups: Groups, checkpoint: Checkpoint | None = None) -> tuple[float, float]:
         """Make an update for each group that is left. Returns the mean loss, and the last rate."""
         network, settings = self._optimizer.working.train(), self._settings
-        epoch, waits, (first, before, seconds) = (
-            len(self._history.curve),
-            self._history.waits,
-            self._part,
-        )
+        epoch, waits = len(self._history.curve), self._history.waits
+        first, before, seconds = self._part
         total, rate = torch.full((), before, device=network.device), 0.0
         started, saved = time.process_time() - seconds, time.monotonic()
         task = f"Epoch {epoch + 1} of {settings.epochs}"
@@ -185,15 +182,9 @@ class Trainer:
 
     def _save(self, checkpoint: Checkpoint) -> None:
         history, optimizer = self._history, self._optimizer
-        # After a whole epoch these are the last of the history's, and so are stored only once.
-        weights = (
-            optimizer.weights
-            if self._part.batches or not history.curve
-            else history.last_weights[-1]
-        )
         state = {
             "curve": [tuple(epoch) for epoch in history.curve],
-            "weights": [weights, *history.last_weights],
+            "weights": [optimizer.weights, *history.last_weights],
             "best": history.best_weights,
             "adam": optimizer.adam.state_dict(),
             "updates": self._updates,

@@ -29,7 +29,7 @@ def from_pretrained(
     """A model of transformers, by its hub name or folder, with new picture layers if any."""
     model, tokenizer = load_translator(name)
     if card.tokenizer != "raw":
-        log.warning("%s was trained on raw text, so it will do worse on these tokens", name)
+        log.warning("%s was trained on raw text, and is given tokens. Try `tokenizer: raw`", name)
     marks = language_marks(tokenizer, model.config, (card.source, card.target), settings)
     width = model.config.hidden_size
     heads = math.gcd(card.network.heads, width)

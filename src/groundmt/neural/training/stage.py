@@ -115,6 +115,8 @@ def train_network(
     torch.manual_seed(seed)
     if start:
         system = origin.from_finished(card, start, fusion_code, pretrained)
+        if fine_tuning.lora_rank and not system.card.pretrained:
+            log.warning("LoRA is only for pretrained models, so all weights will be trained")
     elif pretrained:
         system = origin.from_pretrained(card, pretrained, fine_tuning, fusion_code)
     else:
