@@ -56,7 +56,7 @@ def test_conda_is_made_to_take_the_cuda_build_of_the_same_environment(name, buil
 
     def packages(device):
         file = PROJECT / "rules" / conda_environment(name, device)
-        return set(yaml.safe_load(file.read_text())["dependencies"])
+        return set(map(str, yaml.safe_load(file.read_text())["dependencies"]))
 
     plain = packages("auto")
     assert not os.environ

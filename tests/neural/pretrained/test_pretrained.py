@@ -8,18 +8,19 @@ import pytest
 import torch
 import transformers
 from helpers import write
-from neural.pretrained.families import FAMILIES, SENTENCES, ours, saved
+from neural.pretrained.families import FAMILIES, SENTENCES, card, ours, saved
 
 import groundmt
 from groundmt.corpus.text.processor import TextProcessor
 from groundmt.neural.batches import Example, ExampleBatcher, Source, share_among_subwords
 from groundmt.neural.model import NeuralModel
 from groundmt.neural.objectives import ObjectiveSettings
-from groundmt.neural.pretrained.languages import _code_of
+from groundmt.neural.pretrained.languages import _code_of, code_ids
 from groundmt.neural.search import forced_scores, search
 from groundmt.neural.settings import FineTuningSettings, SearchSettings, TrainingSettings
 from groundmt.neural.subwords import END, FIRST_WORD
 from groundmt.neural.training.loop import Trainer
+from groundmt.neural.training.origin import from_pretrained
 from groundmt.storage.checkpoints import Checkpoint
 from groundmt.vision.store import BLANK
 
@@ -212,7 +213,19 @@ def test_a_resumed_training_ends_like_an_unbroken_one(marian, tmp_path, fine_tun
     ],
 )
 def test_a_language_finds_its_code_among_nllbs(language, code):
-    assert _code_of(language, transformers.NllbTokenizer().all_special_tokens, "") == code
+    assert _code_of(language, code_ids(transformers.NllbTokenizer()), "") == code
+
+
+@pytest.mark.parametrize("name", ["m2m100", "nllb", "mbart", "mbart50"])
+def test_another_source_language_gets_the_ids_that_the_tokeniser_would_give(name, tmp_path):
+    folder, (tokenizer, *_) = tmp_path, saved(name, tmp_path)
+    model = from_pretrained(
+        card().model_copy(update={"source": "fr"}), str(folder), FineTuningSettings(), None
+    )
+    tokenizer.src_lang = code = model.card.pretrained.marks.codes[0]
+    assert code in ("fr", "fra_Latn", "fr_XX")
+    ids = torch.tensor(model.subwords.encode(["red", "dog"], "source"))
+    assert model.network.their_ids(ids).tolist() == tokenizer("red dog").input_ids
 
 
 def test_what_cannot_work_is_refused_with_its_fix(marian, tmp_path):

@@ -24,16 +24,26 @@ def language_marks(
 ) -> LanguageMarks:
     """The marks that the settings give, or else those that the model has for these languages."""
     prefix = _prefix(tokenizer, config, *languages) if settings.prefix is None else settings.prefix
-    if not hasattr(tokenizer, "src_lang"):
+    if not (known := list(code_ids(tokenizer))):
         if settings.language_codes:
             raise InputError("This model takes no `fine_tuning.language_codes`. Try `prefix`.")
         return LanguageMarks(prefix=prefix)
-    known = list(getattr(tokenizer, "lang_code_to_id", None) or tokenizer.all_special_tokens)
     given = settings.language_codes
     if unknown := [code for code in given or () if code not in known]:
         raise InputError(f"The model has no language '{unknown[0]}'. It has {first_few(known)}.")
     source, target = given or (_code_of(each, known, "language_codes") for each in languages)
     return LanguageMarks(prefix=prefix, codes=(source, target))
+
+
+def code_ids(tokenizer: Any) -> dict[str, int]:
+    """The id of each language code, if the tokeniser puts one with every sentence.
+
+    Some versions of transformers open NLLB's and mBART's as plain tokenisers, with no `src_lang`.
+    """
+    if not {*tokenizer("").input_ids} - {tokenizer.bos_token_id, tokenizer.eos_token_id}:
+        return {}
+    known = getattr(tokenizer, "lang_code_to_id", None) or tokenizer.get_added_vocab()
+    return {code: id for code, id in known.items() if not code.startswith("<")}
 
 
 def _prefix(tokenizer: Any, config: Any, source: str, target: str) -> str:
@@ -58,7 +68,6 @@ def _code_of(language: str, codes: Iterable[str], key: str) -> str:
     """The one code for a language, such as "de_DE", "deu_Latn" or ">>deu<<" for "de"."""
     wanted = _language(language)
     found = [code for code in codes if _language(code.strip("<>")).language == wanted.language]
-    found = [code for code in found if code.startswith(">>") or not code.startswith("<")]
     if len(found) > 1:
         found = [code for code in found if _language(code.strip("<>")).script == wanted.script]
     if len(found) != 1:

@@ -37,9 +37,9 @@ class PretrainedNetwork(FusingNetwork):
         self._pad, self._end = tokenizer.pad_token_id, tokenizer.eos_token_id
         generation = model.generation_config
         # The first mBART starts from the target's code, and the later models after their start.
-        starts_from_code = type(tokenizer).__name__ == "MBartTokenizer"
+        starts_from_code = subwords.ends_with_code and model.config.model_type == "mbart"
         start = [] if starts_from_code else [generation.decoder_start_token_id]
-        self._first_words = [*start, *subwords.target_marks()]
+        self._first_words = [*start, *subwords.target_marks]
         self.longest = subwords.longest and subwords.longest - len(self._first_words)
         banned = [ids[0] for ids in generation.bad_words_ids or () if len(ids) == 1]
         banned += generation.suppress_tokens or ()

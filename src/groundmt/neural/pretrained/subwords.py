@@ -16,7 +16,7 @@ from groundmt.corpus.text.processor import Side, TextProcessor
 from groundmt.corpus.text.raw import JOINER
 from groundmt.corpus.text.tokenizers import splitter
 from groundmt.corpus.text.tokens import MASKS, detokenize, is_mask, to_text
-from groundmt.neural.pretrained.languages import LanguageMarks
+from groundmt.neural.pretrained.languages import LanguageMarks, code_ids
 from groundmt.neural.subwords import END, FIRST_WORD, MASK_IDS, SubwordCodec
 from groundmt.runtime import InputError
 from groundmt.storage.files import normalized
@@ -32,32 +32,26 @@ class PretrainedSubwords(SubwordCodec):
         self, tokenizer: Any, config: Any, marks: LanguageMarks, languages: Languages
     ) -> None:
         self.tokenizer, self._marks = tokenizer, marks
-        if marks.codes:
-            tokenizer.src_lang, tokenizer.tgt_lang = marks.codes
         self.unknown = FIRST_WORD + tokenizer.unk_token_id
         self.longest: int | None = getattr(config, "max_position_embeddings", None)
         self._processors = {side: TextProcessor.of(languages, side) for side in _SIDES}
         self._special = set(tokenizer.all_special_ids)
-        # An empty sentence is its language's code, if it has one, before or after its end.
         framed = tokenizer(marks.prefix.strip()).input_ids
+        self.target_marks = [id for id in tokenizer("").input_ids if id != tokenizer.eos_token_id]
+        """The model's own ids that a translation begins with."""
+        if marks.codes:  # The tokeniser has put the code of some language before or after the end.
+            source, target = (code_ids(tokenizer)[code] for code in marks.codes)
+            framed = [source if id in self.target_marks else id for id in framed]
+            self.target_marks = [target]
         end = framed.index(tokenizer.eos_token_id)
-        before, after = (
-            [FIRST_WORD + id for id in ids] for ids in (framed[:end], framed[end + 1 :])
-        )
-        self._before, self._after = (
-            {"source": before, "target": []},
-            {"source": after, "target": []},
-        )
+        self._before = {"source": [FIRST_WORD + id for id in framed[:end]], "target": []}
+        self._after = {"source": [FIRST_WORD + id for id in framed[end + 1 :]], "target": []}
+        self.ends_with_code = bool(self._after["source"])
 
     @property
     def identity(self) -> object:
         """All that decides the ids of a sentence."""
         return self.tokenizer.get_vocab(), self._marks
-
-    def target_marks(self) -> list[int]:
-        """The model's own ids that stand with every target, beside its end."""
-        framed = self.tokenizer(text_target="").input_ids
-        return [id for id in framed if id != self.tokenizer.eos_token_id]
 
     def names_of_masks(self) -> list[list[int]]:
         """The model's own ids of each mask's name, such as "people"."""
@@ -120,7 +114,8 @@ class PretrainedSubwords(SubwordCodec):
 
     def _pieces(self, text: str, side: Side) -> list[int]:
         """A user's "</s>" stays text, and ends no sentence."""
-        given = {"text" if side == "source" else "text_target": text}
+        # Marian has a model of its own for the target. One with codes would want its language.
+        given = {"text" if side == "source" or self._marks.codes else "text_target": text}
         ids = self.tokenizer(**given, add_special_tokens=False, split_special_tokens=True).input_ids
         return [self.tokenizer.unk_token_id if id in self._special else id for id in ids]
 
