@@ -65,9 +65,10 @@ def test_an_ensemble_gives_each_word_its_members_mean_probability():
         assert score == pytest.approx(sum(map(math.log, means)), abs=1e-4)
 
 
-def test_an_ensembles_folder_opens_like_any_other(tmp_path):
-    stored(tmp_path / "one")
-    combined(tmp_path / "twice", tmp_path / "one", tmp_path / "one")
+def test_an_ensembles_folder_opens_like_any_other_and_may_hold_an_older_model(tmp_path):
+    stored(tmp_path / "old", changes={"text_rules": 1})
+    from_finished(card(), tmp_path / "old", None, None).save(tmp_path / "one")
+    combined(tmp_path / "twice", tmp_path / "one", tmp_path / "old")
     combined(tmp_path / "nested", tmp_path / "twice", tmp_path / "one")
     expected = groundmt.load(tmp_path / "one", beam=2).translate(SENTENCES)
     assert groundmt.load(tmp_path / "nested", beam=2).translate(SENTENCES) == expected
@@ -77,7 +78,8 @@ def test_an_ensembles_folder_opens_like_any_other(tmp_path):
     ("other", "reason"),
     [
         ({"size": 45}, "their subwords differ.*start_from"),
-        ({"changes": {"target": "fr"}}, "differ in `target`"),
+        ({"changes": {"target": "fr"}}, "for en-de and en-fr"),
+        ({"changes": {"tokenizer": "raw"}}, "tokenisers are pretokenized and raw"),
         ({"width": 6, "changes": {"hard_masking": HardMasking(model="", gamma=0)}}, "hard masking"),
     ],
 )

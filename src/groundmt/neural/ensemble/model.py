@@ -59,9 +59,10 @@ def require_combinable(members: list[tuple[str, SubwordModel]]) -> None:
 
 def _differences(one: SubwordModel, other: SubwordModel) -> Iterator[str]:
     ours, theirs = one.card, other.card
-    for key in ("source", "target", "tokenizer", "text_rules", "casing", "degradation"):
-        if getattr(ours, key) != getattr(theirs, key):
-            yield f"they read text differently, since they differ in `{key}`."
+    if (ours.source, ours.target) != (theirs.source, theirs.target):
+        yield f"they are for {ours.source}-{ours.target} and {theirs.source}-{theirs.target}."
+    if (ours.tokenizer == "raw") != (theirs.tokenizer == "raw"):
+        yield f"their tokenisers are {ours.tokenizer} and {theirs.tokenizer}."
     if one.subwords.identity != other.subwords.identity:
         yield (
             "their subwords differ, so they predict different things. Give them the same training "
