@@ -113,6 +113,7 @@ rule import_model:
         **stage(
             "systems.importing:import_model",
             revision=1,
+            kind=lambda w: plan.system(w).stored_kind,
             trust_code=lambda w: plan.system(w).trust_code,
         ),
     shell:

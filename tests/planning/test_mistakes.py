@@ -138,3 +138,16 @@ def test_check_fails_on_a_mistake_and_a_run_warns_first_and_last(tmp_path):
 def test_a_config_that_cannot_be_read_gets_a_message(tmp_path, command, text, options, message):
     write(tmp_path / "config.yaml", text)
     assert_refused(groundmt(command, "--directory", tmp_path, *options), message)
+
+
+@pytest.mark.parametrize(
+    ("system", "key"),
+    [
+        ("{start_from: ovc_t, network: {hidden: 64}}", "network.hidden"),
+        ("{pretrained: t5, sweep: {network.state_dropout: [0.1]}}", "network.state_dropout"),
+        ("{fine_tuning: {lora_rank: 4}}", "fine_tuning.lora_rank"),
+    ],
+)
+def test_a_setting_that_the_start_of_a_training_leaves_idle(mistakes, system, key):
+    (found,) = mistakes(f"systems: {{a: {system}}}")
+    assert f"`{key}` has no effect" in found

@@ -38,12 +38,19 @@ def test_one_that_does_not_fit_is_refused(tmp_path, name, corpus, message):
     assert not (tmp_path / "model").exists()
 
 
+def test_one_that_the_plan_could_not_read_is_refused(tmp_path):
+    with pytest.raises(groundmt.InputError, match="was not there when the run was planned"):
+        import_model(STORED / "ovc-1", pairs(tmp_path), tmp_path / "model", False, kind="")
+
+
 def test_its_code_needs_trust_and_its_objects_must_be_the_corpuss(tmp_path):
     given = shutil.copytree(STORED / "joined-3", tmp_path / "given")
     arguments = given, pairs(tmp_path), tmp_path / "model"
     write(given / "ovc/fusion.py", "")
+    (given / "ovc").symlink_to((given / "ovc").rename(tmp_path / "elsewhere"))
     with pytest.raises(groundmt.InputError, match="trust_code: true"):
         import_model(*arguments, False)
+    assert not (tmp_path / "model").exists()
     OBJECTS.write(tmp_path / "objects", [], extractor=Extractor(name="other", objects=20))
     with pytest.raises(groundmt.InputError, match="made with another name"):
         import_model(*arguments, True, [tmp_path / "objects"])

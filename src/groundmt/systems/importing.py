@@ -15,10 +15,23 @@ _READS_AND_WRITES = {("raw", "moses"), ("moses", "pretokenized"), ("pretokenized
 
 
 def import_model(
-    given: Path, pairs: Path, model: Path, trust_code: bool, objects: list[Path] | None = None
+    given: Path,
+    pairs: Path,
+    model: Path,
+    trust_code: bool,
+    objects: list[Path] | None = None,
+    kind: str | None = None,
 ) -> None:
-    """Copy a folder, if its model fits the corpus's `pairs` and their `objects`."""
+    """Copy a folder, if its model fits the corpus's `pairs` and their `objects`.
+
+    `kind` is what the plan took it for, which has decided what its other jobs are given.
+    """
     cards, corpus = read_cards(given), languages_of(pairs)
+    if kind is not None and kind != cards[0].get("kind"):
+        raise InputError(
+            f"{given} was not there when the run was planned, or is of another kind than the "
+            "system's other folders. If this run has made it, give the same command again."
+        )
     own = Languages.among(cards[0].items(), given)
     if (own.source, own.target) != (corpus.source, corpus.target):
         raise InputError(
@@ -30,11 +43,6 @@ def import_model(
             f"{given} has the tokeniser {own.tokenizer} and the corpus has {corpus.tokenizer}, so "
             "their text cannot be compared. Raw files with `tokenizer: moses` suit most models."
         )
-    if not trust_code and any(given.rglob(FUSION_FILE)):
-        raise InputError(
-            f"This would run the {FUSION_FILE} in {given}. If you trust it, give the system "
-            "`trust_code: true`."
-        )
     for card in (card for card in cards if card.get("extractor")):
         extractor = Extractor.parse(card["extractor"], given)
         if objects and (keys := extractor.differences(extractor_of(objects[0]))):
@@ -44,3 +52,9 @@ def import_model(
             )
     with written_atomically(model) as new:
         shutil.copytree(given, new, copy_function=shutil.copyfile)
+        # In the copy, no link can hide the file.
+        if not trust_code and any(new.rglob(FUSION_FILE)):
+            raise InputError(
+                f"This would run the {FUSION_FILE} in {given}. If you trust it, give the system "
+                "`trust_code: true`."
+            )

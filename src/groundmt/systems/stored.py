@@ -42,7 +42,8 @@ class StoredSystem(SystemSettings):
         return [{}]
 
     @property
-    def _kind(self) -> str:
+    def stored_kind(self) -> str:
+        """The kind of model in its folder; empty if that could not be read."""
         return str(self._cards[0].get("kind", ""))
 
     @classmethod
@@ -52,11 +53,11 @@ class StoredSystem(SystemSettings):
 
     def description(self) -> str:
         """Where its folder is."""
-        return f"The stored model {self.model}, of the kind {self._kind}."
+        return f"The stored model {self.model}, of the kind {self.stored_kind}."
 
     def can_be(self, role: str) -> bool:
         """As its folder can. One that cannot be read is refused later, with the cause."""
-        return self._kind in ("", role) or (self._kind, role) == ("ensemble", "ovc")
+        return self.stored_kind in ("", role) or (self.stored_kind, role) == ("ensemble", "ovc")
 
     def completed(self) -> Self:
         """A model that was trained on a degraded source is given one."""
@@ -74,16 +75,18 @@ class StoredSystem(SystemSettings):
 
     def runs_network(self) -> bool:
         """All kinds but the phrase-based one do."""
-        return self._kind != "btg"
+        return self.stored_kind != "btg"
 
     def search_settings(self) -> Settings:
         """Those of its kind. A joined system has none."""
         by_kind = {"btg": self.pruning, "joined": Settings()}
-        return by_kind.get(self._kind, self.search)
+        return by_kind.get(self.stored_kind, self.search)
 
     def derivation_grammar(self) -> GrammarSettings | None:
         """That of a phrase-based model."""
-        return GrammarSettings.parse(self._cards[0]["grammar"]) if self._kind == "btg" else None
+        return (
+            GrammarSettings.parse(self._cards[0]["grammar"]) if self.stored_kind == "btg" else None
+        )
 
     def has_seeds(self) -> bool:
         """Only if its folders are named by seed."""
