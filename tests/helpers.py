@@ -18,6 +18,10 @@ from groundmt.storage.schemas.text import PAIRS, Pair
 
 PROJECT = Path(__file__).parents[1]
 GROUNDMT = Path(sys.executable).with_name("groundmt")
+CIPHER_WORDS = [
+    *("red", "big", "old", "dog", "cat", "man"),
+    *("sees", "likes", "bites", "near", "under", "today"),
+]
 
 
 def pairs_of(sources, targets, split="train", images=None):
@@ -39,22 +43,8 @@ def write_pairs(path, rows):
 def write_cipher(folder, sizes, seed=0):
     """Parallel files of a language that spells each word backwards, and swaps the first two."""
     random = Random(seed)
-    words = [
-        "red",
-        "big",
-        "old",
-        "dog",
-        "cat",
-        "man",
-        "sees",
-        "likes",
-        "bites",
-        "near",
-        "under",
-        "today",
-    ]
     for split, size in sizes.items():
-        sources = [random.sample(words, random.randint(3, 6)) for _ in range(size)]
+        sources = [random.sample(CIPHER_WORDS, random.randint(3, 6)) for _ in range(size)]
         targets = [[word[::-1] for word in (b, a, *rest)] for a, b, *rest in sources]
         for lang, sentences in (("en", sources), ("de", targets)):
             write(folder / f"{split}.{lang}", "".join(" ".join(s) + "\n" for s in sentences))

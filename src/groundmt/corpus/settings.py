@@ -260,8 +260,10 @@ class CorpusSettings(SetFiles):
     def _check_splits(self) -> Self:
         if self.train in (self.val, *self.tests):
             raise ValueError("the training split cannot also be val or a test")
-        for split in self.teachers.keys() & {*self.splits}:
-            raise ValueError(f"the monolingual set '{split}' can be used only through `train_on`")
+        if misused := [split for split in self.splits if split in self.teachers]:
+            raise ValueError(
+                f"the monolingual set '{misused[0]}' can be used only through `train_on`"
+            )
         for split in self.split_off:
             if split not in self.splits[1:]:
                 raise ValueError(unknown("val or test split", split, self.splits[1:]))

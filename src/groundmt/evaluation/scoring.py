@@ -41,15 +41,19 @@ class ScoredSet:
         # Raw text is scored against its files as they stand, and other text against its tokens.
         self.references, self.tokenize = references_of(self.pairs), "none"
         if raw_references:
-            texts = [[normalized(line) for line in read_lines(file)] for file in raw_references]
-            self.references = [[text[line_of(p.id) - 1] for text in texts] for p in self.pairs]
+            texts = map(self._own_lines, raw_references)
+            self.references = list(map(list, zip(*texts, strict=True)))
             self.tokenize = language_of(cell.target).bleu_tokenizer
 
     def sources(self) -> list[str]:
         """Each pair's source, written as its references are."""
         if "raw_source" not in self.files:
             return [to_text(pair.source) for pair in self.pairs]
-        lines = read_lines(self.files["raw_source"])
+        return self._own_lines(self.files["raw_source"])
+
+    def _own_lines(self, file: Path) -> list[str]:
+        """Each pair's line of one of the set's files."""
+        lines = read_lines(file)
         return [normalized(lines[line_of(pair.id) - 1]) for pair in self.pairs]
 
     def runs(self, name: str = "outputs") -> list[list[str]]:

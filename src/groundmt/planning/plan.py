@@ -6,7 +6,7 @@ from pathlib import Path
 
 from groundmt.corpus.locations import CorpusLocations
 from groundmt.corpus.mixtures.mixture import Mixture
-from groundmt.evaluation.metrics import METRICS, metric_named
+from groundmt.evaluation.metrics import metric_named
 from groundmt.evaluation.metrics.base import Metric
 from groundmt.planning.config import Config
 from groundmt.planning.object_plan import ObjectPlan
@@ -170,8 +170,7 @@ class Plan:
 
     def metrics(self, decodes: bool) -> str:
         """A wildcard's pattern for the metrics that need a compute node, or for the others."""
-        names = {*METRICS, *(name for t in self.corpus.tables.values() for name in t.metrics)}
-        return any_of(name for name in sorted(names) if metric_named(name).decodes == decodes)
+        return any_of(n for n in self.corpus.all_metrics if metric_named(n).decodes == decodes)
 
     def metric(self, wildcards: Wildcards) -> Metric:
         """The job's metric, with its settings."""

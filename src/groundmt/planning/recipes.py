@@ -135,6 +135,13 @@ class Corpus(corpus.CorpusSettings, Recipe):
     """Where a corpus's files are. Paths are relative to `data`."""
 
     @property
+    def all_metrics(self) -> list[str]:
+        """Our metrics, and those of the user's own that its tables have."""
+        return sorted(
+            {*METRICS, *(name for table in self.tables.values() for name in table.metrics)}
+        )
+
+    @property
     def all_targets(self) -> list[str]:
         """The target languages of the corpus, and of all its tables."""
         of_tables = (each for table in self.tables.values() for each in table.targets or ())

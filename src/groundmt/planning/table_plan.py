@@ -10,7 +10,7 @@ from groundmt.planning.checking.systems import needed_systems
 from groundmt.planning.plan import Plan
 from groundmt.planning.recipes import Table
 from groundmt.reporting.layout import TableLayout, TableRow
-from groundmt.storage.paths import Inputs, Wildcards, files_in, in_path
+from groundmt.storage.paths import Inputs, Wildcards, files_in, fill, in_path
 from groundmt.systems import KINDS
 from groundmt.systems.base import SystemSettings
 from groundmt.vision.detectors import DETECTORS
@@ -31,13 +31,16 @@ class TablePlan:
         planned = {
             "title": f"{name} on {plan.name}",
             "source": corpus.source,
-            "targets": corpus.targets or table.targets or plan.targets,
+            "targets": self._targets(table),
             "rows": [self._row(system, table) for system in table.systems],
             "sets": table.sets_in(corpus),
             "val": corpus.val,
             "notes": [*table.notes, *self._notes(name)],
         }
         return TableLayout.among([*table, *planned.items()])
+
+    def _targets(self, table: Table) -> tuple[str, ...]:
+        return self.plan.corpus.targets or table.targets or self.plan.targets
 
     def systems(self, name: str) -> dict[str, SystemSettings]:
         """A table's systems, and all that they need, by name."""
@@ -48,13 +51,12 @@ class TablePlan:
 
     def mixtures(self, name: str) -> dict[str, list[str]]:
         """The pairs that a table's systems have chosen to train on, each with those systems."""
-        users = defaultdict(list)
+        users, targets = defaultdict(list), self._targets(self.plan.corpus.tables[name])
         for key, system in self.systems(name).items():
             if (mixture := system.mixture()) and not mixture.backwards:
-                for target in self.layout(name).targets:
-                    users[self.plan.paths.pairs.format(target=target, split=mixture.name)].append(
-                        key
-                    )
+                pairs = fill(self.plan.paths.pairs, split=mixture.name)
+                for target in targets:
+                    users[fill(pairs, target=target)].append(key)
         return dict(users)
 
     def built_from(self, name: str) -> list[str]:

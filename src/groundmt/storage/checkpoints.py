@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from groundmt.runtime import log
-from groundmt.storage.digests import digest_of_file
+from groundmt.storage.digests import digest_of_file, files_under
 from groundmt.storage.files import remove_leftovers, written_atomically
 
 
@@ -16,8 +16,8 @@ def fingerprint(inputs: Iterable[Path], settings: str) -> str:
     """A digest of the settings and of the content of every input file or folder."""
     digest = hashlib.sha256(settings.encode())
     for path in inputs:
-        for file in sorted(filter(Path.is_file, path.rglob("*"))) if path.is_dir() else [path]:
-            digest.update(bytes.fromhex(digest_of_file(file)))
+        for file in files_under(str(path)):
+            digest.update(bytes.fromhex(digest_of_file(Path(file))))
     return digest.hexdigest()
 
 

@@ -8,6 +8,7 @@ import json
 
 import torch
 import transformers as hf
+from helpers import CIPHER_WORDS
 from sentencepiece import SentencePieceProcessor, SentencePieceTrainer
 
 from groundmt.neural.model import NeuralCard
@@ -15,22 +16,7 @@ from groundmt.neural.settings import FineTuningSettings, NetworkSettings
 from groundmt.neural.training.origin import from_pretrained
 from groundmt.vision.extractor import Extractor
 
-WORDS = [
-    "red",
-    "big",
-    "old",
-    "dog",
-    "cat",
-    "man",
-    "sees",
-    "likes",
-    "bites",
-    "near",
-    "under",
-    "today",
-    "people",
-    "color",
-]
+WORDS = [*CIPHER_WORDS, "people", "color"]
 SENTENCES = ["red dog sees cat", "man", "old cat bites big man near dog today", "dog likes dog"]
 LETTERS = sorted({*"".join(WORDS)})
 PIECES = ["▁", *LETTERS, *(f"▁{word}" for word in WORDS[:6])]

@@ -53,7 +53,7 @@ def combine_models(
 def require_combinable(members: list[tuple[str, SubwordModel]]) -> None:
     """Refuse members that cannot share one search, with the reason."""
     for (name, one), (other_name, other) in combinations(members, 2):
-        for reason in _differences(one, other):
+        if reason := next(_differences(one, other), None):
             raise InputError(f"{name} and {other_name} cannot be in one ensemble: {reason}")
 
 

@@ -6,6 +6,7 @@ losses and the search need not know whose subwords they have.
 
 from collections.abc import Iterator, Sequence
 from difflib import SequenceMatcher
+from functools import cached_property
 from itertools import groupby
 from pathlib import Path
 from typing import Any
@@ -48,7 +49,7 @@ class PretrainedSubwords(SubwordCodec):
         self._after = {"source": [FIRST_WORD + id for id in framed[end + 1 :]], "target": []}
         self.ends_with_code = bool(self._after["source"])
 
-    @property
+    @cached_property
     def identity(self) -> object:
         """All that decides the ids of a sentence."""
         return self.tokenizer.get_vocab(), self._marks
@@ -59,7 +60,7 @@ class PretrainedSubwords(SubwordCodec):
 
     def encode(self, tokens: Sequence[str], side: Side = "target") -> list[int]:
         """The sentence's subwords, with END and a source's marks."""
-        ids = [id for _, some, _ in self._runs(tokens, side) for id in some]
+        ids = [id for _, some in self._runs(tokens, side) for id in some]
         ids = [*self._before[side], *ids, END, *self._after[side]]
         if self.longest and len(ids) + (side == "target") > self.longest:
             raise InputError(
@@ -71,7 +72,9 @@ class PretrainedSubwords(SubwordCodec):
     def places(self, tokens: Sequence[str], side: Side = "target") -> list[range]:
         """Where each token's subwords are. Two tokens may share one, as in `."`."""
         start, found = len(self._before[side]), []
-        for words, ids, pieces in self._runs(tokens, side):
+        for run, ids in self._runs(tokens, side):
+            words = [to_text([token.strip(JOINER)]).strip() for token in run]
+            pieces = words if is_mask(run[0]) else self._spellings(ids)
             found += [range(start + r.start, start + r.stop) for r in _overlaps(words, pieces)]
             start += len(ids)
         return found
@@ -91,26 +94,23 @@ class PretrainedSubwords(SubwordCodec):
         """Write the tokeniser's files, as transformers reads them."""
         self.tokenizer.save_pretrained(folder)
 
-    def _runs(
-        self, tokens: Sequence[str], side: Side
-    ) -> Iterator[tuple[list[str], list[int], list[str]]]:
-        """For each run of words or of masks: its tokens' text, its ids, and their text."""
+    def _runs(self, tokens: Sequence[str], side: Side) -> Iterator[tuple[list[str], list[int]]]:
+        """Each run of words or of masks, with its ids."""
         processor = self._processors[side]
         for are_masks, group in groupby(processor.truecaser.capitalized(tokens), is_mask):
             run = list(group)
             if are_masks:
-                yield run, [MASK_IDS[mask] for mask in run], run
+                yield run, [MASK_IDS[mask] for mask in run]
                 continue
             is_raw = processor.tokenizer == "raw"
-            ids = self._pieces(
-                detokenize(run, processor.language) if is_raw else to_text(run), side
-            )
-            pieces = zip(ids, self.tokenizer.convert_ids_to_tokens(ids), strict=True)
-            yield (
-                [to_text([token.strip(JOINER)]).strip() for token in run],
-                [FIRST_WORD + id for id in ids],
-                ["\ufffd" if id in self._special else piece.lstrip("▁Ġ") for id, piece in pieces],
-            )
+            text = detokenize(run, processor.language) if is_raw else to_text(run)
+            yield run, [FIRST_WORD + id for id in self._pieces(text, side)]
+
+    def _spellings(self, ids: list[int]) -> list[str]:
+        """The characters of each subword, with one for an unknown piece."""
+        pieces = self.tokenizer.convert_ids_to_tokens([id - FIRST_WORD for id in ids])
+        both = zip(ids, pieces, strict=True)
+        return ["\ufffd" if id == self.unknown else piece.lstrip("▁Ġ") for id, piece in both]
 
     def _pieces(self, text: str, side: Side) -> list[int]:
         """A user's "</s>" stays text, and ends no sentence."""

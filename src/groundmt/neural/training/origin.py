@@ -13,7 +13,7 @@ from groundmt.runtime.pretrained import load_translator, revision_of
 from groundmt.storage.model_folder import read_card
 from groundmt.storage.schemas.text import Pair
 
-_PICTURE_KEYS = "regions", "fusion", "heads", "residual", "standardize_features"
+_PICTURE_KEYS = "regions", "fusion", "residual", "standardize_features"
 
 
 def from_scratch(card: NeuralCard, pairs: Sequence[Pair], fusion_code: Path | None) -> NeuralModel:

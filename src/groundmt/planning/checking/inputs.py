@@ -5,7 +5,7 @@ from itertools import product
 from pathlib import Path
 from typing import Any
 
-from groundmt.evaluation.metrics import METRICS, metric_named
+from groundmt.evaluation.metrics import metric_named
 from groundmt.planning.plan import Plan
 from groundmt.planning.table_plan import TablePlan
 from groundmt.storage.paths import RESULTS, Inputs, files_in, fill, in_path
@@ -72,12 +72,8 @@ def _of_corpus(plan: Plan) -> Iterator[str]:
             yield from (locations.training_file(pattern, target) for target in plan.targets)
             yield from (imported.format(target=target) for target in plan.targets)
     yield from plan.objects.detector(corpus.detector).own_files()
-    metrics = {*METRICS, *(name for table in corpus.tables.values() for name in table.metrics)}
-    yield from (
-        file
-        for metric in map(metric_named, sorted(metrics))
-        for file in metric.among(corpus).own_files()
-    )
+    for name in corpus.all_metrics:
+        yield from metric_named(name).among(corpus).own_files()
 
 
 def _imported_features(plan: Plan) -> Iterator[str]:

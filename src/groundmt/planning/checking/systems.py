@@ -37,7 +37,7 @@ def check_system(
     for part_name, part in system.parts().items():
         if part.degraded != system.degraded:
             raise ValueError(f"system '{name}' and its part '{part_name}' differ in `degraded`")
-    for problem in filter(None, _problems(system, systems, corpus)):
+    if problem := next(filter(None, _problems(system, systems, corpus)), None):
         raise ValueError(f"system '{name}': {problem}")
 
 

@@ -65,13 +65,10 @@ class Durations:
         self._plan, self._machine = plan, Machine.measure()
         self._sizes = defaultdict(TextSize, {name: _size_of(file) for name, file in pairs.items()})
         for split in plan.corpus.teachers:  # Their pairs come late.
-            text = Path(plan.locations.texts(split, plan.corpus.given_language(split))[0])
-            words = (
-                (folder / text).stat().st_size / _BYTES_PER_WORD if (folder / text).exists() else 0
-            )
-            self._sizes[split] = TextSize(
-                round(words / max(1, self._sizes[plan.corpus.train].length)), words
-            )
+            text = folder / plan.locations.texts(split, plan.corpus.given_language(split))[0]
+            words = text.stat().st_size / _BYTES_PER_WORD if text.exists() else 0
+            length = max(1, self._sizes[plan.corpus.train].length)
+            self._sizes[split] = TextSize(round(words / length), words)
 
     def seconds(self, rule: str, wildcards: Mapping[str, str], threads: int) -> float:
         """The wall time of one job, without compiling."""
