@@ -130,6 +130,7 @@ def test_a_system_that_cannot_be_built_is_refused_with_the_reason(system, messag
         ("corpora: {mine: {sets: {back: {translated_by: btg_degraded}}}}", "it is degraded"),
         ("corpora: {mine: {sets: {back: {language: fi}}}}", "is fi, and so no source or target"),
         ("corpora: {mine: {sets: {clinic: {language: de}}}}", "needs both `language` and"),
+        ("tables: {rates: {baseline: rate@training.learning_rate=0.03}}", "unknown row.*=0.003'"),
         ("tables: {rates: {sets: [back]}}", "unknown val or test set 'back'"),
         ("tables: {rates: {metrics: [contrastive]}}", "applies to none of its table's `sets`"),
         ("tables: {rates: {metrics: [my_metric.score]}}", "written module:function"),

@@ -68,6 +68,8 @@ class Config(Recipe):
             for name in (*table.systems, *table.repeated):
                 check_system(name, systems, corpus, self._swept)
             check_sets_of_table(table, corpus)
+            if table.baseline and table.baseline not in table.systems:  # Sweeps are rows by now.
+                raise ValueError(unknown("row", table.baseline, table.systems))
         for name in corpus.report.tables:
             if name not in corpus.tables:
                 raise ValueError(unknown("table", name, corpus.tables))
