@@ -169,6 +169,8 @@ def test_a_table_is_printed_whole(browser, report):
         page.emulate_media(media="print", color_scheme="dark")
         assert page.locator("thead th").last.is_visible()
         assert overflow(page, ".scores th, .scores td") <= 0
+        page.locator(".scores").evaluate("table => table.style.letterSpacing = '.15em'")
+        assert overflow(page, ".scores th, .scores td") <= 0, "in a wider font"
         assert (
             page.evaluate("getComputedStyle(document.querySelector('header')).position") == "static"
         )
