@@ -82,6 +82,10 @@ class Languages(Settings):
     """A model goes on reading text as it did when it was trained."""
     habits: SourceHabits | None = None
 
+    def can_share_tokens_with(self, other: "Languages") -> bool:
+        """Whether the tokens of both or of neither are from raw text, with its joiners and case."""
+        return (self.tokenizer == "raw") == (other.tokenizer == "raw")
+
 
 class ModelCard(Languages):
     """What `model.json` holds for every kind of system; each kind adds its own fields."""

@@ -114,7 +114,7 @@ def join_systems(
 
 def _require_same_text(btg: Languages, ovc: Languages) -> None:
     """A stored part may be from another corpus."""
-    if (btg.tokenizer == "raw") != (ovc.tokenizer == "raw"):
+    if not btg.can_share_tokens_with(ovc):
         raise InputError(f"The parts' tokenisers differ: {btg.tokenizer} and {ovc.tokenizer}.")
 
 

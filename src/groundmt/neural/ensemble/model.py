@@ -61,7 +61,7 @@ def _differences(one: SubwordModel, other: SubwordModel) -> Iterator[str]:
     ours, theirs = one.card, other.card
     if (ours.source, ours.target) != (theirs.source, theirs.target):
         yield f"they are for {ours.source}-{ours.target} and {theirs.source}-{theirs.target}."
-    if (ours.tokenizer == "raw") != (theirs.tokenizer == "raw"):
+    if not ours.can_share_tokens_with(theirs):
         yield f"their tokenisers are {ours.tokenizer} and {theirs.tokenizer}."
     if one.subwords.identity != other.subwords.identity:
         yield (

@@ -67,7 +67,7 @@ def from_finished(
 
 def _require_continuable(old: NeuralCard, new: NeuralCard, folder: Path) -> None:
     refusal = f"This system cannot start from {folder}"
-    if (old.tokenizer == "raw") != (new.tokenizer == "raw"):
+    if not old.can_share_tokens_with(new):
         raise InputError(f"{refusal}, whose tokeniser is {old.tokenizer} and not {new.tokenizer}.")
     if (old.source, old.target) != (new.source, new.target):
         if old.pretrained:
