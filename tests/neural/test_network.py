@@ -100,6 +100,7 @@ def test_subwords_keep_every_word_and_never_split_a_tag():
     subwords = Subwords.learn(sentences, 60)
     assert [subwords.decode(subwords.encode(words)) for words in sentences] == sentences
     assert subwords.encode(sentences[-1])[:-1] == NEVER_OUTPUT[3:]
+    assert subwords.places(sentences[-1]) == [range(n, n + 1) for n in range(len(MASKS))]
     assert not set(subwords.encode(sentences[0])) & set(NEVER_OUTPUT)
 
 
