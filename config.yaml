@@ -90,6 +90,32 @@ corpora:
       grounding: {sets: *both}
       joining: {sets: *both}
 
+  # All the text, with a test of 1,000 photos: 757 of training's, and test 2016's 243.
+  multi30k_held_out:
+    <<: *multi30k
+    tests: [held_out]
+    hold_out: {pictures: 757, plus: test_2016_flickr}
+    missing: blank
+    detector: owl
+    vision: {owl: {size: 384}}
+    network:
+      {subwords: 6000, embedding: 192, hidden: 256, embedding_dropout: 0.25, state_dropout: 0.2}
+    training: {learning_rate: 0.003}
+    tables:
+      gain:
+        systems: [filled_t_degraded, filled_degraded]
+        <<: &gain_table {seeds: [1, 2, 3], first_as_baseline: true}
+        metrics: [bleu, chrf, awareness, recovery]
+      gain_undegraded: {<<: *gain_table, systems: [filled_t, filled], metrics: [bleu]}
+      gain_btg:
+        <<: *gain_table
+        systems: [filled_btg_t_degraded, filled_btg_degraded]
+        metrics: [bleu, recovery]
+      gain_joined:
+        <<: *gain_table
+        systems: [joined_filled_t_degraded, joined_filled_degraded, btg_degraded]
+        metrics: [bleu, recovery]
+
 # Each name is a target, for any corpus.
 tables:
   compare: {first_as_baseline: true}
@@ -247,6 +273,16 @@ systems:
   btg_degraded: {extends: btg, degraded: true}
   joined_degraded: {kind: joined, btg: btg_degraded, ovc: ovc_lm_lv_degraded, degraded: true}
   joined_t_degraded: {extends: joined_degraded, ovc: ovc_t_degraded}
+
+  # A filler guesses the masked words, and a translator of ordinary text goes on from there.
+  filled: {fill_for: ovc_t}
+  filled_t: {extends: filled, fill_from: text}
+  filled_degraded: {extends: filled, degraded: true}
+  filled_t_degraded: {extends: filled_t, degraded: true}
+  filled_btg_degraded: {extends: filled_degraded, fill_for: btg}
+  filled_btg_t_degraded: {extends: filled_t_degraded, fill_for: btg}
+  joined_filled_degraded: {extends: joined_degraded, ovc: filled_degraded}
+  joined_filled_t_degraded: {extends: joined_degraded, ovc: filled_t_degraded}
 
   # Table 3: standard pairs, plus degraded copies of some of them.
   ovc_mixed0: {extends: ovc_degraded, mixed: 0}

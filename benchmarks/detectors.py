@@ -35,7 +35,7 @@ def from_the_hub(photos):
     for size in (384, 768):
         owl = VisionSettings(owl={"size": size}).extractor("owl")
         yield f"owl at {size} px", seconds(owl.model_copy(update={"nouns": nouns}), photos)
-    for name in ("detr", "image"):
+    for name in ("detr", "image", "views"):
         yield name, seconds(VisionSettings().extractor(name), photos)
 
 

@@ -97,6 +97,38 @@ for number, sets in enumerate(locations.laying_out_jobs, 1):
             RUN
 
 
+if corpus.hold_out:
+    (held_out,), added = corpus.tests, corpus.hold_out.plus
+
+    rule hold_out_pictures:
+        """Move some of the training pictures, with their sentences, into the test."""
+        input:
+            watched=files_in([locations.given_files(split) for split in corpus.splits]),
+        output:
+            watched=files_in([locations.laid_out(split) for split in corpus.splits]),
+        log:
+            paths.log(f"{paths.splits}/{held_out}"),
+        conda:
+            "../envs/text.yaml"
+        resources:
+            **needs("text"),
+        params:
+            **stage(
+                "corpus.pictures.holding_out:hold_out_pictures",
+                revision=1,
+                also_reads=lambda w: plan.pictures.files(corpus.val)
+                + plan.pictures.files(held_out),
+                unwatched={"folders": locations.picture_folders(corpus.train)},
+                given=[
+                    split and locations.given(split) for split in (corpus.train, corpus.val, added)
+                ],
+                laid_out=[locations.laid_out(split) for split in corpus.splits],
+                settings=corpus.hold_out,
+            ),
+        shell:
+            RUN
+
+
 rule list_pictures:
     """Check every picture of one set before any long job needs it."""
     input:

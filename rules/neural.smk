@@ -22,7 +22,7 @@ rule train:
     params:
         **stage(
             "neural.training.stage:train_network",
-            revision=5,
+            revision=6,
             unwatched={
                 "provenance": provenance,
                 "tensorboard": lambda w: paths.tensorboard.format(**w),
@@ -60,7 +60,7 @@ rule join:
         **needs("decoding", network=True),
     params:
         **stage(
-            "systems.rescoring:join_systems",
+            "systems.composite.rescoring:join_systems",
             revision=3,
             unwatched={"provenance": provenance},
             settings=lambda w: plan.system(w).rescoring,

@@ -126,6 +126,7 @@ def driver(cards=((8, 0),), starts=True, built_for=("sm_80",), free=2**33):
         patches.enter_context(patch("torch.cuda.get_device_capability", capability))
         # Optimizers ask the real one whether it is recording a graph.
         patches.enter_context(patch("torch.accelerator.current_accelerator", return_value=None))
+        patches.enter_context(patch("torch.nn.RNNBase.flatten_parameters"))  # It calls cuDNN.
         for name, answer in answers.items():
             patches.enter_context(patch(f"torch.cuda.{name}", return_value=answer))
         yield

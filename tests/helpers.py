@@ -66,6 +66,24 @@ def save_tiny_siglip(folder):
     return network
 
 
+def save_whole_siglip(folder, words):
+    """A tiny random one with its text encoder, whose tokeniser knows these words."""
+    from tokenizers import Tokenizer, models, pre_tokenizers
+    from transformers import PreTrainedTokenizerFast, SiglipConfig, SiglipModel
+
+    ids = {word: number for number, word in enumerate(["<pad>", "<unk>", *words])}
+    tokenizer = Tokenizer(models.WordLevel(ids, "<unk>"))
+    tokenizer.pre_tokenizer = pre_tokenizers.WhitespaceSplit()
+    PreTrainedTokenizerFast(tokenizer_object=tokenizer, pad_token="<pad>").save_pretrained(folder)
+    shape = {"hidden_size": 8, "intermediate_size": 8, "num_attention_heads": 2}
+    shape["num_hidden_layers"] = 1
+    text = {**shape, "vocab_size": len(ids), "max_position_embeddings": 8}
+    config = SiglipConfig(text_config=text, vision_config={**shape, "image_size": 96})
+    network = SiglipModel(config).eval()
+    network.save_pretrained(folder)
+    return network
+
+
 def write(path, content):
     path.parent.mkdir(parents=True, exist_ok=True)
     path.write_bytes(content.encode() if isinstance(content, str) else content)

@@ -91,6 +91,8 @@ def test_a_stored_folder_says_what_it_is():
     )
     btg = with_row(f"{{model: {STORED}/btg-1, pruning: {{beam: 3}}}}").resolved_systems["a"]
     assert (btg.runs_network(), btg.search_settings().beam) == (False, 3)
+    filled = with_row(f"{{model: {STORED}/filled-3, pruning: {{beam: 3}}}}").resolved_systems["a"]
+    assert (filled.regions(), filled.degraded, filled.search_settings().beam) == ("views", True, 3)
 
 
 @pytest.mark.parametrize(
@@ -112,6 +114,13 @@ def test_a_stored_folder_says_what_it_is():
         ("{ensemble: [ovc, ovc_i]}", r"different `regions` \(image, objects\)"),
         ("{ensemble: [ovc_t, ovc_t_degraded]}", "differ in `degraded`"),
         ("{ensemble: last_year}", "or one with several `seeds`"),
+        ("{ensemble: [ovc_t, filled_t]}", "Name the ensemble in `fill_for`"),
+        ("{start_from: filled_t}", "takes one network, and 'filled_t' is none"),
+        ("{fill_for: ovc}", "takes a system with a text-only model, and 'ovc' is none"),
+        ("{fill_for: ovc_t_degraded, degraded: true}", "'ovc_t_degraded' must not be degraded"),
+        ("{fill_for: ovc_t_degraded}", "'ovc_t_degraded' must not be degraded"),
+        ("{kind: filled}", "needs `fill_for`"),
+        ("{extends: joined_degraded, ovc: filled_btg_degraded}", "is not of the kind ovc"),
         ("{sweep: {training.learning_rat: [1]}}", "(?s)sweep of 'a'.*did you mean 'learning_rate'"),
         ("{sweep: {training.epochs: 3}}", "this takes a list"),
         (f"{{sweep: {{training.epochs: {[*range(1, 202)]}}}}}", "the limit is 200"),
@@ -128,6 +137,9 @@ def test_a_system_that_cannot_be_built_is_refused_with_the_reason(system, messag
         ("corpora: {mine: {sets: {back: {translated_by: with_back}}}}", "needs itself"),
         ("corpora: {mine: {sets: {back: {translated_by: ovc_lm}}}}", "backwards can have no L_m"),
         ("corpora: {mine: {sets: {back: {translated_by: btg_degraded}}}}", "it is degraded"),
+        ("corpora: {mine: {sets: {back: {translated_by: filled_t}}}}", "knows only the source"),
+        ("corpora: {mine: {hold_out: {pictures: 5}, tests: [a, b]}}", "the one set of `tests`"),
+        ("filler: {prompts: [a photo]}", "should match pattern"),
         ("corpora: {mine: {sets: {back: {language: fi}}}}", "is fi, and so no source or target"),
         ("corpora: {mine: {sets: {clinic: {language: de}}}}", "needs both `language` and"),
         ("tables: {rates: {baseline: rate@training.learning_rate=0.03}}", "unknown row.*=0.003'"),

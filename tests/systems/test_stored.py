@@ -1,8 +1,8 @@
 """Models as earlier releases stored them, and as a stranger might.
 
-`stored/` holds tiny models of the language of `helpers.write_cipher`, each beside the translations
-that the code that made it gave, and its pictures' objects if it has any. Add to them when the
-format changes, and never replace one.
+`stored/` holds tiny models, most of the language of `helpers.write_cipher`, each beside the
+translations that the code that made it gave, and its pictures' objects if it has any. Add to them
+when the format changes, and never replace one.
 """
 
 import json
@@ -13,7 +13,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 from helpers import write
-from safetensors.numpy import load_file, save_file
+from safetensors.numpy import load_file, save, save_file
 
 import groundmt
 from groundmt.cli.forcing import forced
@@ -34,7 +34,8 @@ def test_a_stored_model_gives_its_translations(name, monkeypatch):
     )
     objects = STORED / f"{name}.parquet"
     features = objects if objects.exists() else None
-    assert groundmt.load(STORED / name).translate(sources, features=features) == list(expected)
+    found = groundmt.load(STORED / name).translate(sources, features=features, tags=True)
+    assert found == list(expected)
 
 
 @pytest.mark.parametrize("name", ["btg-1", "ovc-1"])
@@ -55,6 +56,7 @@ def test_every_kind_is_stored_in_the_present_format():
         "ovc",
         "joined",
         "ensemble",
+        "filled",
     }
 
 
@@ -88,6 +90,15 @@ def test_forged_tables_never_reach_compiled_code(tmp_path, file, array, place, v
     save_file(arrays, folder / f"{file}.safetensors")
     forge(folder, lambda card: None)
     with pytest.raises(groundmt.InputError, match="do not fit together"):
+        groundmt.load(folder)
+
+
+@pytest.mark.parametrize("content", [b"", save({"a": np.zeros(1)}), save({}, {"groundmt": "{}"})])
+def test_a_forged_filler_is_refused(tmp_path, content):
+    folder = shutil.copytree(STORED / "filled-3", tmp_path / "model")
+    write(folder / "filler.safetensors", content)
+    forge(folder, lambda card: None)
+    with pytest.raises(groundmt.InputError, match="not a whole model folder"):
         groundmt.load(folder)
 
 

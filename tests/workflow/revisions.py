@@ -28,6 +28,7 @@ demo: {train_scenes: 12, test_scenes: 2}
 network: {embedding: 8, hidden: 8}
 training: {epochs: 1, precision: float32}
 tuning: {iterations: 1, nbest: 10}
+filler: {shape: {embedding: 4, hidden: 4}, on_text: {epochs: 1}, on_pictures: {epochs: 1}}
 systems: {half: {train_on: {train: 0.5}}}
 tables:
   compare:
@@ -44,6 +45,7 @@ TARGETS = """
     grounding/boxes/val/d.original.parquet tables/windows.en-fr.parquet en-fr/links.txt
     en-fr/btg/ngrams.arpa en-fr/btg/phrase-table.txt en-fr/models/ovc_lm_lv_degraded/seed1
     en-fr/outputs/ovc_lm_lv_degraded/seed1/val.attention.parquet en-fr/pairs/mixed/train@0.5.parquet
+    fillers/text/seed1.safetensors
 """
 # Times, pictures' encodings, versions, and scores of a network that has barely learned.
 UNSTEADY = {

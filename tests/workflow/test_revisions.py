@@ -13,6 +13,8 @@ UNWATCHED = {
     # These only fetch or copy, or need files that the tiny corpora lack.
     *("download_multi30k", "fetch_model", "fetch_detector", "import_model", "combine"),
     *("import_links", "import_arpa", "import_outputs"),
+    # These need a SigLIP model or photos to hold out, or only copy.
+    *("hold_out_pictures", "prompt_words", "add_filler"),
     # The first writes nothing, and the others' output turns on near ties and on fonts.
     *("check_corpus", "join", "translate_forwards", "contrast", "write_report"),
 }

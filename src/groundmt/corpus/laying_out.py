@@ -36,19 +36,25 @@ def lay_out(
         for note in notes:
             log.warning("%s", note)
     else:
-        rows = _read_parallel(given)
+        rows = read_parallel(given)
     parts = [rows]
     if splitting and drawn:
         parts = split_rows(rows, [split for split, _ in laid_out[1:]], splitting, drawn)
     for (split, files), part in zip(laid_out, parts, strict=True):
         log.info("%s: %d sentences", split, len(part))
-        for column, file in enumerate(files.texts):
-            write_lines(file, (row.texts[column] for row in part))
-        if files.image_list:
-            write_lines(files.image_list, (row.image for row in part))
+        write_parallel(files, part)
 
 
-def _read_parallel(files: ParallelFiles) -> list[CorpusRow]:
+def write_parallel(files: ParallelFiles, rows: list[CorpusRow]) -> None:
+    """Write one set's rows."""
+    for column, file in enumerate(files.texts):
+        write_lines(file, (row.texts[column] for row in rows))
+    if files.image_list:
+        write_lines(files.image_list, (row.image for row in rows))
+
+
+def read_parallel(files: ParallelFiles) -> list[CorpusRow]:
+    """Read one set's rows."""
     texts = {path: read_sentences(path) for path in files.texts}
     listed = {files.image_list: read_image_list(files.image_list)} if files.image_list else {}
     require_equal_lengths(texts | listed)

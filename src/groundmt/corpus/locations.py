@@ -39,6 +39,8 @@ class CorpusLocations:
     def is_laid_out(self, split: str) -> bool:
         """Whether a stage must first write the set as parallel files."""
         corpus = self.corpus
+        if corpus.hold_out and split in corpus.splits:
+            return True
         is_own = split in corpus.sets and split != corpus.train
         return bool(corpus.files_of(split).file or (corpus.held_out and not is_own))
 
@@ -50,6 +52,7 @@ class CorpusLocations:
             [split, *corpus.held_out] if split == corpus.train else [split]
             for split in corpus.all_sets
             if self.is_laid_out(split) and split not in corpus.held_out
+            if not (corpus.hold_out and split in corpus.splits)
         ]
 
     def texts(self, split: str, lang: str) -> list[str]:
@@ -143,8 +146,9 @@ class CorpusLocations:
 
     def _targets_of(self, split: str) -> list[str]:
         corpus = self.corpus
-        is_of_training = split in (corpus.train, *corpus.held_out)
-        return [lang for lang in self.targets if is_of_training or split in corpus.sets_in(lang)]
+        if split in (corpus.train, *corpus.held_out) or split not in corpus.all_sets:
+            return list(self.targets)
+        return [lang for lang in self.targets if split in corpus.sets_in(lang)]
 
     @staticmethod
     def _parallel(source: str, targets: list[list[str]], image_list: str | None) -> dict[str, Any]:
@@ -157,7 +161,7 @@ class CorpusLocations:
         if split in self.corpus.held_out:
             return []
         if self.is_laid_out(split):
-            return files_in(self.given(split))
+            return files_in(list(map(self.given, self.corpus.drawn_from(split))))
         if split in self.corpus.teachers:
             return files_in(self.text_of(split, self.corpus.given_language(split)))
         targets = self._targets_of(split)

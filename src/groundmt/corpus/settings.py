@@ -143,6 +143,17 @@ class FurtherSet(SetFiles):
         return self
 
 
+class HoldOutSettings(Settings):
+    """A test that is made of training pictures."""
+
+    pictures: Count
+    """How many are held out, of those that are present."""
+    seed: NonNegativeInt = 1
+    """Seed of the draw."""
+    plus: Name | None = None
+    """A set of the corpus's `text` whose sentences the test also gets, if they have a picture."""
+
+
 class CorpusSettings(SetFiles):
     """A group of sets. Its own `text` or `file` serves those that are not under `sets`."""
 
@@ -164,6 +175,8 @@ class CorpusSettings(SetFiles):
     """[Further sets](corpus.md#further-sets) by name, each with its own files."""
     split_off: tuple[Name, ...] = ()
     """Those of val and the tests that are taken out of training. With no `{split}`, all are."""
+    hold_out: HoldOutSettings | None = None
+    """Make the test of [training pictures](corpus.md#a-test-of-training-pictures)."""
     absent_tests: dict[Language, tuple[Name, ...]] = Field(default_factory=dict)
     """For a target language, the tests that were not translated into it."""
     entities: str | None = None
@@ -196,6 +209,12 @@ class CorpusSettings(SetFiles):
         if "{split}" in (self.file or self.text):
             return list(dict.fromkeys(self.split_off))
         return [split for split in self.splits[1:] if split not in self.sets]
+
+    def drawn_from(self, split: str) -> list[str]:
+        """The user's sets from which a set takes its sentences."""
+        if self.hold_out and split in self.tests:
+            return list(filter(None, [self.train, self.hold_out.plus]))
+        return [self.train if split in self.held_out else split]
 
     @property
     def teachers(self) -> dict[str, str]:
@@ -272,10 +291,22 @@ class CorpusSettings(SetFiles):
         if (self.bottom_up or self.pool5) and not self.names_pictures(self.train):
             raise ValueError("imported features need an image_list")
         objects_by_line = self.bottom_up and not self.bottom_up.tsv
-        if self.held_out and (self.pool5 or self.links or objects_by_line):
+        if (self.held_out or self.hold_out) and (self.pool5 or self.links or objects_by_line):
             raise ValueError(
                 "pool5, links, npy and numbered_tsv go by line, so no split can be split off"
             )
+        return self
+
+    @model_validator(mode="after")
+    def _check_hold_out(self) -> Self:
+        if not self.hold_out:
+            return self
+        if not (self.image_list and self.pictures):
+            raise ValueError("hold_out needs `text` with an `image_list` and `pictures`")
+        if len(self.tests) > 1 or self.val in self.tests or self.hold_out.plus in self.splits:
+            raise ValueError("hold_out makes the one set of `tests`, which needs a name of its own")
+        if self.held_out or self.sets.keys() & {*self.splits, self.hold_out.plus}:
+            raise ValueError("hold_out reads all its sets from `text`, which must hold {split}")
         return self
 
 

@@ -41,10 +41,10 @@ def split_rows(
             places[name], remembered[name] = part, [_identify(rows[place], name) for place in part]
 
     held = {place for name in names for place in places[name]}
-    held_keys = {key for place in held for key in _keys(rows[place])}
+    held_keys = {key for place in held for key in keys_of(rows[place])}
     training, repeating = [], []
     for place in (place for place in range(len(rows)) if place not in held):
-        if held_keys.isdisjoint(_keys(rows[place])):
+        if held_keys.isdisjoint(keys_of(rows[place])):
             training.append(place)
         else:
             repeating.append(place + 1)
@@ -135,7 +135,7 @@ def draw(
     return [np.flatnonzero(part_of[groups] == part).tolist() for part in range(1, parts + 1)]
 
 
-def _keys(row: CorpusRow) -> list[tuple[str, str]]:
+def keys_of(row: CorpusRow) -> list[tuple[str, str]]:
     """What a row must not share with a row of another set."""
     keys = ("source", normalized(row.texts[0].casefold())), ("picture", split_crop(row.image)[0])
     return [key for key in keys if key[1]]
@@ -144,7 +144,7 @@ def _keys(row: CorpusRow) -> list[tuple[str, str]]:
 def _groups(rows: list[CorpusRow]) -> np.ndarray:
     """A number for each row, shared by those that a chain of sources and pictures connects."""
     first: dict[tuple[str, str], int] = {}
-    edges = [(n, first.setdefault(key, n)) for n, row in enumerate(rows) for key in _keys(row)]
+    edges = [(n, first.setdefault(key, n)) for n, row in enumerate(rows) for key in keys_of(row)]
     if not edges:
         return np.arange(len(rows))
     graph = coo_array((np.ones(len(edges)), tuple(zip(*edges, strict=True))), (len(rows),) * 2)

@@ -16,7 +16,7 @@ from groundmt.planning.recipes import Corpus, Recipe, SystemEntry, SystemRecipe,
 from groundmt.settings.base import Name, Settings, unknown
 from groundmt.settings.shared import Device
 from groundmt.systems import KINDS
-from groundmt.systems.base import SystemContext, SystemSettings
+from groundmt.systems.base import ANY_KIND, SystemContext, SystemSettings
 from groundmt.vision.detectors import DETECTORS
 from groundmt.vision.detectors.base import Importer
 
@@ -149,7 +149,7 @@ class Config(Recipe):
         system = KINDS[entry.kind].among(entry, f"system '{name}'")
         system = system.resolved(context, lambda part: self.resolved_system(part, (*wholes, name)))
         for role, part in system.part_names():
-            if not system.parts()[part].can_be(role):
+            if role != ANY_KIND and not system.parts()[part].can_be(role):
                 raise ValueError(f"system '{name}': '{part}' is not of the kind {role}")
         return system
 

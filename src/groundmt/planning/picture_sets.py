@@ -60,14 +60,15 @@ class PictureSets:
         corpus = self._corpus
         if self.generated(split):
             return corpus.demo.train_scenes if split == corpus.train else corpus.demo.test_scenes
+        if corpus.hold_out and split in corpus.tests:
+            return corpus.hold_out.pictures + len(self._of(split)) - len(self._of(corpus.train))
         found = len(self._of(split))
         return min(found, corpus.splitting.size_for(found)) if split in corpus.held_out else found
 
     def _of(self, split: str) -> list[list[str]]:
-        given = self._corpus.train if split in self._corpus.held_out else split
-        if given not in self._found:
-            self._found[given] = self._look_up(given)
-        return self._found[given]
+        sets = self._corpus.drawn_from(split)
+        self._found |= {given: self._look_up(given) for given in sets if given not in self._found}
+        return [files for given in sets for files in self._found[given]]
 
     def _look_up(self, split: str) -> list[list[str]]:
         folders = tuple(self._locations.picture_folders(split))

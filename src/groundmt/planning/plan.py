@@ -79,6 +79,7 @@ class Plan:
             "seed": r"\d+",
             "split": any_of(self.corpus.all_sets),
             "pictures": "own|shuffled",
+            "sight": "picture|text",
             "table": any_of(self.corpus.tables),
         }
 

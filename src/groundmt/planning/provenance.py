@@ -15,6 +15,8 @@ def planned_provenance(plan: Plan, wildcards: Wildcards) -> dict[str, Any]:
     keys = ["tokenizer", "cleaning", "missing", *system.corpus_keys(), "train", "val"]
     if corpus.held_out:
         keys += ["tests", "split_off", "splitting"]
+    if corpus.hold_out:
+        keys.append("hold_out")
     if corpus.origin == "demo":
         keys.append("demo")
     settings |= {key: getattr(corpus, key) for key in keys}

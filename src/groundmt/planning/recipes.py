@@ -9,6 +9,7 @@ from groundmt.alignment.settings import AlignmentSettings
 from groundmt.btg import settings as btg
 from groundmt.corpus import settings as corpus
 from groundmt.evaluation.metrics import METRICS, MetricName, metric_named
+from groundmt.filling.settings import FillerSettings
 from groundmt.grounding.settings import GroundingSettings
 from groundmt.planning.sweeps import SEPARATOR
 from groundmt.reporting.layout import PaperTable
@@ -105,6 +106,7 @@ class Recipe(with_keys_of(SystemRecipe, *METRICS.values())):  # type: ignore[mis
     degradation: DegradationSettings = DegradationSettings()
     vision: VisionSettings = VisionSettings()
     grounding: GroundingSettings = GroundingSettings()
+    filler: FillerSettings = FillerSettings()
     alignment: AlignmentSettings = AlignmentSettings()
     extraction: btg.ExtractionSettings = btg.ExtractionSettings()
     phrases: btg.PhraseSettings = btg.PhraseSettings()

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from pydantic_core import to_json
 
-from groundmt.corpus.settings import BottomUpFiles, Columns, FurtherSet
+from groundmt.corpus.settings import BottomUpFiles, Columns, FurtherSet, HoldOutSettings
 from groundmt.planning.config import ClusterSettings, Config
 from groundmt.planning.recipes import Corpus, Recipe, SystemEntry, SystemRecipe, Table
 from groundmt.settings.base import Settings
@@ -39,6 +39,7 @@ def page() -> str:
         *_section("`corpora.NAME`", Corpus, inherited=Recipe),
         *_section("`corpora.NAME.sets.NAME`", FurtherSet),
         *_section("`corpora.NAME.columns`", Columns),
+        *_section("`corpora.NAME.hold_out`", HoldOutSettings),
         *_section("`corpora.NAME.bottom_up`", BottomUpFiles),
         *_section("`systems.NAME`", SystemEntry),
         *_section("`tables.NAME`", Table),

@@ -65,6 +65,10 @@ class TablePlan:
         degraded = [paths.degraded for system in systems if system.degraded]
         return files_in([degraded, *(system.inputs(paths) for system in systems)])
 
+    def has_filler(self, name: str) -> bool:
+        """Whether one of a table's systems has a filler that is trained here."""
+        return any(system.fills_masks for system in self.systems(name).values())
+
     def relevance(self, name: str) -> list[str]:
         """The files of d that a table's systems are trained with."""
         paths = self.plan.paths
@@ -93,6 +97,9 @@ class TablePlan:
         corpus, objects, systems = self.plan.corpus, self.plan.objects, self.systems(name)
         if corpus.origin == "demo":
             yield GENERATED
+        if hold_out := corpus.hold_out:
+            plus = f", and those of {hold_out.plus}" if hold_out.plus else ""
+            yield f"{corpus.tests[0]} has {hold_out.pictures:,} held-out training pictures{plus}."
         if corpus.missing == "drop":
             yield "Only sentences whose picture is present are used."
         if corpus.missing == "blank":
@@ -100,6 +107,8 @@ class TablePlan:
         for kind in KINDS.values():
             if of_kind := {key: each for key, each in systems.items() if type(each) is kind}:
                 yield from kind.notes(of_kind)
+        if self.has_filler(name) and corpus.filler.further_captions and corpus.entities:
+            yield "Fillers are also trained on the training pictures' other captions in Entities."
         sources = {key: objects.source_of(s) for key, s in systems.items() if s.sees_pictures()}
         for named, detector in DETECTORS.items():
             users = [key for key, source in sources.items() if named in source.split(".")]

@@ -6,6 +6,7 @@ from groundmt.corpus.mixtures.mixture import Mixture
 from groundmt.corpus.settings import CleaningSettings
 from groundmt.planning.plan import Plan
 from groundmt.storage.paths import Inputs, Paths, Wildcards, fill, filled, in_path
+from groundmt.vision.detectors.views import VIEWS
 
 
 @dataclass(frozen=True)
@@ -29,6 +30,23 @@ class TrainingPlan:
     def pairs(self, wildcards: Wildcards) -> str:
         """The standard pairs that the job's system is trained on."""
         return fill(self.paths(wildcards).training_pairs, **wildcards)
+
+    def further_captions(self, split: str) -> str | None:
+        """Where Entities lies, if a filler is to have the other captions of a set's pictures."""
+        plan = self.plan
+        is_wanted = plan.corpus.filler.further_captions and plan.mentions_of(split)
+        return plan.locations.location(plan.corpus.entities) if is_wanted else None
+
+    def filler_inputs(self, wildcards: Wildcards) -> Inputs:
+        """Which training captions have a picture and, if the job's filler looks, what it shows."""
+        corpus, paths, objects = self.plan.corpus, self.plan.paths, self.plan.objects
+        may_lack_some = corpus.missing == "blank" and corpus.names_pictures(corpus.train)
+        inputs: Inputs = {"manifest": paths.of_training(paths.manifest) if may_lack_some else []}
+        if wildcards.sight == "picture":
+            inputs["prompted"] = paths.prompted_words
+            inputs["objects"] = objects.shards(VIEWS, corpus.train)
+            inputs["val_objects"] = objects.shards(VIEWS, corpus.val)
+        return inputs
 
     def btg_inputs(self, wildcards: Wildcards) -> Inputs:
         """The pairs that phrases are extracted from, standard or degraded, and their links."""

@@ -90,6 +90,7 @@ class Paths:
         self.gold_boxes = f"{root}/entities/{{split}}/{source}.boxes.parquet"
         self.mask_lexicon = f"{root}/entities/{source}.lexicon.parquet"
         self.degraded = f"{root}/entities/{{split}}/{source}.degraded.parquet"
+        self.captions = f"{root}/entities/{{split}}/{source}.captions.parquet"
         self.pairs = f"{pair}/pairs/{{split}}.parquet"
         self.masked_words = f"{pair}/masked_words/{{split}}.parquet"
         self.training_pairs = self.of_training(self.pairs)
@@ -106,6 +107,10 @@ class Paths:
         self.relevance = f"{root}/grounding/{detector}/{{split}}/d.{{words}}.parquet"
         self.frequencies = f"{learned}/frequencies.parquet"
         self.word_weights = f"{learned}/q.parquet"
+
+        self.prompted_words = f"{root}/fillers/words.parquet"
+        self.first_filler = f"{root}/fillers/first/seed{{seed}}.safetensors"
+        self.filler = f"{root}/fillers/{{sight}}/seed{{seed}}.safetensors"
 
         self.links = f"{learned}/links.parquet"
         self.pharaoh = f"{learned}/links.txt"

@@ -9,9 +9,10 @@ from pathlib import Path
 
 from groundmt.runtime import InputError
 from groundmt.systems.base import SystemSettings
-from groundmt.systems.ensemble import EnsembleSystem
+from groundmt.systems.composite.ensemble import EnsembleSystem
+from groundmt.systems.composite.filled import FilledSystem
+from groundmt.systems.composite.joined import JoinedSystem
 from groundmt.systems.external import ExternalSystem
-from groundmt.systems.joined import JoinedSystem
 from groundmt.systems.neural import NeuralSystem
 from groundmt.systems.opened import RunOptions, TranslationSystem
 from groundmt.systems.phrase_based import PhraseBasedSystem
@@ -22,6 +23,7 @@ KINDS: dict[str, type[SystemSettings]] = {
     "btg": PhraseBasedSystem,
     "joined": JoinedSystem,
     "ensemble": EnsembleSystem,
+    "filled": FilledSystem,
     "stored": StoredSystem,
     "external": ExternalSystem,
 }

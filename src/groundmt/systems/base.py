@@ -12,9 +12,13 @@ from groundmt.runtime.machine import Machine, TextSize
 from groundmt.settings.base import Name, Settings
 from groundmt.storage.paths import Inputs, Paths
 from groundmt.systems.opened import TranslationSystem
+from groundmt.vision.detectors.views import VIEWS
 
 MASKING_KEYS = "degradation", "entities", "tag_lexicon"
 """The corpus's settings that say which words can be seen."""
+
+ANY_KIND = "any"
+"""The role of a part that may be of any kind."""
 
 Weight = Annotated[float, Field(gt=0, le=1000)]
 
@@ -42,6 +46,8 @@ class SystemSettings(Settings):
     """What opens its model folder. None for a kind that has no model."""
     is_network: ClassVar[bool] = False
     """Whether it is one network, which has a learning curve and attention to show."""
+    fills_masks: ClassVar[bool] = False
+    """Whether it trains a filler, and so gives its parts a source with no masks."""
     implied_by: ClassVar[str] = ""
     """A key that makes a system of this kind without `kind`."""
 
@@ -110,7 +116,7 @@ class SystemSettings(Settings):
         return {}
 
     def regions(self) -> str:
-        """What it sees of a picture, as a value of `network.regions`."""
+        """What it sees of a picture, as a value of `network.regions`, or a filler's views."""
         seen = (part.regions() for part in self._parts.values() if part.sees_pictures())
         return next(seen, "none")
 
@@ -120,7 +126,7 @@ class SystemSettings(Settings):
 
     def sees_objects(self) -> bool:
         """Whether it sees a detector's objects, and not just the whole picture."""
-        return self.regions() not in ("none", "image")
+        return self.regions() not in ("none", "image", VIEWS)
 
     def search_settings(self) -> Settings:
         """The settings that change its translations without changing its model."""

@@ -1,7 +1,7 @@
 """The kind `ovc`."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import Annotated, Self
 
@@ -63,6 +63,12 @@ class OpenedNeural(TranslationSystem):
     ) -> list[Translation]:
         """Score the given translations as the search would."""
         return self._model.force(sentences, scenes, targets, self._search)
+
+    def rescore(
+        self, sentences: list[Tokens], scenes: Scenes, lists: Iterable[list[Tokens]]
+    ) -> Iterator[list[float]]:
+        """Score each list at once, since its translations share most of their prefixes."""
+        return self._model.rescore(sentences, scenes, lists)
 
 
 class NeuralSystem(TrainedSystem):

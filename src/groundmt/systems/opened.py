@@ -7,7 +7,7 @@ large libraries only when it opens a folder.
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -69,6 +69,12 @@ class TranslationSystem(ABC):
         self, sentences: list[Tokens], scenes: Scenes, targets: list[Tokens]
     ) -> list[Translation]:
         """Score the given translations."""
+        raise InputError("Only a neural system can score given translations.")
+
+    def rescore(
+        self, sentences: list[Tokens], scenes: Scenes, lists: Iterable[list[Tokens]]
+    ) -> Iterator[list[float]]:
+        """The log probability of each translation in each sentence's list."""
         raise InputError("Only a neural system can score given translations.")
 
     @abstractmethod

@@ -16,6 +16,7 @@ from groundmt.runtime import InputError
 from groundmt.settings.base import Settings
 from groundmt.storage.paths import Inputs, Paths, users_path
 from groundmt.systems.base import SystemSettings
+from groundmt.vision.detectors.views import VIEWS
 
 
 class StoredSystem(SystemSettings):
@@ -69,7 +70,9 @@ class StoredSystem(SystemSettings):
         return {"given": users_path(self.model or "")}
 
     def regions(self) -> str:
-        """What its network sees."""
+        """What its network or its filler sees."""
+        if any(card.get("extractor") and card.get("kind") == "filled" for card in self._cards):
+            return VIEWS
         seeing = (card for card in self._cards if card.get("extractor") and "network" in card)
         return next((str(card["network"]["regions"]) for card in seeing), "none")
 
@@ -78,9 +81,10 @@ class StoredSystem(SystemSettings):
         return self.stored_kind != "btg"
 
     def search_settings(self) -> Settings:
-        """Those of its kind. A joined system has none."""
-        by_kind = {"btg": self.pruning, "joined": Settings()}
-        return by_kind.get(self.stored_kind, self.search)
+        """Those of its kind, or of its filler's translator. A joined system has none."""
+        kinds = (card.get("kind") for card in self._cards if card.get("kind") != "filled")
+        by_kind: dict[object, Settings] = {"btg": self.pruning, "joined": Settings()}
+        return by_kind.get(next(kinds, None), self.search)
 
     def derivation_grammar(self) -> GrammarSettings | None:
         """That of a phrase-based model."""

@@ -3,6 +3,7 @@ import shutil
 import pytest
 from helpers import pairs_of, write
 
+from groundmt.corpus.degradation.captions import collect_captions
 from groundmt.corpus.degradation.masker import Masker
 from groundmt.corpus.degradation.masking import degrade_set, learn_lexicon
 from groundmt.corpus.degradation.mentions import annotate
@@ -11,6 +12,7 @@ from groundmt.corpus.text.stage import tokenize_set
 from groundmt.runtime import InputError
 from groundmt.settings.shared import DegradationSettings
 from groundmt.storage.schemas.pictures import GOLD_BOXES
+from groundmt.storage.schemas.text import CAPTIONS as CAPTIONS_FILE
 from groundmt.storage.schemas.text import DEGRADED, MASK_LEXICON, MENTIONS, SENTENCES, Sentence
 
 CAPTIONS = (
@@ -130,3 +132,18 @@ def test_masked_words_are_within_one_percent_of_the_papers(tmp_path, real_data, 
     assert masked == pytest.approx({"train": 79_622, "val": 2_818}, rel=0.01)
     masker = MASK_LEXICON.about(tmp_path / "train/lexicon")
     assert min(masker["precision"], masker["recall"]) > 0.93
+
+
+def test_a_pictures_other_captions_are_spelled_and_masked_like_the_corpus(tmp_path, entities):
+    other = "[/EN#1/people A Man] 's <b> is [/EN#2/clothing a Blue hat]\n"
+    write(entities / "Sentences/5.txt", CAPTIONS + other)
+    write(entities / "Sentences/6.txt", "[/EN#1/people A caption] that is not the corpus 's")
+    own = degraded(tmp_path, entities)
+    collect_captions(*(tmp_path / name for name in ("sentences", "degraded", "captions")), entities)
+    found = CAPTIONS_FILE.read(tmp_path / "captions")
+    assert [" ".join(row.degraded) for row in found] == [
+        *own,
+        "<people> waits .",
+        "a <people> &apos;s ␛lb> is a <color> <clothing>",
+    ]
+    assert (found[-1].image, found[-1].hidden) == ("sub/5.jpg", ["man", "blue", "hat"])

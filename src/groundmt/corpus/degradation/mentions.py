@@ -4,6 +4,7 @@ The two are tokenised differently, so they are compared as strings of letters an
 """
 
 import re
+from collections.abc import Sequence
 from itertools import accumulate
 from pathlib import Path
 
@@ -54,13 +55,16 @@ def annotate(sentences: Path, mentions: Path, gold_boxes: Path, entities: Path |
             pictures[sentence.image] = _named_boxes(sentence.image, captions, boxes)
             phrases = carry_over(captions, sentence.tokens)
             if phrases is not None:
-                matched.append(_mentions(sentence.id, phrases, boxes))
+                matched.append(as_mentions(sentence.id, phrases, boxes))
     log.info("%d of %d sentences match an Entities caption", len(matched), len(rows))
     MENTIONS.write(mentions, matched)
     GOLD_BOXES.write(gold_boxes, pictures.values())
 
 
-def _mentions(id: str, phrases: list[Phrase], boxes: list[tuple[list[str], Box]]) -> Mentions:
+def as_mentions(
+    id: str, phrases: list[Phrase], boxes: Sequence[tuple[list[str], Box]] = ()
+) -> Mentions:
+    """A sentence's row, with those of its picture's boxes that its phrases name."""
     mentioned = {phrase.entity for phrase in phrases}
     return Mentions(
         id,

@@ -59,13 +59,32 @@ def sentence_losses(
     return total
 
 
+def masking_harm(token_losses: Tensor, target: Tensor, masked: Tensor) -> Tensor:
+    """What masking has cost each sentence, as [2, 2, sentences].
+
+    The first half is L_r - L_o and L_ir - L_o. The second is 1 where an object was masked, else 0.
+    """
+    means = token_losses.detach().sum(-1) / (target != PAD).sum(-1)
+    applies = masked[1:].any(-1).to(means.dtype)
+    return torch.stack([(means[1:] - means[0]) * applies, applies])
+
+
 def batch_loss(
-    network: TranslationNetwork, batch: Batch, settings: ObjectiveSettings, updates: int
+    network: TranslationNetwork,
+    batch: Batch,
+    settings: ObjectiveSettings,
+    updates: int,
+    harm: Tensor | None = None,
 ) -> Tensor:
-    """The mean loss of a batch's sentences, at the point where so many updates have been made."""
+    """The mean loss of a batch's sentences, at the point where so many updates have been made.
+
+    The sums of `masking_harm` are added to `harm`.
+    """
     masked = None
     for name, term in settings.terms().items():
         if term.masks_objects(updates):
             masked = choose_masks(batch.labels[name].bool(), batch.source.present)
     token_losses = network(batch.source, batch.target, masked, settings.label_smoothing)
+    if masked is not None and harm is not None:
+        harm += masking_harm(token_losses, batch.target, masked).sum(-1)
     return sentence_losses(token_losses, batch, masked, settings).mean()

@@ -9,9 +9,16 @@ from matplotlib.figure import Figure
 from tensorboardX import SummaryWriter
 
 from groundmt.storage.files import written_atomically
-from groundmt.storage.schemas.results import CURVE, CURVE_TITLES, Epoch
+from groundmt.storage.schemas.results import CURVE, Epoch, curve_titles
 
-_TAGS = {"loss": "train/loss", "rate": "train/rate", "val_loss": "val/loss", "val_bleu": "val/bleu"}
+_TAGS = {
+    "loss": "train/loss",
+    "rate": "train/rate",
+    "relevant_harm": "train/l_r_minus_l_o",
+    "irrelevant_harm": "train/l_ir_minus_l_o",
+    "val_loss": "val/loss",
+    "val_bleu": "val/bleu",
+}
 
 
 @contextmanager
@@ -30,7 +37,8 @@ def curve_writer(
         _plot(plot, epochs)
         for epoch in epochs[on_board:]:
             for column, tag in _TAGS.items():
-                board.add_scalar(tag, getattr(epoch, column), epoch.epoch)
+                if (value := getattr(epoch, column)) is not None:
+                    board.add_scalar(tag, value, epoch.epoch)
         on_board = len(epochs)
 
     with board:
@@ -38,10 +46,11 @@ def curve_writer(
 
 
 def _plot(plot: Path, epochs: list[Epoch]) -> None:
-    figure = Figure(figsize=(11, 3), dpi=110)
+    titles = curve_titles(epochs)
+    figure = Figure(figsize=(3.7 * len(titles), 3), dpi=110)
     figure.subplots_adjust(left=0.06, right=0.98, bottom=0.16, wspace=0.25)
-    panels = figure.subplots(1, len(CURVE_TITLES))
-    for axes, (column, title) in zip(panels, CURVE_TITLES.items(), strict=True):
+    panels = figure.subplots(1, len(titles))
+    for axes, (column, title) in zip(panels, titles.items(), strict=True):
         axes.plot([e.epoch for e in epochs], [getattr(e, column) for e in epochs], marker=".")
         axes.set(title=title, xlabel="Epoch")
         axes.locator_params("x", integer=True)

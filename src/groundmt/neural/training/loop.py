@@ -56,6 +56,8 @@ class PartOfEpoch(NamedTuple):
     loss: float = 0.0
     """The sum over those batches."""
     seconds: float = 0.0
+    harm: Sequence[Sequence[float]] = ((0.0, 0.0), (0.0, 0.0))
+    """The sums of `losses.masking_harm`."""
 
 
 def learning_rate(done: float, waits: Sequence[int], settings: TrainingSettings) -> float:
@@ -105,10 +107,11 @@ class Trainer:
             groups = self.epoch_groups()
             if self._part.batches:
                 restore_random_state(dropout, self._network.device)
-            loss, rate = self.train_on(groups, checkpoint)
+            loss, rate, harm = self.train_on(groups, checkpoint)
             score, val_loss, weights = self._validate_average(validate)
             seconds = time.process_time() - started
-            history.curve.append(Epoch(number, self._updates, rate, loss, score, seconds, val_loss))
+            point = Epoch(number, self._updates, rate, loss, score, seconds, val_loss, *harm)
+            history.curve.append(point)
             if history.waits[-1] == 0:
                 history.best_weights = weights
             self._save(checkpoint)
@@ -135,11 +138,17 @@ class Trainer:
         random.shuffle(groups)
         return groups
 
-    def train_on(self, groups: Groups, checkpoint: Checkpoint | None = None) -> tuple[float, float]:
-        """Make an update for each group that is left. Returns the mean loss, and the last rate."""
+    def train_on(
+        self, groups: Groups, checkpoint: Checkpoint | None = None
+    ) -> tuple[float, float, list[float | None]]:
+        """Make an update for each group that is left.
+
+        Returns the mean loss, the last rate, and the means of L_r - L_o and of L_ir - L_o.
+        """
         network, settings = self._optimizer.working.train(), self._settings
         epoch, waits = len(self._history.curve), self._history.waits
-        first, before, seconds = self._part
+        first, before, seconds, harm_before = self._part
+        harm = torch.tensor(harm_before, device=network.device)
         total, rate = torch.full((), before, device=network.device), 0.0
         started, saved = time.process_time() - seconds, time.monotonic()
         task = f"Epoch {epoch + 1} of {settings.epochs}"
@@ -149,19 +158,21 @@ class Trainer:
         batches = tracked(self._examples.batches(groups[first:]), task, len(groups) - first, part)
         for number, batch in enumerate(batches, first):
             if checkpoint and time.monotonic() - saved > _SECONDS_BETWEEN_SAVES:
-                self._part = PartOfEpoch(number, float(total), time.process_time() - started)
+                seconds = time.process_time() - started
+                self._part = PartOfEpoch(number, float(total), seconds, harm.tolist())
                 self._save(checkpoint)
                 saved = time.monotonic()
             done = (epoch + (number + 0.5) / len(groups)) / settings.epochs
             rate = learning_rate(done, waits, settings)
-            loss = batch_loss(network, batch, self._objective, self._updates)
+            loss = batch_loss(network, batch, self._objective, self._updates, harm)
             self._optimizer.step(loss, rate)
             self._updates += 1
             total += loss.detach()
         self._part = PartOfEpoch()
         if not total.isfinite():
             raise InputError("The loss is no longer finite. Lower `training.learning_rate`.")
-        return float(total) / len(groups), rate
+        means = [cost / count if count else None for cost, count in harm.T.tolist()]
+        return float(total) / len(groups), rate, means
 
     def _validate_average(
         self, validate: Callable[[TranslationNetwork], float]

@@ -79,6 +79,7 @@ def _absent_annotations(tables: TablePlan, name: str, detectors: list[Detector])
     plan, corpus, paths = tables.plan, tables.plan.corpus, tables.plan.paths
     entities = plan.locations.location(corpus.entities)
     masks_words = not {paths.degraded, paths.word_weights}.isdisjoint(tables.built_from(name))
+    masks_words |= tables.has_filler(name)
     needs_boxes = paths.gold_boxes in files_in([each.inputs(paths) for each in detectors])
     if masks_words and corpus.tag_lexicon:
         yield from _absent([plan.mask_lexicon])

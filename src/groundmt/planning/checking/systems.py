@@ -35,7 +35,7 @@ def check_system(
     for other in needed_systems(system, corpus):
         check_system(other, systems, corpus, swept, (*needed_by, name))
     for part_name, part in system.parts().items():
-        if part.degraded != system.degraded:
+        if part.degraded != system.degraded and not system.fills_masks:
             raise ValueError(f"system '{name}' and its part '{part_name}' differ in `degraded`")
     if problem := next(filter(None, _problems(system, systems, corpus)), None):
         raise ValueError(f"system '{name}': {problem}")

@@ -16,6 +16,7 @@ from groundmt.runtime.machine import Machine, TextSize
 from groundmt.storage.schemas.text import PAIRS
 
 _SAMPLE, _BYTES_PER_WORD = 2000, 6
+_CAPTIONS_PER_PICTURE, _OPERATIONS_PER_PROMPT = 5, 7e9
 _THREAD_GAIN = 0.6
 """n threads are as fast as n to this power would be if they scaled perfectly."""
 
@@ -43,6 +44,12 @@ _EFFORTS = {
     "train": Effort(6, 10),
     "join": Effort(6, 0),
     "translate": Effort(4, 0),
+    "hold_out_pictures": Effort(2, 10),
+    "collect_captions": Effort(2, 100),
+    "prompt_words": Effort(14, 0),
+    "start_filler": Effort(6, 0),
+    "finish_filler": Effort(6, 0),
+    "add_filler": Effort(4, 0),
     "combine": Effort(6, 0),
     "contrast": Effort(6, 0),
     "attend": Effort(6, 0),
@@ -104,12 +111,28 @@ class Durations:
         if rule == "translate":
             runs = SHUFFLES if job.pictures == "shuffled" else 1
             return runs * plan.system(job).translating_seconds(text, machine)
+        if rule in ("start_filler", "finish_filler", "prompt_words"):
+            return self._filling_operations(rule, text) / machine.flops
         if rule == "detect":
             source, objects = job.extractor, plan.objects
             pictures = plan.pictures.count(job.split) / objects.shard_count(source, job.split)
             each = objects.detector(source).cpu_seconds(plan.corpus.vision.extractor(source))
             return machine.slowness * pictures * each
         return 0.0
+
+    def _filling_operations(self, rule: str, text: TextSize) -> float:
+        """A backward pass costs two forward ones, and the picture about as much as the text."""
+        filler, train = self._plan.corpus.filler, self._plan.corpus.train
+        shape = filler.shape
+        if rule == "prompt_words":
+            return _OPERATIONS_PER_PROMPT * shape.words * len(filler.prompts)
+        passes = float(filler.on_text.epochs)
+        if rule == "finish_filler":
+            share = min(1, self._plan.pictures.count(train) / max(1, text.sentences))
+            passes = 2 * share * filler.on_pictures.epochs
+        captions = _CAPTIONS_PER_PICTURE if filler.further_captions else 1
+        weights = 8 * shape.hidden * (shape.embedding + shape.hidden)
+        return 6 * weights * passes * captions * text.words
 
 
 def _size_of(pairs: Path) -> TextSize:

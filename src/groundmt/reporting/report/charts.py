@@ -14,7 +14,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from groundmt.btg.settings import GrammarSettings
-from groundmt.storage.schemas.results import CURVE, CURVE_TITLES, Score
+from groundmt.storage.schemas.results import CURVE, Score, curve_titles
 
 COLORS = "#1f5fd6", "#f08c00", "#14933f", "#d6212b", "#222222", "#00b8d4", "#d659c8"
 """No two are alike. Further lines repeat them with dashes."""
@@ -45,7 +45,7 @@ def learning_curves(curves: Mapping[str, list[Path]]) -> Panels:
     """Plot the losses and val BLEU by epoch. Each seed has a line, in its system's style."""
     chart = Panels({}, _styles(curves))
     runs = [(name, CURVE.read(file)) for name, files in curves.items() for file in files]
-    for column, title in CURVE_TITLES.items():
+    for column, title in curve_titles(epoch for _, epochs in runs for epoch in epochs).items():
         axes = _panel(title, "Epoch")
         for name, epochs in runs:
             values = [getattr(epoch, column) for epoch in epochs]

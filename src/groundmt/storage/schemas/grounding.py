@@ -58,3 +58,14 @@ class WordWeights(NamedTuple):
 
 
 WORD_WEIGHTS = Artifact("word_weights", WordWeights)
+
+
+class PromptedWord(NamedTuple):
+    """A word that a filler can choose, in SigLIP's joint space of pictures and text."""
+
+    word: str
+    vectors: list[list[float]]
+    """One for each prompt."""
+
+
+PROMPTED_WORDS = Artifact("prompted_words", PromptedWord)

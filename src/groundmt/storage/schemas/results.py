@@ -1,5 +1,6 @@
 """Artifacts of trained systems: learning curves, translations, attention and scores."""
 
+from collections.abc import Iterable
 from typing import Annotated, NamedTuple
 
 import pyarrow as pa
@@ -18,15 +19,24 @@ class Epoch(NamedTuple):
     seconds: float
     val_loss: float | None = None
     """The cross-entropy of a target subword, with no smoothing or further term. From format 2."""
+    relevant_harm: float | None = None
+    """Under L_m, the mean L_r - L_o of the training sentences that had such an object to mask."""
+    irrelevant_harm: float | None = None
+    """The same of L_ir - L_o."""
 
 
 CURVE = Artifact("curve", Epoch, format=2)
-CURVE_TITLES = {
-    "loss": "Training loss",
-    "val_loss": "Loss on val",
-    "val_bleu": "BLEU on val (greedy)",
+_TITLES = {"loss": "Training loss", "val_loss": "Loss on val", "val_bleu": "BLEU on val (greedy)"}
+_TITLES_OF_MASKING = {
+    "relevant_harm": "Masking a relevant object: L_r - L_o",
+    "irrelevant_harm": "Masking another: L_ir - L_o",
 }
-"""The columns that are plotted."""
+
+
+def curve_titles(epochs: Iterable[Epoch]) -> dict[str, str]:
+    """The columns that are plotted, with their titles. Only L_m has the last two."""
+    masks = any((epoch.relevant_harm, epoch.irrelevant_harm) != (None, None) for epoch in epochs)
+    return _TITLES | (_TITLES_OF_MASKING if masks else {})
 
 
 class Output(NamedTuple):

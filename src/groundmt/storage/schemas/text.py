@@ -77,6 +77,22 @@ class Degraded(NamedTuple):
 DEGRADED = Artifact("degraded", Degraded)
 
 
+class MaskedCaption(NamedTuple):
+    """A source sentence that a filler learns from, with and without its masks."""
+
+    image: str | None
+    tokens: list[str]
+    degraded: list[str]
+
+    @property
+    def hidden(self) -> list[str]:
+        """The words behind its masks."""
+        return [old for old, new in zip(self.tokens, self.degraded, strict=True) if old != new]
+
+
+CAPTIONS = Artifact("captions", MaskedCaption)
+
+
 class MaskEntry(NamedTuple):
     """An entry of the masker's lexicon: the category that masks a word in a context, if any."""
 

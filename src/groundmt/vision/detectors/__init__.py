@@ -16,6 +16,7 @@ from groundmt.vision.detectors.imported import BottomUp, Pool5
 from groundmt.vision.detectors.owl import Owl
 from groundmt.vision.detectors.resnet import GoldBoxSource, WholeImage
 from groundmt.vision.detectors.siglip import Siglip
+from groundmt.vision.detectors.views import VIEWS, Views
 from groundmt.vision.extractor import Extractor
 
 DETECTORS: dict[str, type[Detector]] = {
@@ -27,6 +28,7 @@ DETECTORS: dict[str, type[Detector]] = {
     "siglip": Siglip,
     "image": WholeImage,
     "pool5": Pool5,
+    VIEWS: Views,
 }
 DetectorName = Annotated[str, one_of(name for name in DETECTORS if DETECTORS[name].finds_objects)]
 
@@ -47,9 +49,11 @@ class VisionSettings(with_keys_of(*DETECTORS.values())):  # type: ignore[misc]
 
 
 def source_for(regions: str, detector: str, corpus: CorpusSettings) -> str:
-    """The source that serves a network's `regions`."""
+    """The source that serves a system's `regions`."""
     if regions == "image":
         return "pool5" if corpus.pool5 else "image"
+    if regions == VIEWS:
+        return VIEWS
     return detector if regions == "objects" else f"{detector}.{regions}"
 
 

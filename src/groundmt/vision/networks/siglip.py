@@ -20,6 +20,12 @@ from groundmt.vision.networks.regions import pool_boxes
 _load = lru_cache(maxsize=1)(load_pretrained)  # A stream of sentences asks for each batch.
 
 
+def siglip_pixels(picture: Image.Image, size: int) -> Tensor:
+    """The picture, squeezed into a square, with values from -1 to 1."""
+    square = picture.resize((size, size), Image.Resampling.BICUBIC)
+    return torch.as_tensor(2 * to_tensor(square) - 1)
+
+
 class SiglipNetwork:
     """SigLIP, as a `RegionSource`.
 
@@ -32,9 +38,8 @@ class SiglipNetwork:
         self._network = _load("SiglipVisionModel", extractor.model, device)
 
     def prepare(self, picture: Image.Image) -> Tensor:
-        """The picture, squeezed into a square, with values from -1 to 1."""
-        square = picture.resize((self._size, self._size), Image.Resampling.BICUBIC)
-        return torch.as_tensor(2 * to_tensor(square) - 1)
+        """The picture at the size of the settings."""
+        return siglip_pixels(picture, self._size)
 
     def __call__(self, images: list[str], pixels: Tensor) -> list[Objects]:
         """Each picture's known objects, with their new features."""

@@ -31,15 +31,13 @@ class OpenedJoined(TranslationSystem):
 
     def __init__(self, folder: Path, options: RunOptions) -> None:
         from groundmt.runtime.devices import choose_device
-        from groundmt.systems.rescoring import NEURAL, JoinedModel
+        from groundmt.systems.composite.rescoring import NEURAL, JoinedModel
 
         if options.search:
             raise InputError("A joined system has no beam to set: it was tuned on its own lists.")
         self.folder, self.device = folder / NEURAL, choose_device(options.device)
         self._model = JoinedModel.load(folder, options.trust_code, self.device)
-        neural = self._model.ovc
-        neural.network = neural.network.in_precision("auto")
-        self.card, self.extractor = neural.card, neural.card.extractor
+        self.card, self.extractor = self._model.ovc.card, self._model.ovc.extractor
 
     def _translate(self, sentences: list[Tokens], scenes: Scenes, nbest: int) -> NBestLists:
         return self._model.translate(sentences, scenes)
@@ -54,7 +52,7 @@ class JoinedSystem(SystemSettings):
     btg: Name = "btg"
     """The phrase-based system whose translations a joined system rescores."""
     ovc: Name = "ovc"
-    """The neural system that rescores them."""
+    """The neural system that rescores them, which may have a filler."""
 
     def description(self) -> str:
         """Its parts, and what the network among them is."""

@@ -85,6 +85,8 @@ class EnsembleSystem(SystemSettings):
         parts = self._parts.values()
         if len(self.members()) < 2 or (self._is_of_seeds and not all(p.has_seeds() for p in parts)):
             return "an ensemble needs several systems, or one with several `seeds`"
+        if any(part.fills_masks for part in parts):
+            return "a member cannot have a filler. Name the ensemble in `fill_for` instead"
         if len(seen := {part.regions() for part in parts if part.sees_pictures()}) > 1:
             return f"its members see different `regions` ({', '.join(sorted(seen))})"
         return None

@@ -1,7 +1,7 @@
 """The joined system: OVC's log probability is one more feature of BTG's k-best translations."""
 
 import shutil
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import tee
 from pathlib import Path
@@ -15,15 +15,15 @@ from groundmt.btg.tuning.mert import CandidatePool, optimize, pool_bleu
 from groundmt.corpus.encoding import Vocabulary, offsets_of
 from groundmt.corpus.pairs import read_given_pairs
 from groundmt.corpus.translation import Translation
-from groundmt.neural.ensemble.model import load_neural
-from groundmt.neural.model import SubwordModel
 from groundmt.runtime import InputError, log, tracked
 from groundmt.storage import model_folder
 from groundmt.storage.model_folder import Languages
 from groundmt.storage.provenance import Provenance
 from groundmt.storage.schemas.text import Pair
-from groundmt.systems.joined import RescoringSettings
-from groundmt.vision.store import Scene, scenes_of
+from groundmt.systems import open_system
+from groundmt.systems.composite.joined import RescoringSettings
+from groundmt.systems.opened import RunOptions, Scenes, Tokens, TranslationSystem
+from groundmt.vision.store import scenes_of
 
 PHRASE_BASED, NEURAL = "btg", "ovc"
 """The parts' subfolders. The second also names the feature."""
@@ -45,7 +45,7 @@ class JoinedModel:
 
     card: JoinedCard
     btg: BtgModel
-    ovc: SubwordModel
+    ovc: TranslationSystem
 
     @classmethod
     def load(cls, folder: Path, trust_code: bool = False, device: str = "cpu") -> Self:
@@ -55,11 +55,9 @@ class JoinedModel:
         with model_folder.reading(folder):
             if card.weights.keys() != {*btg.card.weights, NEURAL}:
                 raise ValueError("its weights are not those of its parts")
-        return cls(card, btg, load_neural(folder / NEURAL, trust_code, device))
+        return cls(card, btg, _open_rescorer(folder / NEURAL, trust_code, device))
 
-    def translate(
-        self, sentences: Sequence[list[str]], scenes: Sequence[Scene]
-    ) -> Iterator[list[Translation]]:
+    def translate(self, sentences: list[Tokens], scenes: Scenes) -> Iterator[list[Translation]]:
         """Each sentence's whole list, the best first. No sentence may be empty."""
         settings = self.card.rescoring
         lists, copies = tee(
@@ -92,9 +90,8 @@ def join_systems(
 
     The phrase-based system keeps its own weights, so the lists are decoded only once.
     """
-    first, second = BtgModel.load(btg), load_neural(ovc, trust_code=True, device=device)
+    first, second = BtgModel.load(btg), _open_rescorer(ovc, trust_code=True, device=device)
     _require_same_text(first.card, second.card)
-    second.network = second.network.in_precision("auto")
     languages, weights = Languages.among(second.card), {**first.card.weights, NEURAL: 0.0}
     provenance = provenance.completed(training_pairs, pairs)
     card = JoinedCard(**dict(languages), provenance=provenance, rescoring=settings, weights=weights)
@@ -110,6 +107,10 @@ def join_systems(
     with card.model_copy(update={"weights": weights}).writing(model) as new:
         for name, part in ((PHRASE_BASED, btg), (NEURAL, ovc)):
             shutil.copytree(part, new / name, copy_function=model_folder.share)
+
+
+def _open_rescorer(folder: Path, trust_code: bool, device: str) -> TranslationSystem:
+    return open_system(folder, RunOptions({}, device=device, trust_code=trust_code))
 
 
 def _require_same_text(btg: Languages, ovc: Languages) -> None:

@@ -1,0 +1,135 @@
+"""The kind `filled`. `filled_folder.py` has its folder, and the package `filling` its filler."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from pathlib import Path
+from typing import Literal, Self
+
+from pydantic import model_validator
+
+from groundmt.corpus.translation import Translation
+from groundmt.runtime.machine import Machine, TextSize
+from groundmt.settings.base import Name, Settings
+from groundmt.storage.paths import Inputs, Paths, fill, in_path
+from groundmt.systems.base import ANY_KIND, MASKING_KEYS, SystemSettings
+from groundmt.systems.opened import NBestLists, RunOptions, Scenes, Tokens, TranslationSystem
+from groundmt.vision.detectors.views import VIEWS
+
+
+class OpenedFilled(TranslationSystem):
+    """A filler, and the translator that is given its sentences."""
+
+    def __init__(self, folder: Path, options: RunOptions) -> None:
+        from groundmt.runtime.devices import choose_device
+        from groundmt.systems import open_system
+        from groundmt.systems.composite.filled_folder import TRANSLATOR, FilledCard, read_filler
+
+        self.folder, self.device = folder, choose_device(options.device)
+        self.card = card = FilledCard.read(folder)
+        self._filler, self.extractor = read_filler(folder, self.device), card.extractor
+        self._translator = open_system(folder / TRANSLATOR, options)
+        self.copies_unknown_words = self._translator.copies_unknown_words
+        self.can_force = self._translator.can_force
+
+    def _translate(self, sentences: list[Tokens], scenes: Scenes, nbest: int) -> NBestLists:
+        return self._translator.translate(self._filler.fill(sentences, scenes), None, nbest)
+
+    def force(
+        self, sentences: list[Tokens], scenes: Scenes, targets: list[Tokens]
+    ) -> list[Translation]:
+        """The translator's scores, given the filled sentences."""
+        return self._translator.force(self._filler.fill(sentences, scenes), [], targets)
+
+    def rescore(
+        self, sentences: list[Tokens], scenes: Scenes, lists: Iterable[list[Tokens]]
+    ) -> Iterator[list[float]]:
+        """The translator's log probabilities, given the filled sentences."""
+        return self._translator.rescore(self._filler.fill(sentences, scenes), [], lists)
+
+
+class FilledSystem(SystemSettings):
+    """A filler that guesses the masked words, and a translator of ordinary text."""
+
+    opened_as, implied_by, fills_masks = OpenedFilled, "fill_for", True
+
+    fill_for: Name | None = None
+    """The text-only system that translates once a [filler](filling.md) has replaced the masks."""
+    fill_from: Literal["picture", "text"] = "picture"
+    """What the filler goes by: the text and the picture, or the text alone."""
+
+    @property
+    def _translator(self) -> SystemSettings:
+        (translator,) = self._parts.values()
+        return translator
+
+    def description(self) -> str:
+        """What its filler sees, and what its translator is."""
+        seen = "the text and the picture" if self.sees_pictures() else "the text alone"
+        own = self._translator.description()
+        return f"Masks are filled from {seen}, for {self.fill_for}: {own[:1].lower()}{own[1:]}"
+
+    def use_of_val(self) -> str:
+        """That of its translator. The filler makes none."""
+        return self._translator.use_of_val()
+
+    def translating_seconds(self, text: TextSize, machine: Machine) -> float:
+        """Filling costs little beside translating."""
+        return self._translator.translating_seconds(text, machine)
+
+    def can_be(self, role: str) -> bool:
+        """It scores translations if its translator does."""
+        return role == "ovc" and self._translator.can_be(role)
+
+    def part_names(self) -> list[tuple[str, str]]:
+        """Its translator."""
+        return [(ANY_KIND, self._context.directed(self.fill_for or ""))]
+
+    def runs_network(self) -> bool:
+        """Its filler is one."""
+        return True
+
+    def inputs(self, paths: Paths) -> Inputs:
+        """Its filler and its translator, which have its seed."""
+        ((_, name),) = self.part_names()
+        return {
+            "filler": fill(paths.filler, sight=self.fill_from),
+            "translator": fill(paths.model, system=in_path(name)),
+        }
+
+    def regions(self) -> str:
+        """What its filler sees."""
+        return VIEWS if self.fill_from == "picture" else "none"
+
+    def search_settings(self) -> Settings:
+        """Those of its translator."""
+        return self._translator.search_settings()
+
+    def corpus_keys(self) -> list[str]:
+        """Those of its filler, which is trained on masks even if it is then given none."""
+        return [*MASKING_KEYS, "filler"]
+
+    def problem(self) -> str | None:
+        """Its translator must be one that can be given plain text."""
+        if not self._translator.has_model() or self._translator.sees_pictures():
+            return (
+                f"`fill_for` takes a system with a text-only model, and '{self.fill_for}' is none"
+            )
+        if self._translator.degraded:
+            return f"the filler leaves no mask, so '{self.fill_for}' must not be degraded"
+        if self._context.backwards:
+            return "a filler knows only the source, so it cannot be trained backwards"
+        return None
+
+    @classmethod
+    def notes(cls, systems: Mapping[str, Self]) -> Iterable[str]:
+        """Name each one's translator, and say where there is nothing to fill."""
+        for name, system in systems.items():
+            if system.degraded:
+                yield f"In {name}, a filler replaces the masks, and {system.fill_for} translates."
+            else:
+                yield f"{name} is given no mask to fill, so it translates as {system.fill_for}."
+
+    @model_validator(mode="after")
+    def _check_translator(self) -> Self:
+        if not self.fill_for:
+            raise ValueError("a filled system needs `fill_for`")
+        return self
