@@ -104,7 +104,7 @@ def test_an_epoch_waits_for_the_card_only_at_its_end(variant, free):
         card.waits = 0
         trainer.train_on(groups)
     assert len(groups) > 5
-    assert card.waits == 2  # Whether the loss is finite, and its value.
+    assert card.waits == 2  # For the loss, and for what masking has cost.
 
 
 def test_features_stay_on_the_card_only_if_they_fit():

@@ -2,6 +2,7 @@
 so a run that resumes from a checkpoint ends with the same weights as an unbroken one.
 """
 
+import math
 import time
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
@@ -169,10 +170,10 @@ class Trainer:
             self._updates += 1
             total += loss.detach()
         self._part = PartOfEpoch()
-        if not total.isfinite():
+        if not math.isfinite(mean_loss := float(total) / len(groups)):
             raise InputError("The loss is no longer finite. Lower `training.learning_rate`.")
         means = [cost / count if count else None for cost, count in harm.T.tolist()]
-        return float(total) / len(groups), rate, means
+        return mean_loss, rate, means
 
     def _validate_average(
         self, validate: Callable[[TranslationNetwork], float]
