@@ -36,4 +36,4 @@ class Views(Detector):
     @classmethod
     def cpu_seconds(cls, extractor: Extractor) -> float:
         """That of the default model. The views share its one pass over the picture."""
-        return 0.46
+        return 0.47
