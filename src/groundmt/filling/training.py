@@ -89,6 +89,7 @@ def fit(
     """Make each hidden word likelier, unless it is too rare to be a candidate."""
     ids = {word: number for number, word in enumerate(model.card.candidates)}
     sentences, random = [row.degraded for row in rows], Random(seed)
+    answers = [[ids.get(word, _NO_CANDIDATE) for word in row.hidden] for row in rows]
     network = model.network.train()
     adam = torch.optim.AdamW(
         network.parameters(), betas=(0.9, 0.98), weight_decay=_WEIGHT_DECAY, fused=True
@@ -101,11 +102,11 @@ def fit(
         random.shuffle(batches)
         task, started = f"Epoch {epoch + 1} of {schedule.epochs}", time.process_time()
         # Every mask weighs the same, though a batch of a rare length has few.
-        masks_per_batch, total = sum(len(row.hidden) for row in rows) / len(batches), 0.0
+        masks_per_batch, total = sum(map(len, answers)) / len(batches), 0.0
         for number, batch in enumerate(tracked(batches, task, part=(epoch + 1, schedule.epochs))):
             seen = [scenes.get(rows[index].image or "", BLANK) for index in batch]
             scores = model.scores([sentences[index] for index in batch], seen)
-            hidden = [ids.get(w, _NO_CANDIDATE) for index in batch for w in rows[index].hidden]
+            hidden = [answer for index in batch for answer in answers[index]]
             wanted = torch.tensor(hidden, device=scores.device)
             loss = functional.cross_entropy(
                 scores, wanted, ignore_index=_NO_CANDIDATE, reduction="sum"

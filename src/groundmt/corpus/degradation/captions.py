@@ -7,6 +7,7 @@ from pathlib import Path
 from groundmt.corpus.degradation.entities import open_entities
 from groundmt.corpus.degradation.masking import annotated_categories, degrade
 from groundmt.corpus.degradation.mentions import as_mentions, carry_over
+from groundmt.corpus.pairs import degradation_of
 from groundmt.corpus.text.tokens import escape, plain_word
 from groundmt.runtime import log, tracked
 from groundmt.settings.shared import DegradationSettings
@@ -20,8 +21,7 @@ def collect_captions(
     rows = SENTENCES.read(sentences)
     masked = {row.id: row.tokens for row in DEGRADED.read(degraded)}
     found = [MaskedCaption(row.image, row.tokens, masked[row.id]) for row in rows]
-    if entities:
-        settings = DegradationSettings.parse(DEGRADED.about(degraded)["settings"])
+    if entities and (settings := degradation_of(degraded)):
         found += _further_captions(rows, entities, settings)
     log.info("%d captions, of which %d are the set's own", len(found), len(rows))
     CAPTIONS.write(captions, found)
