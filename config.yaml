@@ -91,7 +91,7 @@ corpora:
       joining: {sets: *both}
 
   # All the text, with a test of 1,000 photos: 757 of training's, and test 2016's 243.
-  multi30k_held_out:
+  multi30k_held_out: &held_out
     <<: *multi30k
     tests: [held_out]
     hold_out: {pictures: 757, plus: test_2016_flickr}
@@ -115,6 +115,21 @@ corpora:
         <<: *gain_table
         systems: [joined_filled_t_degraded, joined_filled_degraded, btg_degraded]
         metrics: [bleu, recovery]
+
+  # The same test, but only the pairs that have a photo, as in the OVC paper.
+  multi30k_held_out_photos:
+    <<: *held_out
+    missing: drop
+    vision: {owl: {size: 384}, siglip: {model: google/siglip2-base-patch16-224, size: 224}}
+    grounding: {embedding_model: sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2}
+    network: {subwords: 4000, embedding: 128, hidden: 256}
+    objective: {hinge_start: 750}
+    training: {epochs: 18, batch_tokens: 600, learning_rate: 0.003, average: 3}
+    tables:
+      plus_control:
+        <<: *gain_table
+        systems: [ovc_plus_i_degraded, ovc_plus_degraded]
+        metrics: [bleu, meteor, awareness, recovery]
 
 # Each name is a target, for any corpus.
 tables:
@@ -254,6 +269,7 @@ systems:
   ovc_plus:
     network: {regions: siglip, standardize_features: true, feature_dropout: 0.5}
     objective: {vision_weighted: true, beta: 0.3}
+  ovc_plus_i: {extends: ovc_plus, network: {regions: siglip_image}}
 
   # The same, on sources whose visible words are masked.
   ovc_degraded: {extends: ovc, degraded: true}
@@ -266,6 +282,7 @@ systems:
   gated_fusion_degraded: {extends: gated_fusion, degraded: true}
   selective_attention_degraded: {extends: selective_attention, degraded: true}
   ovc_plus_degraded: {extends: ovc_plus, degraded: true}
+  ovc_plus_i_degraded: {extends: ovc_plus_i, degraded: true}
 
   # OVC rescores BTG's k-best lists.
   joined: {kind: joined, btg: btg, ovc: ovc}

@@ -130,6 +130,19 @@ def test_siglip_joins_the_whole_picture_to_each_boxs_patches(tmp_path, detect):
     np.testing.assert_array_equal(np.asarray(new.features)[1, :8], found.features[:8])
 
 
+def test_siglips_whole_picture_is_its_own_pooled_vector_and_needs_no_detector(tmp_path, detect):
+    network = save_tiny_siglip(tmp_path / "siglip")
+    settings = VisionSettings(siglip={"model": str(tmp_path / "siglip"), "size": 96})
+    extractor = settings.extractor("siglip_image")
+    (found,) = detection.detect(extractor, {"p": tmp_path / NAMES[2]})
+    assert (extractor.boxes_from, found.labels, found.boxes) == (None, ["image"], [[0, 0, 1, 1]])
+
+    processor = SiglipImageProcessor(size={"height": 96, "width": 96})
+    with torch.no_grad():
+        seen = network(**processor(Image.open(tmp_path / NAMES[2]), return_tensors="pt"))
+    np.testing.assert_allclose(found.features, seen.pooler_output[0], atol=0.02)
+
+
 def test_detr_agrees_with_its_own_post_processing(real_data):
     file = real_data / "flickr30k-images/1000268201.jpg"
     (found,) = detection.detect(VisionSettings().extractor("detr"), {"p": file})
@@ -157,7 +170,7 @@ def test_detr_agrees_with_its_own_post_processing(real_data):
     assert dict(zip(distinct.labels, distinct.scores, strict=True)) == pytest.approx(best, abs=1e-4)
 
 
-@pytest.mark.parametrize("name", ["owl", "detr", "boxes", "image", "siglip"])
+@pytest.mark.parametrize("name", ["owl", "detr", "boxes", "image", "siglip", "siglip_image"])
 def test_each_detector_finds_on_a_card_what_it_does_on_a_cpu(name, tmp_path, detect):
     save_tiny_siglip(tmp_path / "siglip")
     settings = VisionSettings(owl={"size": 96}, siglip={"model": str(tmp_path / "siglip")})

@@ -12,10 +12,11 @@ from helpers import build, save_tiny_siglip, write
 from groundmt.storage.schemas.results import OUTPUTS
 from groundmt.storage.schemas.text import DEGRADED, PAIRS
 
-TABLES = {"table1": 2, "table2": 5, "table3": 2, "baselines": 4, "grounding": 2}
+TABLES = {"table1": 2, "table2": 5, "table3": 2, "baselines": 4, "grounding": 3}
 VARIANTS = ["ovc_t", "ovc", "ovc_lm", "ovc_lv", "ovc_lm_lv"]
 DEGRADED_VARIANTS = [f"{name}_degraded" for name in (*VARIANTS, "ovc_i", "ovc_hm")]
 ONE_LOSS = ["ovc_lm_degraded", "ovc_lv_degraded"]
+PLUS = ["ovc_plus_degraded", "ovc_plus_i_degraded"]
 MIXED = [f"ovc_mixed{share}" for share in (0, 20, 40, 50, 60, 80, 100)]
 
 
@@ -34,7 +35,7 @@ def demo(tmp_path_factory):
             "table1": {"systems": ["ovc_t", "ovc_lm_lv"]},
             "table2": {"systems": [name for name in DEGRADED_VARIANTS if name not in ONE_LOSS]},
             "table3": {"systems": ["ovc_t_degraded", "ovc_mixed50"]},
-            "grounding": {"on_val": True},
+            "grounding": {"systems": ["ovc_t_degraded", *PLUS], "on_val": True},
         },
     }
     build(folder, *TABLES, "--configfile", write(folder / "small.yaml", yaml.dump(small)))
@@ -54,7 +55,8 @@ def test_every_row_is_scored_and_says_whether_it_uses_the_picture(demo, table):
         assert table == "table1" or 0 <= float(row["Recovery (%)"]) <= 100
     assert "width: 8/8" in twin["Notes"]
     assert "gold boxes" in twin["Notes"]
-    assert ("features are from siglip" in twin["Notes"]) == (table == "grounding")
+    for note in "features are from siglip in ovc_plus_d", "seen by siglip in ovc_plus_i_d":
+        assert (note in twin["Notes"]) == (table == "grounding")
 
 
 def test_no_output_changes_with_the_words_that_degradation_hides(demo):
@@ -79,7 +81,7 @@ def test_no_output_changes_with_the_words_that_degradation_hides(demo):
     own = "--config", "corpora={demo: {origin: files}}", "data=own"
     texts = "results/demo/en-fr/pairs.parquet", "results/demo/entities/en.degraded.parquet"
     log = build(demo, *outputs, *texts, "--configfile", "small.yaml", *own)
-    assert len(re.findall("^localrule translate:", log, re.MULTILINE)) == len(outputs) == 9
+    assert len(re.findall("^localrule translate:", log, re.MULTILINE)) == len(outputs) == 10
 
     new_sources, new_given, after = state()
     assert new_sources != sources
@@ -117,6 +119,11 @@ def test_every_cell_of_the_papers_tables_is_planned(plan_on_multi30k):
     assert cells(plan, "bleu") == cells(plan, "meteor") == paper
     assert cells(plan, "awareness") == {cell for cell in paper if "ovc_t" not in cell[1]}
     assert set(re.findall(r"objects/([\w.]+)/\w+/shard", plan)) == {"detectron2", "image"}
+
+
+def test_the_whole_picture_control_runs_no_detector(plan_on_multi30k):
+    plan = plan_on_multi30k("results/multi30k/en-de/models/ovc_plus_i_degraded/seed1")
+    assert set(re.findall(r"objects/([\w.]+)/\w+/shard", plan)) == {"siglip_image"}
 
 
 def test_table2_alone_plans_only_what_it_needs(plan_on_multi30k):

@@ -20,8 +20,8 @@ class NetworkSettings(Settings):
 
     backbone: Literal["gru", "transformer"] = "gru"
     """The paper's GRUs, or a Transformer. The system `transformer` has a shape to match."""
-    regions: Literal["none", "image", "objects", "siglip"] = "objects"
-    """What the encoder sees: nothing, the whole image, the objects, or those through SigLIP."""
+    regions: Literal["none", "image", "objects", "siglip", "siglip_image"] = "objects"
+    """What the encoder sees: nothing, the whole image, the objects, or either through SigLIP."""
     fusion: Annotated[str, Field(pattern=_FUSION)] = "object_attention"
     """`object_attention` (Eq. 2), `gated`, `selective`, or your own layer as `module:Class`."""
     hard_masking: bool | Literal["remove"] = False

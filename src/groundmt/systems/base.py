@@ -12,6 +12,7 @@ from groundmt.runtime.machine import Machine, TextSize
 from groundmt.settings.base import Name, Settings
 from groundmt.storage.paths import Inputs, Paths
 from groundmt.systems.opened import TranslationSystem
+from groundmt.vision.detectors.siglip import SIGLIP_IMAGE
 from groundmt.vision.detectors.views import VIEWS
 
 MASKING_KEYS = "degradation", "entities", "tag_lexicon"
@@ -126,7 +127,7 @@ class SystemSettings(Settings):
 
     def sees_objects(self) -> bool:
         """Whether it sees a detector's objects, and not just the whole picture."""
-        return self.regions() not in ("none", "image", VIEWS)
+        return self.regions() not in ("none", "image", SIGLIP_IMAGE, VIEWS)
 
     def search_settings(self) -> Settings:
         """The settings that change its translations without changing its model."""

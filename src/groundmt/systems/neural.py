@@ -28,6 +28,7 @@ _SEEN = {
     "image": "the picture as a whole",
     "objects": "the picture's objects",
     "siglip": "the picture's objects through SigLIP",
+    "siglip_image": "the picture as a whole through SigLIP",
 }
 _FOR_PRETRAINED: dict[str, dict[str, float]] = {
     "training": {"epochs": 1, "learning_rate": 5e-4, "weight_decay": 0.0},

@@ -15,7 +15,7 @@ from groundmt.vision.detectors.faster_rcnn import FasterRcnn
 from groundmt.vision.detectors.imported import BottomUp, Pool5
 from groundmt.vision.detectors.owl import Owl
 from groundmt.vision.detectors.resnet import GoldBoxSource, WholeImage
-from groundmt.vision.detectors.siglip import Siglip
+from groundmt.vision.detectors.siglip import SIGLIP_IMAGE, Siglip, SiglipImage
 from groundmt.vision.detectors.views import VIEWS, Views
 from groundmt.vision.extractor import Extractor
 
@@ -26,6 +26,7 @@ DETECTORS: dict[str, type[Detector]] = {
     "boxes": GoldBoxSource,
     "bottom_up": BottomUp,
     "siglip": Siglip,
+    SIGLIP_IMAGE: SiglipImage,
     "image": WholeImage,
     "pool5": Pool5,
     VIEWS: Views,
@@ -52,8 +53,8 @@ def source_for(regions: str, detector: str, corpus: CorpusSettings) -> str:
     """The source that serves a system's `regions`."""
     if regions == "image":
         return "pool5" if corpus.pool5 else "image"
-    if regions == VIEWS:
-        return VIEWS
+    if regions in (VIEWS, SIGLIP_IMAGE):
+        return regions
     return detector if regions == "objects" else f"{detector}.{regions}"
 
 

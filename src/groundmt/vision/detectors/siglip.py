@@ -1,16 +1,18 @@
-"""The source `DETECTOR.siglip`."""
+"""The sources `DETECTOR.siglip` and `siglip_image`."""
 
 from typing import Annotated, Any
 
 from pydantic import Field
 
 from groundmt.settings.base import Count, Settings
-from groundmt.vision.detectors.base import Detector
+from groundmt.vision.detectors.base import ONE_OBJECT, Detector
 from groundmt.vision.extractor import Extractor
+
+SIGLIP_IMAGE = "siglip_image"
 
 
 class SiglipSettings(Settings):
-    """The features of `regions: siglip`."""
+    """The features of `regions: siglip` and `regions: siglip_image`."""
 
     model: str = "google/siglip-base-patch16-224"
     """Hub name or folder of a SigLIP model."""
@@ -20,21 +22,36 @@ class SiglipSettings(Settings):
     """How many of the detector's most confident objects are kept."""
 
 
-class Siglip(Detector):
-    """Another detector's objects, with SigLIP's features in place of their own."""
-
-    note = "Their features are from {siglip.model} in {systems}."
-    network = "groundmt.vision.networks.siglip:SiglipNetwork"
-    finds_objects, needs_boxes = False, True
+class _SiglipSource(Detector):
+    finds_objects = False
     cheaper = "a smaller `vision.siglip.size`"
 
     siglip: SiglipSettings = SiglipSettings()
-
-    def stored(self) -> dict[str, Any]:
-        """All its settings. Which objects are kept was the other detector's choice."""
-        return {**dict(self.siglip), "one_per_name": False}
 
     @classmethod
     def cpu_seconds(cls, extractor: Extractor) -> float:
         """The cost grows with the number of patches."""
         return 0.3 * (extractor.size / 160) ** 2
+
+
+class Siglip(_SiglipSource):
+    """Another detector's objects, with SigLIP's features in place of their own."""
+
+    note = "Their features are from {siglip.model} in {systems}."
+    network = "groundmt.vision.networks.siglip:SiglipNetwork"
+    needs_boxes = True
+
+    def stored(self) -> dict[str, Any]:
+        """All its settings. Which objects are kept was the other detector's choice."""
+        return {**dict(self.siglip), "one_per_name": False}
+
+
+class SiglipImage(_SiglipSource):
+    """SigLIP's vector of the whole picture, as its only object. It shows what the boxes add."""
+
+    note = "The whole picture alone is seen by {siglip.model} in {systems}."
+    network = "groundmt.vision.networks.siglip:SiglipImageNetwork"
+
+    def stored(self) -> dict[str, Any]:
+        """Its model and size. The settings for objects have no effect on it."""
+        return dict(self.siglip) | ONE_OBJECT

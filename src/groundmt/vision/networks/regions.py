@@ -72,6 +72,11 @@ def as_row(
     return Objects(image, labels, [None] * len(labels), scores, boxes.tolist(), flat)
 
 
+def whole_picture_row(image: str, vector: Tensor) -> Objects:
+    """A picture whose only object is itself."""
+    return as_row(image, ["image"], [1.0], torch.tensor([[0.0, 0.0, 1.0, 1.0]]), vector)
+
+
 def only_stored(trained_on: str) -> InputError:
     """The error for a model whose sort of objects cannot be found in new pictures."""
     return InputError(

@@ -9,7 +9,13 @@ from torch import Tensor
 from groundmt.runtime.pretrained import load_pretrained
 from groundmt.storage.schemas.pictures import GOLD_BOXES, Objects
 from groundmt.vision.extractor import Extractor
-from groundmt.vision.networks.regions import as_row, imagenet_pixels, only_stored, pool_boxes
+from groundmt.vision.networks.regions import (
+    as_row,
+    imagenet_pixels,
+    only_stored,
+    pool_boxes,
+    whole_picture_row,
+)
 from groundmt.vision.selection import keep_objects
 
 
@@ -32,9 +38,8 @@ class WholeImageNetwork(_ResNet):
 
     def __call__(self, images: list[str], pixels: Tensor) -> list[Objects]:
         """The mean of each picture's feature map."""
-        whole = torch.tensor([[0.0, 0.0, 1.0, 1.0]])
         return [
-            as_row(image, ["image"], [1.0], whole, feature_map.mean((1, 2)))
+            whole_picture_row(image, feature_map.mean((1, 2)))
             for image, feature_map in zip(images, self._feature_maps(pixels), strict=True)
         ]
 

@@ -1,4 +1,4 @@
-"""Another detector's objects, as SigLIP (Zhai et al. 2023) sees them.
+"""A picture, or another detector's objects in it, as SigLIP (Zhai et al. 2023) sees them.
 
 A detector's backbone has learned to tell classes apart. SigLIP has learned from captions, so its
 features also hold what degradation hides: a colour, or whether a person is a boy or a woman.
@@ -15,7 +15,7 @@ from torchvision.transforms.functional import to_tensor
 from groundmt.runtime.pretrained import load_pretrained
 from groundmt.storage.schemas.pictures import Objects
 from groundmt.vision.extractor import Extractor
-from groundmt.vision.networks.regions import pool_boxes
+from groundmt.vision.networks.regions import pool_boxes, whole_picture_row
 
 _load = lru_cache(maxsize=1)(load_pretrained)  # A stream of sentences asks for each batch.
 
@@ -26,27 +26,45 @@ def siglip_pixels(picture: Image.Image, size: int) -> Tensor:
     return torch.as_tensor(2 * to_tensor(square) - 1)
 
 
-class SiglipNetwork:
-    """SigLIP, as a `RegionSource`.
-
-    An object's vector is that of the whole picture, joined to the mean of its box's patches.
-    """
-
-    def __init__(self, extractor: Extractor, device: str, detected: Iterable[Objects]) -> None:
-        self._size, self._objects = extractor.size, extractor.objects
-        self._detected = {row.image: row._replace(features=None) for row in detected}
+class _SiglipEncoder:
+    def __init__(self, extractor: Extractor, device: str) -> None:
+        self._size = extractor.size
         self._network = _load("SiglipVisionModel", extractor.model, device)
 
     def prepare(self, picture: Image.Image) -> Tensor:
         """The picture at the size of the settings."""
         return siglip_pixels(picture, self._size)
 
-    def __call__(self, images: list[str], pixels: Tensor) -> list[Objects]:
-        """Each picture's known objects, with their new features."""
+    def _see(self, pixels: Tensor) -> tuple[Tensor, Tensor]:
+        """The whole pictures, [pictures, width], and their patches, [pictures, width, y, x]."""
         seen = self._network(pixels.to(self._network.device), interpolate_pos_encoding=True)
         side = self._size // self._network.config.patch_size
-        patches = seen.last_hidden_state.mT.unflatten(-1, (side, side))
-        return list(map(self._described, images, seen.pooler_output, patches))
+        return seen.pooler_output, seen.last_hidden_state.mT.unflatten(-1, (side, side))
+
+
+class SiglipImageNetwork(_SiglipEncoder):
+    """SigLIP, as a `RegionSource` whose only object is the whole picture."""
+
+    def __call__(self, images: list[str], pixels: Tensor) -> list[Objects]:
+        """Each picture's vector."""
+        vectors, _ = self._see(pixels)
+        return list(map(whole_picture_row, images, vectors))
+
+
+class SiglipNetwork(_SiglipEncoder):
+    """SigLIP, as a `RegionSource`.
+
+    An object's vector is that of the whole picture, joined to the mean of its box's patches.
+    """
+
+    def __init__(self, extractor: Extractor, device: str, detected: Iterable[Objects]) -> None:
+        super().__init__(extractor, device)
+        self._objects = extractor.objects
+        self._detected = {row.image: row._replace(features=None) for row in detected}
+
+    def __call__(self, images: list[str], pixels: Tensor) -> list[Objects]:
+        """Each picture's known objects, with their new features."""
+        return list(map(self._described, images, *self._see(pixels)))
 
     def _described(self, image: str, whole: Tensor, patches: Tensor) -> Objects:
         row, kept = self._detected[image], slice(self._objects)
