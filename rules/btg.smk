@@ -176,7 +176,7 @@ rule estimate_class_model:
         **needs("ngrams"),
     params:
         **stage(
-            "btg.lm.word_classes:estimate_class_model",
+            "btg.lm.class_model:estimate_class_model",
             revision=1,
             settings=corpus.language_model,
         ),

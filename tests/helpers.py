@@ -52,9 +52,7 @@ def write_cipher(folder, sizes, seed=0):
 
 def write_ngrams(path, sentences, order, prune=False):
     vocabulary = Vocabulary()
-    with NGRAMS.writing(path) as append:
-        for part in estimate(vocabulary.encode(sentences), vocabulary, order, prune):
-            append(part)
+    NGRAMS.write_parts(path, estimate(vocabulary.encode(sentences), vocabulary, order, prune))
 
 
 def save_tiny_siglip(folder):

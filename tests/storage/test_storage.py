@@ -12,6 +12,7 @@ from groundmt.storage.files import write_lines
 from groundmt.storage.model_folder import FORMAT, ModelCard
 from groundmt.storage.schemas.grounding import FREQUENCIES, Frequency
 from groundmt.storage.schemas.phrase_based import LINKS
+from groundmt.storage.schemas.text import PAIRS, Pair
 
 ROWS = [Frequency(word, count) for count, word in enumerate(["NA", "null", "", "é"])]
 
@@ -21,6 +22,16 @@ def test_an_artifact_keeps_its_rows_and_the_settings_that_made_it(tmp_path):
     assert FREQUENCIES.read(tmp_path / "file") == ROWS
     about = FREQUENCIES.about(tmp_path / "file")
     assert (about["kind"], about["format"], about["settings"]["beam"]) == ("frequencies", 1, 3)
+
+
+@pytest.mark.parametrize(
+    "sources", [[], [[]], [["a", "", "é"], [], ["é", None, "a"]], [["a"], None]]
+)
+def test_lists_of_words_come_back_as_they_were_written(tmp_path, sources):
+    rows = [Pair("train:1", "train", None, words, ["b"], []) for words in sources]
+    PAIRS.write(tmp_path / "file", rows)
+    assert PAIRS.read(tmp_path / "file") == rows
+    assert PAIRS.rows(PAIRS.table(tmp_path / "file")[1:]) == rows[1:]
 
 
 def test_labels_of_any_kind_are_read_unless_foreign_or_newer(tmp_path):

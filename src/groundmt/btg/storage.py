@@ -19,12 +19,11 @@ from groundmt.runtime.kernels import Array
 from groundmt.storage.model_folder import share
 
 _WORDS = "words.json"
-_FILES = {
-    "phrases.safetensors": PhraseTable,
-    "ngrams.safetensors": LanguageModel,
-    "reordering.safetensors": ReorderingModel,
-}
-_CLASS_FILES = {"word_classes.safetensors": WordClasses, "class_ngrams.safetensors": LanguageModel}
+_PHRASES, _REORDERING = "phrases.safetensors", "reordering.safetensors"
+_NGRAMS, _CLASS_NGRAMS = "ngrams.safetensors", "class_ngrams.safetensors"
+_WORD_CLASSES = "word_classes.safetensors"
+_FILES = {_PHRASES: PhraseTable, _NGRAMS: LanguageModel, _REORDERING: ReorderingModel}
+_CLASS_FILES = {_WORD_CLASSES: WordClasses, _CLASS_NGRAMS: LanguageModel}
 _TYPES = {"I32": np.int32, "I64": np.int64, "F32": np.float32, "F64": np.float64}
 # safetensors has no structured types, so these fields are stored as plain integers.
 _RECORDS = {"sources": SLOT, "edges": SLOT, "weights": SLOT, "contexts": CONTEXT}
@@ -40,11 +39,11 @@ def write_tables(
 ) -> None:
     """Convert the training artifacts, with only one of them in memory at a time."""
     source, target, classes = Vocabulary(), Vocabulary(), Vocabulary()
-    _save(LanguageModel.read(ngrams, target), folder / "ngrams.safetensors")
-    _save(PhraseTable.read(phrases, source, target), folder / "phrases.safetensors")
-    _save(ReorderingModel.read(reordering, source, target), folder / "reordering.safetensors")
-    _save(LanguageModel.read(class_ngrams, classes), folder / "class_ngrams.safetensors")
-    _save(WordClasses.read(word_classes, target, classes), folder / "word_classes.safetensors")
+    _save(LanguageModel.read(ngrams, target), folder / _NGRAMS)
+    _save(PhraseTable.read(phrases, source, target), folder / _PHRASES)
+    _save(ReorderingModel.read(reordering, source, target), folder / _REORDERING)
+    _save(LanguageModel.read(class_ngrams, classes), folder / _CLASS_NGRAMS)
+    _save(WordClasses.read(word_classes, target, classes), folder / _WORD_CLASSES)
     words = {"source": list(source.ids), "target": list(target.ids)}
     (folder / _WORDS).write_text(json.dumps(words), encoding="ascii")
 

@@ -77,7 +77,7 @@ def routine(function: Function) -> Function:
     """Compile a function that only compiled code calls.
 
     It cannot allocate, so it counts no references, which is what makes named tuples of arrays slow
-    to pass around in a hot loop.
+    to pass around in a hot loop. A call from Python crashes the process.
     """
     return cast(Function, numba.njit(forceinline=False, **_INNER)(function))
 

@@ -10,10 +10,11 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Set
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import islice
+from itertools import islice, pairwise
 from pathlib import Path
 from typing import Annotated, Any, Generic, TypeVar, get_args, get_origin, get_type_hints
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
@@ -57,12 +58,17 @@ class Artifact(Generic[_Row]):
 
     def write_columns(self, path: Path, columns: ColumnData, **about: object) -> None:
         """Write whole columns, by name."""
+        self.write_parts(path, [columns], **about)
+
+    def write_parts(self, path: Path, parts: Iterable[ColumnData], **about: object) -> None:
+        """Write columns that come in parts, for a file too large to hold in memory."""
         with self.writing(path, **about) as append:
-            append(columns)
+            for part in parts:
+                append(part)
 
     @contextmanager
     def writing(self, path: Path, **about: object) -> Iterator[Callable[[ColumnData], None]]:
-        """Yield a function that appends rows, for a file too large to hold in memory."""
+        """Yield a function that appends a part, for a loop that has more to do than write."""
         metadata = to_json({"kind": self.kind, "format": self.format, **about})
         schema = self.schema.with_metadata({_METADATA_KEY: metadata})
         with (
@@ -126,10 +132,14 @@ class Artifact(Generic[_Row]):
 
 def _values(column: pa.Array | pa.ChunkedArray) -> list[Any]:
     """A column as Python objects. Equal words share one string, which saves most of the memory."""
-    values: list[Any] = column.to_pylist()
-    if column.type == pa.list_(pa.string()) and not pc.list_flatten(column).null_count:
-        return [words and list(map(sys.intern, words)) for words in values]
-    return values
+    if column.type != pa.list_(pa.string()) or column.null_count:
+        return list(column.to_pylist())
+    words = pc.list_flatten(column)
+    distinct = pc.unique(words)
+    shared = np.array([word and sys.intern(word) for word in distinct.to_pylist()], object)
+    flat = shared[pc.index_in(words, distinct).to_numpy()].tolist()
+    ends = np.cumsum(pc.list_value_length(column).to_numpy()).tolist()
+    return [flat[start:end] for start, end in pairwise([0, *ends])]
 
 
 def _about(file: pq.ParquetFile) -> dict[str, Any]:

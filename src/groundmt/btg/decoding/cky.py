@@ -117,7 +117,7 @@ def _add_lexical_items(search: ChartSearch, span: Span) -> float:
     first, last = options_of(tables.phrases, search.sentence.words[start:end])
     best = -np.inf
     for option in range(first, last):
-        rules.apply_phrase(chart.items[chart.sizes[0]], tables, search.weights, option)
+        rules.apply_phrase(chart.items[chart.sizes[0]], tables, search.weights, option, end - start)
         best = max(best, _commit(chart, search.work))
     if first == last and end - start == 1:
         word = search.sentence.copies[start]
@@ -217,7 +217,6 @@ def _keep_best(search: ChartSearch, span: Span) -> None:
     while heap.size[0] and heap.scores[0] >= floor and kept.end - kept.first < search.limits.beam:
         chart.kept[kept.end] = pop(heap)
         item = chart.items[chart.kept[kept.end]]
-        item.width = span[1] - span[0]
         item.as_left = block_odds(model, LEFT, source, rules.target_ends(item))
         item.as_right = block_odds(model, RIGHT, source, rules.target_ends(item))
         kept.end += 1

@@ -11,9 +11,11 @@ from groundmt.runtime.kernels import Array, Record, helper
 
 
 @helper
-def apply_phrase(item: Record, tables: DecoderTables, weights: Array, option: int) -> None:
+def apply_phrase(
+    item: Record, tables: DecoderTables, weights: Array, option: int, width: int
+) -> None:
     """Make `item` the translation of a span by one option of the phrase table (A → x/y)."""
-    _begin(item, PHRASE, option)
+    _begin(item, PHRASE, option, width)
     for word in tables.phrases.words[words_of(tables.phrases, option)]:
         _add_word(item, tables, word)
     _score(item, tables, weights, 0.0)
@@ -22,7 +24,7 @@ def apply_phrase(item: Record, tables: DecoderTables, weights: Array, option: in
 @helper
 def apply_copy(item: Record, tables: DecoderTables, weights: Array, word: int) -> None:
     """Make `item` the copy of a word that has no translation."""
-    _begin(item, COPY, word)
+    _begin(item, COPY, word, 1)
     _add_word(item, tables, word)
     _score(item, tables, weights, 0.0)
 
@@ -59,7 +61,7 @@ def apply_goal(
 
     With boundaries, the translation holds those two already.
     """
-    _begin(item, GOAL, NONE)
+    _begin(item, GOAL, NONE, whole.width)
     if not boundaries:
         fringe.close(item.words, tables.language_model, whole.words)
         fringe.close(item.classes, tables.class_model, whole.classes)
@@ -79,8 +81,8 @@ def signature(item: Record) -> int:
 
 
 @helper
-def _begin(item: Record, rule: int, left: int) -> None:
-    item.rule, item.left, item.right = rule, left, NONE
+def _begin(item: Record, rule: int, left: int, width: int) -> None:
+    item.rule, item.left, item.right, item.width = rule, left, NONE, width
     item.reordering, item.word_given_class = 0.0, 0.0
     fringe.clear(item.words)
     fringe.clear(item.classes)

@@ -10,7 +10,7 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from groundmt.btg.hashing import empty_table, fill_values, slot_of
+from groundmt.btg.hashing import empty_table, slot_of
 from groundmt.corpus.encoding import BEGIN, RESERVED, UNKNOWN, Ragged, Vocabulary
 from groundmt.runtime.kernels import Array, helper, kernel
 from groundmt.storage.schemas.phrase_based import NGRAMS
@@ -49,9 +49,9 @@ class LanguageModel(NamedTuple):
     @classmethod
     def none(cls) -> Self:
         """The model in which no word costs anything."""
-        words = np.arange(len(RESERVED))
-        model = cls(empty_table(len(words)), np.zeros(1, CONTEXT), 1, len(words))
-        fill_values(model.edges, (NO_CONTEXT + 1) << 32 | words, np.zeros(len(words), np.float32))
+        words = len(RESERVED)
+        model = cls(empty_table(words), np.zeros(1, CONTEXT), 1, words)
+        _add_free_words(model)
         return model
 
 
@@ -71,6 +71,13 @@ def advance(model: LanguageModel, state: int, word: int) -> tuple[float, int]:
             return backoff + edge.value, int(edge.link)
         backoff += model.contexts[state].backoff
         state = model.contexts[state].shorter
+
+
+@kernel
+def _add_free_words(model: LanguageModel) -> None:
+    for word in range(model.known_words):
+        key = _edge_key(NO_CONTEXT, word)
+        slot_of(model.edges, key).key = key
 
 
 @kernel

@@ -96,11 +96,9 @@ def _interpolated(
 def _entries(
     text: Ragged, vocabulary: Vocabulary, estimates: _Estimates, backoffs: Array
 ) -> Iterator[ColumnData]:
-    level, listed, spellings = (
-        estimates.level,
-        np.flatnonzero(estimates.kept),
-        vocabulary.spellings(),
-    )
+    level = estimates.level
+    listed = np.flatnonzero(estimates.kept)
+    spellings = vocabulary.spellings()
     log.info("%d-grams: %d of %d kept", level.length, len(listed), len(estimates.kept))
     for start in range(0, len(listed), _ROWS_AT_ONCE):
         rows = listed[start : start + _ROWS_AT_ONCE]
@@ -130,6 +128,5 @@ def estimate_language_model(
 ) -> None:
     """Estimate the model from the training targets and any further text."""
     text, vocabulary = target_text(pairs, monolingual)
-    with NGRAMS.writing(ngrams, settings=settings) as append:
-        for part in estimate(text, vocabulary, settings.order, settings.prunes(len(text.values))):
-            append(part)
+    parts = estimate(text, vocabulary, settings.order, settings.prunes(len(text.values)))
+    NGRAMS.write_parts(ngrams, parts, settings=settings)

@@ -6,8 +6,8 @@ from random import Random
 import pytest
 from helpers import pairs_of
 
+from groundmt.btg.lm.class_model import estimate_class_model
 from groundmt.btg.lm.clustering import find_classes
-from groundmt.btg.lm.word_classes import estimate_class_model
 from groundmt.btg.settings import LanguageModelSettings
 from groundmt.corpus.encoding import Vocabulary
 from groundmt.storage.schemas.phrase_based import NGRAMS, WORD_CLASSES
