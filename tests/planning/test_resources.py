@@ -16,7 +16,7 @@ def test_memory_follows_the_input_and_the_attempt_but_not_the_features(tmp_path)
 
 def test_the_sort_of_work_may_depend_on_the_job():
     minutes = JobResources(ClusterSettings())(lambda chart: f"{chart}_chart")["runtime"]
-    assert minutes("full", {}, 1) > 10 * minutes("linear", {}, 1)
+    assert minutes("full", {}, 1) > 2 * minutes("linear", {}, 1)
 
 
 def test_only_a_job_that_runs_a_network_goes_to_the_gpus():

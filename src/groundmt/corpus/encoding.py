@@ -76,6 +76,7 @@ class Vocabulary:
 
     def __init__(self, words: Iterable[str] = RESERVED) -> None:
         self.ids = {word: number for number, word in enumerate(words)}
+        self._spellings = pa.array([], pa.string())
 
     def __len__(self) -> int:
         return len(self.ids)
@@ -101,4 +102,6 @@ class Vocabulary:
 
     def spellings(self) -> pa.Array:
         """Each id's word."""
-        return pa.array(list(self.ids), pa.string())
+        if len(self._spellings) != len(self.ids):  # A large vocabulary takes long to convert.
+            self._spellings = pa.array(list(self.ids), pa.string())
+        return self._spellings

@@ -17,6 +17,7 @@ from groundmt.runtime import InputError, log
 from groundmt.storage.schemas.phrase_based import OCCURRENCES, PHRASES
 
 _ROWS_AT_ONCE = 200_000
+_LEAST_MEGABYTES = 1200
 _SHORT_SOURCE = 2
 """A longer pair that was seen once is seldom needed again, and shorter ones can stand in for it."""
 
@@ -64,10 +65,11 @@ SELECT string_split(source, ' ') AS source, string_split(target, ' ') AS target,
 """
 
 
-def build_phrase_table(
-    occurrences: list[Path], phrases: Path, settings: PhraseSettings, megabytes: int = 1200
-) -> None:
+def build_phrase_table(occurrences: list[Path], phrases: Path, settings: PhraseSettings) -> None:
     """Count the phrase pairs, score them, and keep the best of each source phrase."""
+    # DuckDB spills its counts in a few parts, and fails if one of those does not fit in memory.
+    on_disk = sum(path.stat().st_size for path in occurrences) // 10**6
+    megabytes = max(_LEAST_MEGABYTES, 2 * on_disk)
     with TemporaryDirectory() as scratch:
         limits = {"threads": "1", "memory_limit": f"{megabytes}MB", "temp_directory": scratch}
         with duckdb.connect(config={**limits, "preserve_insertion_order": False}) as database:
@@ -86,14 +88,13 @@ def _score(database: duckdb.DuckDBPyConnection, settings: PhraseSettings) -> Non
     found = dict(database.execute(_COUNT_COUNTS).fetchall())
     if not found:
         raise InputError("The links allow no phrase pair. Check that the two sides are parallel.")
-    log.info("%d distinct phrase pairs", sum(found.values()))
+    pairs = sum(found.values())
+    log.info("%d distinct phrase pairs", pairs)
     seen = np.array([found.get(count, 0) for count in range(5)])
-    smoothed, pruned = (
-        settings.smoothing == "kneser_ney",
-        sum(found.values()) > settings.prune_above,
-    )
+    smoothed = settings.smoothing == "kneser_ney"
+    pruned = pairs > settings.prune_above
     taken = exactly_summable(discounts(seen, "phrase pairs")) if smoothed else np.zeros(4)
     database.execute("SET VARIABLE discounts = ?", [taken[1:].tolist()])
-    database.execute("SET VARIABLE pairs = ?", [sum(found.values())])
+    database.execute("SET VARIABLE pairs = ?", [pairs])
     database.execute("SET VARIABLE longest_singleton = ?", [_SHORT_SOURCE if pruned else math.inf])
     database.execute(_SCORE)

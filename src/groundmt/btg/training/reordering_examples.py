@@ -25,8 +25,7 @@ def find_reordering_examples(corpus: AlignedCorpus, lines: Sequence[int]) -> Col
     found = [sentence_examples(corpus.source, corpus.target, n) for n in range(len(lines))]
     inverted, *edges = np.concatenate(found).T
     start, end = edges[0], edges[5]
-    marks = np.array(list(map(is_punctuation, corpus.source_words.ids)))
-    marks_before = offsets_of(marks[corpus.source.text.values])
+    marks_before = offsets_of(_punctuation(corpus))
     columns = {
         "line": np.repeat(lines, list(map(len, found))),
         "inverted": inverted == 1,
@@ -39,6 +38,13 @@ def find_reordering_examples(corpus: AlignedCorpus, lines: Sequence[int]) -> Col
         ids, spellings = source if "source" in name else target
         columns[name] = spellings.take(ids[edge - 1 if name.endswith("last") else edge])
     return columns
+
+
+def _punctuation(corpus: AlignedCorpus) -> Array:
+    """Whether each source word is punctuation. The vocabulary may be far larger than this text."""
+    present, which = np.unique_inverse(corpus.source.text.values)
+    words = corpus.source_words.spellings().take(present).to_pylist()
+    return np.asarray(np.array(list(map(is_punctuation, words)))[which])
 
 
 @kernel

@@ -20,17 +20,17 @@ class Cost(NamedTuple):
 
 
 _COSTS = {
-    # Fitted to benchmarks/btg_scale.py. Memory is about twice the use, and time suits a slow node.
-    "tokenizing": Cost(700, 8, 3, 0.02),
-    "pairing": Cost(700, 22, 3, 0.03),
+    # Fitted to both corpora of benchmarks/btg_scale.py, to ask for about twice the use.
+    "tokenizing": Cost(600, 14.5, 1.5, 0.018),
+    "pairing": Cost(700, 30, 1.5, 0.015),
     "aligning": Cost(900, 35, 4, 0.3),
-    "extracting": Cost(900, 12, 3, 0.03),
-    "scoring_phrases": Cost(2500, 1, 3, 0.012),
-    "reordering": Cost(800, 18, 3, 0.012),
-    "ngrams": Cost(700, 30, 3, 0.04),
-    "packing": Cost(900, 4, 3, 0.006),
+    "extracting": Cost(900, 12, 1.5, 0.01),
+    "scoring_phrases": Cost(2000, 2.5, 1.5, 0.007),
+    "reordering": Cost(800, 16, 1.5, 0.013),
+    "ngrams": Cost(700, 30, 1.5, 0.02),
+    "packing": Cost(900, 4, 1.5, 0.003),
     "linear_chart": Cost(1500, 1.5, 5, 0.0005),
-    "full_chart": Cost(2500, 1.5, 60, 0.0005),
+    "full_chart": Cost(2500, 1.5, 14, 0.0005),
     # Generous guesses.
     "text": Cost(1500, 60, 20, 1),
     "counting": Cost(2500, 150, 30, 2),
