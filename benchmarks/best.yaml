@@ -1,4 +1,4 @@
-# Our best En-De systems with no outside data: two networks, their ensemble, and BTG rescored by it.
+# Our best En-De systems with no outside data: two networks and their ensemble.
 corpus: multi30k
 systems:
   long_transformer:
@@ -17,7 +17,7 @@ systems:
   joined_both: {extends: joined, ovc: both}
 tables:
   best:
-    systems: [btg, long_transformer, narrow_gru, both, joined_both]
+    systems: [long_transformer, narrow_gru, both]
     sets: [val, test_2016_flickr, test_2017_flickr]
     baseline: long_transformer
     metrics: [bleu, chrf]

@@ -1,6 +1,4 @@
-# The text-only networks at their full size.
+# The default text-only network, into French.
 corpus: multi30k
 tables:
-  networks: &networks
-    {systems: [ovc_t, ovc_t_transformer], sets: [val, test_2017_flickr], metrics: [bleu]}
-  networks_fr: {<<: *networks, systems: [ovc_t], targets: [fr]}
+  networks_fr: {systems: [ovc_t], targets: [fr], sets: [val, test_2017_flickr], metrics: [bleu]}
