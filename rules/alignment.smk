@@ -31,6 +31,7 @@ else:
             paths.log(paths.links),
         conda:
             "../envs/text.yaml"
+        threads: plan.threads_of_long_job(workflow.cores)
         resources:
             **needs("aligning"),
         params:

@@ -9,7 +9,7 @@ from helpers import pairs_of, write, write_pairs
 from hypothesis import given
 from hypothesis import strategies as st
 
-from groundmt.alignment.aligner import align_words
+from groundmt.alignment.aligner import align, align_words
 from groundmt.alignment.hmm import EMPTY_PROBABILITY, hmm_posteriors
 from groundmt.alignment.pharaoh import format_links, parse_links
 from groundmt.alignment.settings import AlignmentSettings
@@ -68,6 +68,20 @@ def test_a_cipher_with_a_swap_is_aligned_exactly(hmm_iterations):
     *found, empty = align_words([*sources, []], [*targets, ["S1"]], settings)
     assert found == [[(0, 1), (1, 0), *((i, i) for i in range(2, len(s)))] for s in sources]
     assert empty == []
+
+
+@pytest.mark.parametrize("threads", [1, 3])
+def test_shards_and_threads_change_no_link(threads, monkeypatch):
+    random = Random(1)
+    sources = [random.sample(range(3, 40), random.randint(0, 12)) for _ in range(200)]
+    # Noise leaves many links in doubt, so that they depend on every count.
+    targets = [[w if random.random() < 0.4 else random.randint(3, 60) for w in s] for s in sources]
+    texts = Ragged.of([*sources, [3]]), Ragged.of([*targets, []])
+    whole = align(*texts, AlignmentSettings())
+    monkeypatch.setattr("groundmt.alignment.expectation._CELLS_PER_SHARD", 90)
+    in_shards = align(*texts, AlignmentSettings(), threads)
+    assert len(whole[0].values) > 500
+    assert [side.as_column() for side in in_shards] == [side.as_column() for side in whole]
 
 
 @given(st.sets(st.tuples(st.integers(0, 20), st.integers(0, 30))))

@@ -13,10 +13,10 @@ from groundmt.storage.schemas.phrase_based import LINKS, Links
 from groundmt.storage.schemas.text import PAIRS
 
 
-def align_corpus(pairs: Path, links: Path, settings: AlignmentSettings) -> None:
+def align_corpus(pairs: Path, links: Path, settings: AlignmentSettings, threads: int = 1) -> None:
     """Align the training pairs with our own aligner."""
     source, target = (encoded_side(pairs, side, Vocabulary()) for side in ("source", "target"))
-    rows, columns = align(source, target, settings)
+    rows, columns = align(source, target, settings, threads)
     ids = PAIRS.table(pairs, ["id"])["id"]
     log.info("%d links in %d pairs", len(rows.values), len(ids))
     found = {"id": ids, "source": rows.as_column(), "target": columns.as_column()}

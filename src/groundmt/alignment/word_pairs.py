@@ -32,7 +32,9 @@ class WordPairs(NamedTuple):
         offsets = offsets_of(partners * 3 // 2)
         slots = np.zeros(offsets[-1], _PAIR)
         slots["count"] = 1
-        return cls(slots, offsets)
+        pairs = cls(slots, offsets)
+        _claim_slots(pairs, sentences, target)
+        return pairs
 
     def start_next_round(self) -> None:
         """Make the new counts the current ones, and start counting from zero."""
@@ -54,14 +56,20 @@ def _count_partners(sentences: Ragged, target: Ragged, target_words: int) -> Arr
     return partners
 
 
+@kernel
+def _claim_slots(pairs: WordPairs, sentences: Ragged, target: Ragged) -> None:
+    """Give each pair its slot now, so that threads can share the tables later."""
+    for word in range(len(sentences.offsets) - 1):
+        for n in sentences.values[sentences.offsets[word] : sentences.offsets[word + 1]]:
+            for other in target.values[target.offsets[n] : target.offsets[n + 1]]:
+                pairs.slots[place_of(pairs, word, other)].target = other
+
+
 @helper
 def place_of(pairs: WordPairs, source: int, target: int) -> int:
-    """The pair's slot, which it claims when it is first asked for."""
+    """The pair's slot, or else the free one in which it would go."""
     start, end = pairs.offsets[source], pairs.offsets[source + 1]
     place: int = start + (((target * _GOLDEN) & 0xFFFFFFFF) * (end - start) >> 32)
-    while pairs.slots[place].target != target:
-        if pairs.slots[place].target == _FREE:
-            pairs.slots[place].target = target
-        else:
-            place = place + 1 if place + 1 < end else start
+    while pairs.slots[place].target != target and pairs.slots[place].target != _FREE:
+        place = place + 1 if place + 1 < end else start
     return place

@@ -1,5 +1,6 @@
 """Sentences as arrays of word ids, for compiled code."""
 
+from array import array
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple, Self, TypeAlias
 
@@ -51,6 +52,11 @@ class Ragged(NamedTuple):
         boundaries = np.tile([BEGIN, END], len(self.offsets) - 1)
         return Ragged(np.insert(self.values, places, boundaries), offsets_of(self.lengths() + 2))
 
+    def rows(self, first: int, end: int) -> "Ragged":
+        """A range of the rows."""
+        offsets = self.offsets[first : end + 1]
+        return Ragged(self.values[offsets[0] : offsets[-1]], offsets - offsets[0])
+
     def lengths(self) -> Array:
         """The length of each row."""
         return np.diff(self.offsets)
@@ -87,7 +93,11 @@ class Vocabulary:
 
     def encode(self, sentences: Iterable[Sequence[str]]) -> Ragged:
         """The ids of each sentence's words."""
-        return Ragged.of([list(map(self.add, words)) for words in sentences])
+        ids, lengths = array("i"), array("i")
+        for words in sentences:
+            ids.extend(map(self.add, words))
+            lengths.append(len(words))
+        return Ragged(np.asarray(ids), offsets_of(lengths))
 
     def encode_words(self, column: ArrowColumn) -> Array:
         """The ids of an Arrow column of words, without a Python object for each."""

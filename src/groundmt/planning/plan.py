@@ -224,7 +224,7 @@ class Plan:
 
     @staticmethod
     def threads_of_long_job(cores: int) -> int:
-        """The threads of a training or tuning. Jobs scale better, so room is left for a second."""
+        """The threads of a long job. Jobs scale better, so room is left for a second."""
         return max(1, min(_MAX_THREADS, cores // 2))
 
 
