@@ -80,7 +80,7 @@ def calls(data, work, model):
         "tokenize raw": tokenize("de", "@raw", "raw"),
         **{f"tokenize {x}": tokenize(x, f"@{x}.s", "pretokenized") for x in ("en", "de")},
         "pair": (
-            "corpus.pairs:pair_sentences",
+            "corpus.pairing:pair_sentences",
             "@en.s",
             "@de.s",
             "@pairs",

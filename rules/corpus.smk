@@ -208,7 +208,7 @@ rule pair:
         **needs("pairing"),
     params:
         **stage(
-            "corpus.pairs:pair_sentences",
+            "corpus.pairing:pair_sentences",
             revision=3,
             cleaning=lambda w: corpus.cleaning if w.split == corpus.train else None,
         ),

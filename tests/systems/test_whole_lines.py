@@ -40,7 +40,7 @@ def card_of(training):
         **{"kind": "made up", "source": "en", "target": "de", "tokenizer": "raw"},
         text_rules=TEXT_RULES,
         casing={"source": source, "target": target},
-        habits=learn_habits(pairs, language_of("en"), capitalized=True),
+        habits=learn_habits(pairs, len(pairs), language_of("en"), capitalized=True),
     )
 
 

@@ -1,127 +1,32 @@
-"""Sentence pairs: the stage that joins two languages, and the ways in which others read it."""
+"""Sentence pairs: the ways in which stages read them, and what they count in them."""
 
-from collections import defaultdict
+from collections.abc import Iterable
 from pathlib import Path
 
 import numpy as np
+import pyarrow as pa
 import pyarrow.compute as pc
 
-from groundmt.corpus.encoding import ArrowColumn, Ragged, Vocabulary
-from groundmt.corpus.lines.habits import learn_habits
-from groundmt.corpus.settings import CleaningSettings
-from groundmt.corpus.text.languages import language_of
+from groundmt.corpus.encoding import Ragged, Vocabulary
 from groundmt.corpus.text.tokens import to_text
-from groundmt.corpus.warning_signs import unknown_sides, unsegmented_sides
-from groundmt.runtime import InputError, first_few, log
 from groundmt.settings.shared import DegradationSettings
 from groundmt.storage.model_folder import Languages
-from groundmt.storage.schemas.text import DEGRADED, PAIRS, SENTENCES, Pair
-
-_SMALL_CORPUS = 1000
+from groundmt.storage.schemas.text import DEGRADED, PAIRS, Pair
 
 
-def pair_sentences(
-    source: Path,
-    target: Path,
-    pairs: Path,
-    cleaning: CleaningSettings | None = None,
-    of_training: Path | None = None,
-) -> None:
-    """Join a set's two languages.
-
-    The training set has a `cleaning`, which drops the pairs that cannot be translations. Any other
-    set is compared with the pairs `of_training`.
-    """
-    source_about, target_about = SENTENCES.about(source), SENTENCES.about(target)
-    targets = {sentence.id: sentence for sentence in SENTENCES.read(target)}
-    rows, dropped = [], dict[str, list[int]]()
-    for sentence in SENTENCES.read(source):
-        other = targets[sentence.id]
-        texts = sentence.tokens, other.tokens, other.alternatives
-        rows.append(Pair(sentence.id, sentence.split, sentence.image, *texts))
-    sides = {"source": source_about, "target": target_about}
-    languages = Languages(
-        source=source_about["language"],
-        target=target_about["language"],
-        tokenizer=source_about["tokenizer"],
-        text_rules=source_about.get("text_rules", 1),
-        casing={side: about["casing"] for side, about in sides.items() if about.get("casing")},
-    )
-    if cleaning:
-        rows, dropped = cleaned(rows, cleaning)
-        _describe_training(rows)
-        languages = with_habits(languages, rows)
-    warnings = list(unsegmented_sides(rows, languages))
-    if of_training:
-        training = PAIRS.table(of_training, ["source", "target"])
-        warnings += unknown_sides(rows, training, languages)
-        if seen := also_in(training["source"], rows):
-            log.info("%d val or test sources are also in training: %s", len(seen), first_few(seen))
-    for warning in warnings:
-        log.warning("%s", warning)
-    PAIRS.write(
-        pairs,
-        rows,
-        settings=cleaning or {},
-        **dict(languages),
-        train=source_about["train"],
-        split=source_about["split"],
-        dropped=dropped,
-        warnings=warnings,
-    )
+def repeats(rows: Iterable[Pair]) -> int:
+    """How many pairs repeat an earlier one, going by a 64-bit hash."""
+    hashes = np.fromiter((hash((tuple(row.source), tuple(row.target))) for row in rows), np.int64)
+    return len(hashes) - len(np.unique(hashes))
 
 
-def cleaned(
-    rows: list[Pair], settings: CleaningSettings
-) -> tuple[list[Pair], dict[str, list[int]]]:
-    """The pairs that can be translations, and the lines of the others by their fault."""
-    kept, dropped = [], defaultdict(list)
-    for row in rows:
-        if fault := _fault(len(row.source), len(row.target), settings):
-            dropped[fault].append(line_of(row.id))
-        else:
-            kept.append(row)
-    for fault, lines in dropped.items():
-        log.info("Dropped %d training pairs %s, at lines %s", len(lines), fault, first_few(lines))
-    return kept, dropped
-
-
-def with_habits(languages: Languages, rows: list[Pair]) -> Languages:
-    """The same, with what these training pairs show of their source, if that is raw."""
-    if not (casing := languages.casing.get("source")):
-        return languages
-    habits = learn_habits(rows, language_of(languages.source), casing.capitalized)
-    return languages.model_copy(update={"habits": habits})
-
-
-def _fault(source_words: int, target_words: int, settings: CleaningSettings) -> str | None:
-    shorter, longer = sorted((source_words, target_words))
-    if shorter == 0:
-        return "with an empty side"
-    if longer > settings.max_words:
-        return f"of over {settings.max_words} words"
-    if longer > settings.max_ratio * shorter:
-        return f"with a length ratio over {settings.max_ratio:g}"
-    return None
-
-
-def _describe_training(rows: list[Pair]) -> None:
-    if not rows:
-        raise InputError("No training pair is left. See the log, and the `cleaning` settings.")
-    if len(rows) < _SMALL_CORPUS:
-        log.warning("Only %d training pairs: expect poor translations", len(rows))
-    log.info("%d training pairs, of which %d repeat an earlier one", len(rows), repeats(rows))
-
-
-def repeats(rows: list[Pair]) -> int:
-    """How many pairs repeat an earlier one."""
-    return len(rows) - len({(" ".join(row.source), " ".join(row.target)) for row in rows})
-
-
-def also_in(sources: ArrowColumn, rows: list[Pair]) -> list[str]:
-    """The ids of the pairs whose source is in a column of tokenised sentences."""
-    known = set(pc.binary_join(sources, " ").to_pylist())
-    return [row.id for row in rows if " ".join(row.source) in known]
+def also_in(training_pairs: Path, rows: list[Pair]) -> list[str]:
+    """The ids of the pairs whose source is also that of a training pair."""
+    sources = pa.array([" ".join(row.source) for row in rows], pa.string())
+    seen = np.zeros(len(rows), np.bool_)
+    for batch in PAIRS.batches(training_pairs):
+        seen |= np.array(pc.is_in(sources, pc.binary_join(batch["source"], " ")))
+    return [rows[number].id for number in np.flatnonzero(seen)]
 
 
 def count_overlap(training_pairs: Path, held_out: Path) -> int:

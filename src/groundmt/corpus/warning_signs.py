@@ -1,20 +1,22 @@
 """Signs that a set's text is not what its config says. Each warning names a likely cause."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from itertools import islice
+from pathlib import Path
 
-import pyarrow as pa
 import pyarrow.compute as pc
 
-from groundmt.corpus.text.languages import language_of, looks_unsegmented
+from groundmt.corpus.text.languages import LINES_LOOKED_AT, language_of, looks_unsegmented
 from groundmt.storage.model_folder import Languages
-from groundmt.storage.schemas.text import Pair
+from groundmt.storage.schemas.text import PAIRS, Pair
 
 _SIDES = "source", "target"
 _MANY_UNKNOWN = 0.2
 
 
-def unsegmented_sides(rows: list[Pair], languages: Languages) -> Iterator[str]:
+def unsegmented_sides(pairs: Iterable[Pair], languages: Languages) -> Iterator[str]:
     """A warning for each language whose tokens are whole clauses."""
+    rows = list(islice(pairs, LINES_LOOKED_AT))
     for side in _SIDES:
         code = getattr(languages, side)
         if looks_unsegmented(" ".join(getattr(row, side)) for row in rows):
@@ -24,9 +26,12 @@ def unsegmented_sides(rows: list[Pair], languages: Languages) -> Iterator[str]:
             yield f"The {code} text of {rows[0].split} has no spaces between its words. {fix}"
 
 
-def unknown_sides(rows: list[Pair], training: pa.Table, languages: Languages) -> Iterator[str]:
+def unknown_sides(rows: list[Pair], training: Path, languages: Languages) -> Iterator[str]:
     """A warning for each language of which the `training` pairs lack many words."""
-    known = {side: set(pc.unique(pc.list_flatten(training[side])).to_pylist()) for side in _SIDES}
+    known = {side: set[str]() for side in _SIDES}
+    for batch in PAIRS.batches(training):
+        for side in _SIDES:
+            known[side].update(pc.unique(pc.list_flatten(batch[side])).to_pylist())
     for side, other in (_SIDES, _SIDES[::-1]):
         sentences = [getattr(row, side) for row in rows]
         if (share := unknown_share(sentences, known[side])) <= _MANY_UNKNOWN:

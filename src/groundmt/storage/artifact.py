@@ -12,6 +12,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from itertools import islice, pairwise
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Annotated, Any, Generic, TypeVar, get_args, get_origin, get_type_hints
 
 import numpy as np
@@ -51,10 +52,18 @@ class Artifact(Generic[_Row]):
 
     def write(self, path: Path, rows: Iterable[_Row], **about: object) -> None:
         """Write rows. `about` holds the settings that made the file, and any figures of it."""
-        remaining = iter(rows)
-        with self.writing(path, **about) as append:
-            while part := list(islice(remaining, _ROWS_AT_ONCE)):
-                append(dict(zip(self.schema.names, zip(*part, strict=True), strict=True)))
+        self.write_parts(path, self._in_parts(iter(rows)), **about)
+
+    def _in_parts(self, rows: Iterator[_Row]) -> Iterator[ColumnData]:
+        while part := list(islice(rows, _ROWS_AT_ONCE)):
+            yield dict(zip(self.schema.names, zip(*part, strict=True), strict=True))
+
+    @contextmanager
+    def draft(self, rows: Iterable[_Row]) -> Iterator[Path]:
+        """Yield a temporary file of the rows, to go through them again without holding them."""
+        with TemporaryDirectory() as scratch:
+            self.write(Path(scratch, "draft"), rows)
+            yield Path(scratch, "draft")
 
     def write_columns(self, path: Path, columns: ColumnData, **about: object) -> None:
         """Write whole columns, by name."""
@@ -81,7 +90,12 @@ class Artifact(Generic[_Row]):
 
     def read(self, path: Path) -> list[_Row]:
         """All rows of a file."""
-        return [row for batch in self.batches(path) for row in self.rows(batch)]
+        return list(self.stream(path))
+
+    def stream(self, path: Path) -> Iterator[_Row]:
+        """The same, with only some of them in memory at a time."""
+        for batch in self.batches(path):
+            yield from self.rows(batch)
 
     def rows(self, table: pa.Table | pa.RecordBatch) -> list[_Row]:
         """The rows of an Arrow table that has this schema."""
@@ -159,6 +173,11 @@ def _arrow_type(hint: Any) -> pa.DataType:
         return pa.list_(_arrow_type(get_args(hint)[0]))
     plain, *_ = get_args(hint) or [hint]  # Any column may hold None.
     return _ARROW_TYPES[plain]
+
+
+def columns_of(batch: pa.RecordBatch) -> ColumnData:
+    """An Arrow batch as a part to write."""
+    return dict(zip(batch.schema.names, batch.columns, strict=True))
 
 
 def last_column_by_id(path: Path) -> dict[str, Any]:

@@ -6,7 +6,7 @@ import re
 import pytest
 from helpers import write
 
-from groundmt.corpus.pairs import pair_sentences
+from groundmt.corpus.pairing import pair_sentences
 from groundmt.corpus.settings import CleaningSettings
 from groundmt.corpus.text.casing import learn_casing
 from groundmt.corpus.text.languages import language_of

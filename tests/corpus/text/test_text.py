@@ -8,7 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from groundmt.corpus.encoding import RESERVED
-from groundmt.corpus.pairs import pair_sentences
+from groundmt.corpus.pairing import pair_sentences
 from groundmt.corpus.sentence_files import read_sentences
 from groundmt.corpus.settings import CleaningSettings
 from groundmt.corpus.text.stage import tokenize_set

@@ -2,7 +2,7 @@
 
 import unicodedata
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable
 
 from groundmt.corpus.lines.sentences import split_sentences
 from groundmt.corpus.lines.stand_ins import OFTEN, find_stand_ins
@@ -19,14 +19,22 @@ _SHARE_OF_LONGER_LINES = 0.1
 _LINES_SAMPLED = 30_000
 
 
-def learn_habits(pairs: Sequence[Pair], language: Language, capitalized: bool) -> SourceHabits:
-    """The habits of a source language, whose sentences may be `capitalized`."""
-    characters = Counter[str]()
-    for pair in pairs:
+def learn_habits(
+    pairs: Iterable[Pair], size: int, language: Language, capitalized: bool
+) -> SourceHabits:
+    """The habits of the source of `size` pairs, whose sentences may be `capitalized`."""
+    characters, in_source, in_both = Counter[str](), Counter[str](), Counter[str]()
+    sample = []
+    for number, pair in enumerate(pairs):
         characters.update("".join(pair.source))
-    abbreviations, sample = _abbreviations(language), pairs[:: 1 + len(pairs) // _LINES_SAMPLED]
+        if spans := {token.strip(JOINER) for token in pair.source if kind_of(token)}:
+            in_source.update(spans)
+            in_both.update(spans.intersection(token.strip(JOINER) for token in pair.target))
+        if number % (1 + size // _LINES_SAMPLED) == 0:
+            sample.append(pair)
+    abbreviations = _abbreviations(language)
     longer = sum(len(split_sentences(p.source, abbreviations, capitalized)) > 1 for p in sample)
-    copied, localized = _copied_and_localized(pairs)
+    copied, localized = _copied_and_localized(in_source, in_both)
     return SourceHabits(
         characters="".join(sorted(characters)),
         scripts=_scripts(characters),
@@ -60,13 +68,10 @@ def _abbreviations(language: Language) -> set[str]:
     return {line for code in codes for line in lists.words(code) if "#" not in line}
 
 
-def _copied_and_localized(pairs: Sequence[Pair]) -> tuple[list[str], list[str]]:
+def _copied_and_localized(
+    in_source: Counter[str], in_both: Counter[str]
+) -> tuple[list[str], list[str]]:
     """The frequent spans that the translations copy, and the numbers and codes that they change."""
-    in_source, in_both = Counter[str](), Counter[str]()
-    for pair in pairs:
-        if spans := {token.strip(JOINER) for token in pair.source if kind_of(token)}:
-            in_source.update(spans)
-            in_both.update(spans.intersection(token.strip(JOINER) for token in pair.target))
     frequent = sorted(span for span in in_source if in_source[span] >= OFTEN)
     copied = [span for span in frequent if in_both[span] >= _NEARLY_ALWAYS * in_source[span]]
     changed = sorted({*frequent} - {*copied})

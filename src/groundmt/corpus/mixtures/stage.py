@@ -2,7 +2,8 @@
 
 from pathlib import Path
 
-from groundmt.corpus.pairs import cleaned, languages_of, with_habits
+from groundmt.corpus.pairing import cleaned, with_habits
+from groundmt.corpus.pairs import languages_of
 from groundmt.corpus.settings import CleaningSettings
 from groundmt.runtime import InputError, log
 from groundmt.storage.model_folder import Languages
@@ -24,7 +25,7 @@ def mix_sets(
     for part in parts:
         name, own = PAIRS.about(part)["split"], PAIRS.read(part)
         if cleaning:
-            own, _ = cleaned(own, cleaning)
+            own = list(cleaned(own, cleaning, dropped={}))
         if not own:
             raise InputError(
                 f"No pair of {name} is left. See the log, and the `cleaning` settings."
@@ -37,7 +38,7 @@ def mix_sets(
         rows = [row._replace(source=row.target, target=row.source, alternatives=[]) for row in rows]
         languages = _swapped(languages)
     else:
-        languages = with_habits(languages, rows)
+        languages = with_habits(languages, rows, len(rows))
     about = {"sizes": sizes, "weights": dict(zip(sizes, weights, strict=True))}
     PAIRS.write(pairs, rows, settings=cleaning or {}, **dict(languages), **about)
 

@@ -21,6 +21,7 @@ _SEGMENTERS: dict[str, Segmenter] = {
 }
 _IDEOGRAPH_RUN = regex.compile(f"([{IDEOGRAPHS}]+)")
 _SOUTHEAST_ASIAN_RUN = regex.compile(rf"({SOUTHEAST_ASIAN}[{SOUTHEAST_ASIAN}\p{{M}}\u200c\u200d]*)")
+LINES_LOOKED_AT = 1000
 _TOO_LONG_FOR_A_WORD = regex.compile(
     rf"[{IDEOGRAPHS}]{{6,}}|{SOUTHEAST_ASIAN}{{16,}}|[\p{{L}}\p{{M}}\u0f0b]{{40,}}"
 )
@@ -104,5 +105,5 @@ def language_of(code: str) -> Language:
 
 def looks_unsegmented(lines: Iterable[str]) -> bool:
     """Whether much of a text's first lines is in runs of letters that are too long for words."""
-    sample = " ".join(islice(lines, 1000))
+    sample = " ".join(islice(lines, LINES_LOOKED_AT))
     return 4 * sum(map(len, _TOO_LONG_FOR_A_WORD.findall(sample))) > len(sample)

@@ -1,9 +1,10 @@
 """The stage that reads and tokenises one set in one language."""
 
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from groundmt.corpus.pictures.files import read_image_list
-from groundmt.corpus.sentence_files import read_sentences
+from groundmt.corpus.sentence_files import stream_sentences
 from groundmt.corpus.text.casing import Truecaser, learn_casing
 from groundmt.corpus.text.languages import Language
 from groundmt.corpus.text.processor import Side, TextProcessor
@@ -35,38 +36,50 @@ def tokenize_set(
     With a `manifest`, only the sentences stay whose picture can be read. Raw text is cased as the
     sentences `of_training` are.
     """
-    lines = {path: read_sentences(path) for path in (source, text, *(references or []))}
-    if image_list:
-        lines[image_list] = read_image_list(image_list)
-    require_equal_lengths(lines)
-    images = lines[image_list] if image_list else [None] * len(lines[text])
+    files = text, *(references or [])
+    images = _images_of_lines((source, *files), image_list)
+    if not images:
+        raise InputError(f"{text} has no sentence.")
     processor = TextProcessor(tokenizer, lang, side=side)
-    texts = [processor.read(lines[path], path) for path in (text, *(references or []))]
-    rows = [
+    texts = [processor.read(stream_sentences(path), path) for path in files]
+    rows = (
         Sentence(f"{split}:{line}", split, line, image, tokens, alternatives)
         for line, (image, tokens, *alternatives) in enumerate(zip(images, *texts, strict=True), 1)
-    ]
-    if not rows:
-        raise InputError(f"{text} has no sentence.")
+    )
     if manifest:
         present = {row.image for row in PICTURES.read(manifest) if row.file}
-        rows = [row for row in rows if row.image in present]
-        if not (rows or may_be_emptied):
+        if present.isdisjoint(images) and not may_be_emptied:
             raise InputError(f"{text} has no sentence with a picture.")
-    log.info("%s: %d sentences", split, len(rows))
-    casing = _truecase(rows, processor.language, of_training) if tokenizer == "raw" else None
-    written = {"tokenizer": tokenizer, "text_rules": processor.rules, "casing": casing}
-    SENTENCES.write(sentences, rows, language=lang, **written, train=train, split=split)
-
-
-def _truecase(rows: list[Sentence], language: Language, of_training: Path | None) -> Casing:
-    """Give each first word its usual case, and return the casing that says which that is."""
-    if of_training:
-        casing = Casing.parse(SENTENCES.about(of_training)["casing"])
+        rows = (row for row in rows if row.image in present)
+    about = {"language": lang, "tokenizer": tokenizer, "text_rules": processor.rules}
+    about |= {"train": train, "split": split}
+    if tokenizer == "raw":
+        with SENTENCES.draft(rows) as draft:
+            casing = _casing(draft, processor.language, of_training)
+            truecased = _truecased(draft, Truecaser(processor.language, casing))
+            SENTENCES.write(sentences, truecased, **about, casing=casing)
     else:
-        casing = learn_casing((row.tokens for row in rows), language)
-    truecased = Truecaser(language, casing).truecased
-    for row in rows:
-        for tokens in (row.tokens, *row.alternatives):
-            tokens[:] = truecased(tokens)
-    return casing
+        SENTENCES.write(sentences, rows, **about, casing=None)
+    log.info("%s: %d sentences", split, SENTENCES.size(sentences))
+
+
+def _images_of_lines(texts: Sequence[Path], image_list: Path | None) -> Sequence[str | None]:
+    """Each line's picture, if any. Files that differ in length are refused before any work."""
+    has_text = {path: list(map(bool, stream_sentences(path))) for path in dict.fromkeys(texts)}
+    listed = {image_list: read_image_list(image_list)} if image_list else {}
+    require_equal_lengths({**has_text, **listed})
+    return listed[image_list] if image_list else [None] * len(has_text[texts[0]])
+
+
+def _casing(draft: Path, language: Language, of_training: Path | None) -> Casing:
+    """Each word's usual case, which is learned from the training set alone."""
+    if of_training:
+        return Casing.parse(SENTENCES.about(of_training)["casing"])
+    return learn_casing((row.tokens for row in SENTENCES.stream(draft)), language)
+
+
+def _truecased(draft: Path, truecaser: Truecaser) -> Iterator[Sentence]:
+    """The sentences, with each first word in its usual case."""
+    for row in SENTENCES.stream(draft):
+        tokens, *alternatives = map(truecaser.truecased, (row.tokens, *row.alternatives))
+        yield row._replace(tokens=tokens, alternatives=alternatives)

@@ -173,11 +173,10 @@ def _sample(rows: list[Pair], languages: Languages) -> Iterator[str]:
 
 
 def _overlap(training_pairs: Path, others: list[Pair]) -> Iterator[str]:
-    training = PAIRS.table(training_pairs, ["source", "image"])
-    seen = also_in(training["source"], others)
+    seen = also_in(training_pairs, others)
     which = f" ({first_few(seen)})" if seen else ""
     yield f"  Overlap: {len(seen):,} val or test sources are also in training{which}"
-    if images := set(filter(None, training["image"].to_pylist())):
+    if images := set(filter(None, PAIRS.table(training_pairs, ["image"])["image"].to_pylist())):
         shared = sum(row.image in images for row in others)
         yield f"  Overlap: {shared:,} val or test sentences have a training picture"
 
