@@ -11,10 +11,11 @@ from helpers import write, write_ngrams
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from groundmt.btg.database import scratch_database
 from groundmt.btg.lm.arpa import export_arpa, import_arpa, read_arpa
 from groundmt.btg.lm.automaton import LanguageModel
-from groundmt.btg.lm.counting import number_ngrams
-from groundmt.corpus.encoding import Ragged, Vocabulary
+from groundmt.btg.lm.counting import count_ngrams
+from groundmt.corpus.encoding import BEGIN, END, Ragged, Vocabulary
 from groundmt.corpus.text.tokenizers import tokenize
 from groundmt.corpus.text.tokens import escape
 from groundmt.runtime import InputError
@@ -41,16 +42,23 @@ def test_bigrams_worked_by_hand(tmp_path, caplog):
 
 @pytest.mark.parametrize("seed", range(5))
 def test_ngrams_counted_in_parts_are_those_of_a_plain_count(seed, monkeypatch):
-    monkeypatch.setattr("groundmt.btg.lm.counting._WORDS_AT_ONCE", 50)
+    monkeypatch.setattr("groundmt.btg.lm.counting._SENTENCES_AT_ONCE", 7)
     random = np.random.default_rng(seed)
-    rows = [random.integers(0, 5, random.integers(0, 9)).tolist() for _ in range(60)]
-    text = Ragged.of(rows)
-    for n, at, first, counts in number_ngrams(text, 5):
-        expected = Counter(tuple(row[i : i + n]) for row in rows for i in range(len(row) - n + 1))
-        ngrams = [tuple(text.values[start : start + n]) for start in first]
-        assert list(zip(ngrams, counts, strict=True)) == sorted(expected.items())
-        assert all(tuple(text.values[i : i + n]) == ngrams[at[i]] for i in np.flatnonzero(at >= 0))
-    assert n == 5
+    rows = [random.integers(3, 7, random.integers(0, 9)).tolist() for _ in range(60)]
+    sentences = [(BEGIN, *row, END) for row in rows]
+    counts = Counter(
+        words[i : i + n]
+        for n in range(1, 6)
+        for words in sentences
+        for i in range(len(words) - n + 1)
+    )
+    predecessors = Counter(ngram[1:] for ngram in counts)
+    with scratch_database(100) as database:
+        count_ngrams(database, Ragged.of(rows), 5)
+        found = [row for n in range(1, 6) for row in database.sql(f"FROM ngrams{n}").fetchall()]
+    assert sorted(found) == sorted(
+        (*ngram, count, predecessors[ngram] or count) for ngram, count in counts.items()
+    )
 
 
 def test_pruning_leaves_out_the_long_ngrams_that_occur_once(tmp_path):

@@ -8,6 +8,7 @@ import math
 from typing import NamedTuple, Self
 
 import numpy as np
+import pyarrow as pa
 
 from groundmt.corpus.encoding import RESERVED, UNKNOWN, Ragged, offsets_of
 from groundmt.runtime.kernels import Array, helper, kernel
@@ -24,11 +25,10 @@ class Neighbours(NamedTuple):
     counts: Array
 
     @classmethod
-    def of(cls, words: Array, neighbours: Array, vocabulary: int) -> Self:
-        """Count the pairs of `words[n]` and `neighbours[n]`."""
-        keys, counts = np.unique_counts(words.astype(np.int64) * vocabulary + neighbours)
-        rows, found = np.divmod(keys, vocabulary)
-        return cls(Ragged(found, offsets_of(np.bincount(rows, minlength=vocabulary))), counts)
+    def of(cls, words: Array, neighbours: Array, counts: Array, vocabulary: int) -> Self:
+        """Make it from the distinct pairs of a word and a neighbour, and their counts."""
+        order, sizes = np.argsort(words), np.bincount(words, minlength=vocabulary)
+        return cls(Ragged(neighbours[order], offsets_of(sizes)), counts[order])
 
 
 class _Clustering(NamedTuple):
@@ -55,15 +55,15 @@ def find_classes(text: Ragged, vocabulary: int, count: int) -> Array:
     classes, size = np.arange(vocabulary), _FIRST_FREE + count
     classes[by_frequency] = _FIRST_FREE + np.arange(len(by_frequency)) % count
 
-    in_classes = classes[words]
-    bigrams = np.bincount(in_classes[:-1] * size + in_classes[1:], minlength=size**2)
-    bigrams = bigrams.reshape(size, size)
+    firsts, seconds, counts = _count_bigrams(words)
+    totals, bigrams = np.zeros(size, np.int64), np.zeros((size, size), np.int64)
+    np.add.at(totals, classes, frequencies)
+    np.add.at(bigrams, (classes[firsts], classes[seconds]), counts)
     numbers = np.arange(_TABULATED)
     x_log_x = numbers * np.log(np.maximum(numbers, 1))
-    totals = np.bincount(in_classes, minlength=size)
     clustering = _Clustering(classes, totals, bigrams, bigrams.T.copy(), x_log_x)
-    after = Neighbours.of(words[:-1], words[1:], vocabulary)
-    before = Neighbours.of(words[1:], words[:-1], vocabulary)
+    after = Neighbours.of(firsts, seconds, counts, vocabulary)
+    before = Neighbours.of(seconds, firsts, counts, vocabulary)
     for _ in range(_MOST_PASSES):
         if not _exchange(clustering, by_frequency, after, before):
             break
@@ -71,6 +71,13 @@ def find_classes(text: Ragged, vocabulary: int, count: int) -> Array:
     if len(rare := by_frequency[frequencies[by_frequency] == 1]):
         classes[UNKNOWN] = np.bincount(classes[rare]).argmax()
     return classes
+
+
+def _count_bigrams(words: Array) -> list[Array]:
+    """Each distinct bigram's first word, second word and count."""
+    pairs = pa.table({"first": words[:-1], "second": words[1:]})
+    counted = pairs.group_by(["first", "second"], use_threads=False).aggregate([([], "count_all")])
+    return [column.to_numpy() for column in counted.columns]
 
 
 @kernel

@@ -1,53 +1,62 @@
-"""Finds a text's distinct n-grams, and counts them."""
+"""Counts a text's n-grams, in a database that spills to disk.
+
+An n-gram's words are numbered from its end: a trigram has the columns w3, w2 and w1. So a shorter
+n-gram that ends the same way has the same names.
+"""
 
 from collections.abc import Iterator
-from itertools import pairwise
-from typing import NamedTuple
 
 import numpy as np
+import pyarrow as pa
 
-from groundmt.corpus.encoding import Ragged
-from groundmt.runtime.kernels import Array
+from groundmt.btg.database import Database
+from groundmt.corpus.encoding import BEGIN, Ragged
 
-_WORDS_AT_ONCE = 1_000_000
+_SENTENCES_AT_ONCE = 20_000
+_PADDING = -1
+"""What stands before <s>."""
 
+_COUNT_LONGEST = """
+CREATE TABLE padded{n} AS
+SELECT {words}, count(*) AS count, count(*) AS adjusted FROM windows GROUP BY ALL
+"""
 
-class NgramLevel(NamedTuple):
-    """The distinct n-grams of one length, numbered from 0 in the order of their words' ids."""
+# Thanks to the padding, every n-gram is the end of a longer one.
+_COUNT_SHORTER = """
+CREATE TABLE padded{n} AS
+SELECT {words}, sum(count)::BIGINT AS count,
+    if(w{n} = {begin}, sum(count), count(*))::BIGINT AS adjusted
+FROM padded{longer} GROUP BY {words}
+"""
 
-    length: int
-    at: Array
-    """The number of the n-gram that starts at each position, or -1 if it would leave its row."""
-    first: Array
-    """Where each first occurs."""
-    counts: Array
-
-
-def number_ngrams(text: Ragged, longest: int) -> Iterator[NgramLevel]:
-    """The levels from length 1 to `longest`, or to that of the longest row."""
-    at = np.zeros(len(text.values), np.int32)
-    for length in range(1, min(longest, int(text.lengths().max())) + 1):
-        level = _extended(text, at, length)
-        yield level
-        # An n-gram that ends its row starts no longer one.
-        at = level.at.copy()
-        at[(text.offsets[1:] - length)[text.lengths() >= length]] = -1
+_UNPADDED = "CREATE VIEW ngrams{n} AS FROM padded{n} WHERE w{n} != {padding}"
 
 
-def _extended(text: Ragged, shorter_at: Array, length: int) -> NgramLevel:
-    """An n-gram is a shorter one and a word, so sorting those two numbers finds the distinct ones.
+def word_columns(first: int, last: int = 1) -> str:
+    """The columns of a run of words, as they come in the text: "w3, w2, w1"."""
+    return ", ".join(f"w{place}" for place in range(first, last - 1, -1))
 
-    A sort takes much memory, so each handles only a range of the shorter n-grams.
+
+def count_ngrams(database: Database, text: Ragged, order: int) -> None:
+    """Fill `ngrams1`, `ngrams2` and so on, with <s> and </s> around each sentence.
+
+    Beside its `count`, an n-gram has Kneser-Ney's `adjusted` one. Below the top order, that is the
+    number of distinct words before it, if any can be.
     """
-    radix, parts = int(text.values.max()) + 1, 1 + len(text.values) // _WORDS_AT_ONCE
-    sample = shorter_at[:: parts * 10]
-    bounds = np.unique([0, *np.sort(sample[sample >= 0])[:: 1 + len(sample) // parts], 2**31 - 1])
-    at, firsts, counts = np.full_like(shorter_at, -1), list[Array](), list[Array]()
-    for low, high in pairwise(bounds.tolist()):
-        starts = np.flatnonzero((low <= shorter_at) & (shorter_at < high))
-        keys = shorter_at[starts].astype(np.int64) * radix + text.values[starts + length - 1]
-        found = np.unique_all(keys)
-        at[starts] = sum(map(len, firsts)) + found.inverse_indices
-        firsts.append(starts[found.indices].astype(np.int32))
-        counts.append(found.counts.astype(np.int32))
-    return NgramLevel(length, at, np.concatenate(firsts), np.concatenate(counts))
+    schema = pa.schema((f"w{place}", pa.int32()) for place in range(1, order + 1))
+    database.register("windows", pa.RecordBatchReader.from_batches(schema, _windows(text, schema)))
+    for n in range(order, 0, -1):
+        count = _COUNT_LONGEST if n == order else _COUNT_SHORTER
+        database.execute(count.format(n=n, longer=n + 1, words=word_columns(n), begin=BEGIN))
+        database.execute(_UNPADDED.format(n=n, padding=_PADDING))
+
+
+def _windows(text: Ragged, schema: pa.Schema) -> Iterator[pa.RecordBatch]:
+    """A row for each word of the text, with the words before it."""
+    for first in range(0, len(text.offsets) - 1, _SENTENCES_AT_ONCE):
+        part = text.rows(first, first + _SENTENCES_AT_ONCE).with_boundaries()
+        columns = [part.values]
+        while len(columns) < len(schema):
+            columns.append(np.roll(columns[-1], 1))
+            columns[-1][part.offsets[:-1]] = _PADDING
+        yield pa.record_batch(columns, schema)

@@ -1,16 +1,15 @@
 """Estimates an interpolated modified Kneser-Ney language model, equal to that of KenLM's lmplz.
 
-It works up from single words, and holds the n-grams of no more than three lengths at a time.
+It works up from single words. The n-grams stay in the database of `btg.lm.counting`.
 """
 
 from collections.abc import Iterator
-from itertools import chain, pairwise
 from pathlib import Path
-from typing import NamedTuple
 
 import numpy as np
 
-from groundmt.btg.lm.counting import NgramLevel, number_ngrams
+from groundmt.btg.database import ROWS_AT_ONCE, Database, scratch_database
+from groundmt.btg.lm.counting import count_ngrams, word_columns
 from groundmt.btg.settings import LanguageModelSettings
 from groundmt.btg.smoothing import discounts
 from groundmt.corpus.encoding import BEGIN, UNKNOWN, Ragged, Vocabulary
@@ -18,20 +17,58 @@ from groundmt.corpus.pairs import encoded_side, languages_of
 from groundmt.corpus.sentence_files import stream_sentences
 from groundmt.corpus.text.processor import TextProcessor
 from groundmt.runtime import log
-from groundmt.runtime.kernels import Array
-from groundmt.storage.artifact import ColumnData
+from groundmt.storage.artifact import ColumnData, columns_of
 from groundmt.storage.schemas.phrase_based import NGRAMS
 
-_ROWS_AT_ONCE = 200_000
+_LEAST_MEGABYTES, _WORDS_PER_MEGABYTE = 500, 100_000
 _SHORTEST_PRUNED = 3
 
+# Neither is ever seen after a context, but the model must list both.
+_RESERVED_WORDS = f"""
+UPDATE padded1 SET adjusted = 0 WHERE w1 = {BEGIN};
+INSERT INTO padded1 VALUES ({UNKNOWN}, 1, 0)
+"""
 
-class _Estimates(NamedTuple):
-    """The probability of each n-gram of one length, and whether the model lists it."""
+_COUNT_COUNTS = "SELECT least(adjusted, 5), count(*) FROM ngrams{n} GROUP BY ALL"
 
-    level: NgramLevel
-    probabilities: Array
-    kept: Array
+_DISCOUNT = """
+CREATE OR REPLACE VIEW discounted AS
+SELECT *, count > {pruned_count} AS kept,
+    if(kept, getvariable('discounts')[1 + least(adjusted, 3)], adjusted) AS taken
+FROM ngrams{n}
+"""
+
+# What is taken from the words is shared out evenly, but not to <s>, which is only ever a context.
+_INTERPOLATE_WORDS = f"""
+CREATE TABLE estimates1 AS
+SELECT w1, if(w1 = {BEGIN}, 1, (adjusted - taken + share) / total) AS probability
+FROM discounted,
+    (SELECT sum(taken) / (count(*) - 1) AS share, sum(adjusted) AS total FROM discounted)
+"""
+
+# What is taken after a context is shared out by the shorter n-grams.
+_INTERPOLATE = """
+CREATE OR REPLACE TABLE contexts AS
+SELECT {context}, sum(adjusted)::BIGINT AS total, sum(taken) / total AS backoff
+FROM discounted GROUP BY {context} HAVING bool_or(kept);
+
+CREATE TABLE estimates{n} AS
+SELECT {words}, (adjusted - taken) / total + backoff * shorter.probability AS probability
+FROM discounted JOIN contexts USING ({context}) JOIN estimates{shorter} shorter USING ({ending})
+WHERE kept
+"""
+
+# The contexts of the next length are these n-grams, under other names.
+_ENTRIES = """
+SELECT [{words}] AS words, log10(probability)::FLOAT AS log10_probability,
+    log10(coalesce(backoff, 1))::FLOAT AS log10_backoff
+FROM estimates{n} LEFT JOIN contexts AS c({words}) USING ({words})
+ORDER BY {words}
+"""
+
+_NO_CONTEXTS = (
+    "CREATE OR REPLACE TABLE contexts AS SELECT {words}, 1 AS backoff FROM ngrams{n} LIMIT 0"
+)
 
 
 def estimate(
@@ -42,72 +79,41 @@ def estimate(
     To `prune` is to leave out the n-grams of three words or more that occur once, as lmplz's
     `--prune 0 0 1` does. With `quiet`, fixed discounts get no warning.
     """
-    text = text.with_boundaries()
-    # A last row of just <unk> gives it a unigram, and a unigram's number is then its word's id.
-    values = np.append(text.values, UNKNOWN).astype(np.int32)
-    text = Ragged(values, np.append(text.offsets, len(values)))
-    shorter = None
-    for level, longer in pairwise(chain(number_ngrams(text, order), [None])):
-        assert level is not None
-        counts = _adjusted_counts(text, level, longer)
-        kept = level.counts > (prune and level.length >= _SHORTEST_PRUNED)
-        seen = np.bincount(np.minimum(counts, 5), minlength=5)
-        taken = discounts(seen, None if quiet else "some n-grams")[np.minimum(counts, 3)]
-        taken[~kept] = counts[~kept]
-        probabilities, backoffs = _interpolated(level, counts, taken, shorter)
-        if shorter:
-            yield from _entries(text, vocabulary, shorter, backoffs)
-        shorter = _Estimates(level, probabilities, kept)
-    assert shorter is not None
-    yield from _entries(text, vocabulary, shorter, np.ones(len(shorter.kept), np.float32))
+    order = min(order, int(text.lengths().max()) + 2)
+    megabytes = max(_LEAST_MEGABYTES, len(text.values) // _WORDS_PER_MEGABYTE)
+    with scratch_database(megabytes) as database:
+        count_ngrams(database, text, order)
+        database.execute(_RESERVED_WORDS)
+        _discount(database, 1, prune, quiet)
+        database.execute(_INTERPOLATE_WORDS)
+        for n in range(2, order + 1):
+            _discount(database, n, prune, quiet)
+            parts = {"context": word_columns(n, 2), "ending": word_columns(n - 1)}
+            database.execute(
+                _INTERPOLATE.format(n=n, shorter=n - 1, words=word_columns(n), **parts)
+            )
+            yield from _entries(database, n - 1, vocabulary)
+        database.execute(_NO_CONTEXTS.format(n=order, words=word_columns(order)))
+        yield from _entries(database, order, vocabulary)
 
 
-def _adjusted_counts(text: Ragged, level: NgramLevel, longer: NgramLevel | None) -> Array:
-    """Below the top order, the number of distinct words before an n-gram, if any can be."""
-    counts = level.counts.copy()
-    if longer:
-        predecessors = np.bincount(level.at[longer.first + 1], minlength=len(counts))
-        np.copyto(counts, predecessors, where=text.values[level.first] != BEGIN)
-    if level.length == 1:
-        counts[[BEGIN, UNKNOWN]] = 0
-    return counts
+def _discount(database: Database, n: int, prune: bool, quiet: bool) -> None:
+    """Make the view `discounted`: the n-grams, with what is `taken` from each one's count."""
+    found = dict(database.execute(_COUNT_COUNTS.format(n=n)).fetchall())
+    seen = np.array([found.get(count, 0) for count in range(5)])
+    taken = discounts(seen, None if quiet else "some n-grams")
+    database.execute("SET VARIABLE discounts = ?", [taken.tolist()])
+    database.execute(_DISCOUNT.format(n=n, pruned_count=int(prune and n >= _SHORTEST_PRUNED)))
 
 
-def _interpolated(
-    level: NgramLevel, counts: Array, taken: Array, shorter: _Estimates | None
-) -> tuple[Array, Array]:
-    """Each n-gram's probability, and each shorter one's backoff.
-
-    What is `taken` from the counts after a context is shared out by the shorter n-grams.
-    """
-    if not shorter:
-        probabilities = (counts - taken + taken.sum() / (len(counts) - 1)) / counts.sum()
-        probabilities[BEGIN] = 1  # It is only ever a context.
-        return probabilities, np.ones(0)
-    contexts, size = shorter.level.at[level.first], len(shorter.kept)
-    totals, backoffs = np.bincount(contexts, counts, size), np.bincount(contexts, taken, size)
-    probabilities = shorter.probabilities[shorter.level.at[level.first + 1]]
-    probabilities *= backoffs[contexts]
-    probabilities += counts - taken
-    probabilities /= totals[contexts]
-    return probabilities, np.divide(backoffs, totals, out=np.ones(size), where=totals > 0)
-
-
-def _entries(
-    text: Ragged, vocabulary: Vocabulary, estimates: _Estimates, backoffs: Array
-) -> Iterator[ColumnData]:
-    level = estimates.level
-    listed = np.flatnonzero(estimates.kept)
-    spellings = vocabulary.spellings()
-    log.info("%d-grams: %d of %d kept", level.length, len(listed), len(estimates.kept))
-    for start in range(0, len(listed), _ROWS_AT_ONCE):
-        rows = listed[start : start + _ROWS_AT_ONCE]
-        ngrams = text.slices(level.first[rows], level.first[rows] + level.length)
-        yield {
-            "words": ngrams.as_column(spellings),
-            "log10_probability": np.log10(estimates.probabilities[rows]).astype(np.float32),
-            "log10_backoff": np.log10(backoffs[rows]).astype(np.float32),
-        }
+def _entries(database: Database, n: int, vocabulary: Vocabulary) -> Iterator[ColumnData]:
+    """The finished n-grams of one length, with the backoffs of the next length's contexts."""
+    entries, kept = database.sql(_ENTRIES.format(n=n, words=word_columns(n))), 0
+    for batch in entries.to_arrow_reader(ROWS_AT_ONCE):
+        words = Ragged.of_column(batch["words"]).as_column(vocabulary.spellings())
+        kept += len(batch)
+        yield {**columns_of(batch), "words": words}
+    log.info("%d-grams: %d", n, kept)
 
 
 def target_text(pairs: Path, monolingual: list[Path] | None) -> tuple[Ragged, Vocabulary]:

@@ -5,18 +5,17 @@ DuckDB does the counting, and spills to disk whatever outgrows its share of memo
 
 import math
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
-import duckdb
 import numpy as np
 import pyarrow as pa
 
+from groundmt.btg.database import ROWS_AT_ONCE, Database, scratch_database
 from groundmt.btg.settings import PhraseSettings
 from groundmt.btg.smoothing import discounts, exactly_summable
 from groundmt.runtime import InputError, log
+from groundmt.storage.artifact import columns_of
 from groundmt.storage.schemas.phrase_based import OCCURRENCES, PHRASES
 
-_ROWS_AT_ONCE = 200_000
 _LEAST_MEGABYTES = 1200
 _SHORT_SOURCE = 2
 """A longer pair that was seen once is seldom needed again, and shorter ones can stand in for it."""
@@ -67,23 +66,18 @@ SELECT string_split(source, ' ') AS source, string_split(target, ' ') AS target,
 
 def build_phrase_table(occurrences: list[Path], phrases: Path, settings: PhraseSettings) -> None:
     """Count the phrase pairs, score them, and keep the best of each source phrase."""
-    # DuckDB spills its counts in a few parts, and fails if one of those does not fit in memory.
     on_disk = sum(path.stat().st_size for path in occurrences) // 10**6
-    megabytes = max(_LEAST_MEGABYTES, 2 * on_disk)
-    with TemporaryDirectory() as scratch:
-        limits = {"threads": "1", "memory_limit": f"{megabytes}MB", "temp_directory": scratch}
-        with duckdb.connect(config={**limits, "preserve_insertion_order": False}) as database:
-            batches = (batch for path in occurrences for batch in OCCURRENCES.batches(path))
-            stream = pa.RecordBatchReader.from_batches(OCCURRENCES.schema, batches)
-            database.register("occurrences", stream).execute(_COUNT)
-            _score(database, settings)
-            kept = database.sql(_KEEP_BEST, params={"options": settings.options})
-            with PHRASES.writing(phrases, settings=settings) as append:
-                for batch in kept.to_arrow_reader(_ROWS_AT_ONCE):
-                    append(dict(zip(batch.schema.names, batch.columns, strict=True)))
+    with scratch_database(max(_LEAST_MEGABYTES, 2 * on_disk)) as database:
+        batches = (batch for path in occurrences for batch in OCCURRENCES.batches(path))
+        stream = pa.RecordBatchReader.from_batches(OCCURRENCES.schema, batches)
+        database.register("occurrences", stream).execute(_COUNT)
+        _score(database, settings)
+        kept = database.sql(_KEEP_BEST, params={"options": settings.options})
+        parts = map(columns_of, kept.to_arrow_reader(ROWS_AT_ONCE))
+        PHRASES.write_parts(phrases, parts, settings=settings)
 
 
-def _score(database: duckdb.DuckDBPyConnection, settings: PhraseSettings) -> None:
+def _score(database: Database, settings: PhraseSettings) -> None:
     """Score the pairs. Those that are pruned still count in the others' probabilities."""
     found = dict(database.execute(_COUNT_COUNTS).fetchall())
     if not found:
