@@ -6,11 +6,12 @@ and decoding time at several pop limits.
 
 import argparse
 import time
+from functools import partial
 from pathlib import Path
 from statistics import mean
 from tempfile import TemporaryDirectory
 
-from harness import CORPORA, GROUNDMT, build, compile_kernels, run
+from harness import CORPORA, GROUNDMT, SEEDS, build, compile_kernels, run
 from moses_peer import Moses
 
 from groundmt.btg.model import BtgModel
@@ -20,8 +21,8 @@ from groundmt.scoring.scores import corpus_score
 from groundmt.storage.files import read_lines, write_lines
 from groundmt.storage.schemas.text import PAIRS
 
-SEEDS = 1, 2, 3
 POP_LIMITS = 10, 20, 40, 100, 400
+TIMINGS = 3
 
 
 def write_text(corpus, work, folder, spell):
@@ -39,11 +40,16 @@ def bleu_of(translations, folder):
     return corpus_score("bleu", translations, references).value
 
 
+def fastest(timed):
+    """The least of several timings, since other work on the machine only ever adds to one."""
+    return min(timed() for _ in range(TIMINGS))
+
+
 def decode(command, folder):
     """A command's seconds for the test set, less those for its first line alone, and its BLEU."""
     write_lines(folder / "first.f", read_lines(folder / "test.f")[:1])
     start_up, whole = (
-        run(*command, cwd=folder, stdin=folder / name, stdout=folder / "output")
+        fastest(partial(run, *command, cwd=folder, stdin=folder / name, stdout=folder / "output"))
         for name in ("first.f", "test.f")
     )
     return whole - start_up, bleu_of(read_lines(folder / "output"), folder)
@@ -52,10 +58,14 @@ def decode(command, folder):
 def decode_at(pop_limit, model, sources, folder):
     """The same for our decoder, whose command has no pop limit. The beam is half of it."""
     pruning = PruningSettings(pop_limit=pop_limit, beam=pop_limit // 2)
-    model.translate(sources[0], pruning, 1)
-    start = time.process_time()
-    translations = [model.translate(source, pruning, 1)[0].text for source in sources]
-    return time.process_time() - start, bleu_of(translations, folder)
+    translations = []
+
+    def timed():
+        start = time.process_time()
+        translations[:] = (model.translate(source, pruning, 1)[0].text for source in sources)
+        return time.process_time() - start
+
+    return fastest(timed), bleu_of(translations, folder)
 
 
 def report(system, train, tunings, commands, folder):

@@ -11,6 +11,7 @@ from typing import NamedTuple
 
 PROJECT = Path(__file__).resolve().parents[1]
 GROUNDMT = Path(sys.executable).with_name("groundmt")
+SEEDS = 1, 2, 3
 
 
 class Corpus(NamedTuple):
@@ -63,7 +64,12 @@ def build(corpus, data, work, target):
         *(sys.executable, "-m", "snakemake", corpus.result(Path(), target), "--cores", 1),
         *("--snakefile", PROJECT / "workflow/Snakefile"),
         *("--configfile", PROJECT / "benchmarks/zh-en.yaml"),
-        *("--config", f"corpus={corpus.name}", "seeds=[1,2,3]", f"data={json.dumps(str(data))}"),
+        *(
+            "--config",
+            f"corpus={corpus.name}",
+            f"seeds={list(SEEDS)}",
+            f"data={json.dumps(str(data))}",
+        ),
         cwd=work,
     )
 
