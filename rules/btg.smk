@@ -75,7 +75,11 @@ rule score_phrases:
     resources:
         **needs("scoring_phrases"),
     params:
-        **stage("btg.training.phrases:build_phrase_table", revision=2, settings=corpus.phrases),
+        **stage(
+            "btg.training.phrases:build_phrase_table",
+            revision=2,
+            settings=corpus.phrases.model_dump(exclude={"quantize"}),
+        ),
     shell:
         RUN
 
@@ -221,6 +225,7 @@ rule pack:
             "btg.training.packing:pack_tables",
             revision=4,
             boundaries=lambda w: w.boundaries == "tagged",
+            quantize=corpus.phrases.quantize,
         ),
     shell:
         RUN

@@ -28,6 +28,8 @@ class PhraseSettings(Settings):
     """How counts become the two phrase probabilities."""
     prune_above: NonNegativeInt = 5_000_000
     """With more distinct pairs than this, a pair seen once needs a source of 1 or 2 words."""
+    quantize: bool = False
+    """Store each score in one byte, to the nearest quarter of a nat, for a smaller model folder."""
 
 
 class ReorderingSettings(Settings):

@@ -24,9 +24,11 @@ _NGRAMS, _CLASS_NGRAMS = "ngrams.safetensors", "class_ngrams.safetensors"
 _WORD_CLASSES = "word_classes.safetensors"
 _FILES = {_PHRASES: PhraseTable, _NGRAMS: LanguageModel, _REORDERING: ReorderingModel}
 _CLASS_FILES = {_WORD_CLASSES: WordClasses, _CLASS_NGRAMS: LanguageModel}
-_TYPES = {"I32": np.int32, "I64": np.int64, "F32": np.float32, "F64": np.float64}
+_TYPES = {"U8": np.uint8, "I32": np.int32, "I64": np.int64, "F32": np.float32, "F64": np.float64}
 # safetensors has no structured types, so these fields are stored as plain integers.
 _RECORDS = {"sources": SLOT, "edges": SLOT, "weights": SLOT, "contexts": CONTEXT}
+_STEP = np.float32(-0.25)
+"""A quantised score is a byte times this, so the lowest is -63.75."""
 
 
 def write_tables(
@@ -36,11 +38,12 @@ def write_tables(
     word_classes: Path,
     class_ngrams: Path,
     folder: Path,
+    quantize: bool = False,
 ) -> None:
     """Convert the training artifacts, with only one of them in memory at a time."""
     source, target, classes = Vocabulary(), Vocabulary(), Vocabulary()
     _save(LanguageModel.read(ngrams, target), folder / _NGRAMS)
-    _save(PhraseTable.read(phrases, source, target), folder / _PHRASES)
+    _save_phrases(PhraseTable.read(phrases, source, target), folder / _PHRASES, quantize)
     _save(ReorderingModel.read(reordering, source, target), folder / _REORDERING)
     _save(LanguageModel.read(class_ngrams, classes), folder / _CLASS_NGRAMS)
     _save(WordClasses.read(word_classes, target, classes), folder / _WORD_CLASSES)
@@ -72,6 +75,12 @@ def _files(classes: bool) -> dict[str, Any]:
     return {**_FILES, **(_CLASS_FILES if classes else {})}
 
 
+def _save_phrases(table: PhraseTable, file: Path, quantize: bool) -> None:
+    if quantize:
+        table = table._replace(scores=(table.scores / _STEP).round().clip(0, 255).astype(np.uint8))
+    _save(table, file)
+
+
 def _save(table: NamedTuple, file: Path) -> None:
     arrays = {
         name: value.view(np.int32) if name in _RECORDS else np.asarray(value)
@@ -92,5 +101,7 @@ def _mapped(file: Path) -> dict[str, Any]:
     for name, entry in json.loads(content[8:end_of_header].tobytes()).items():
         data = content[end_of_header:][slice(*entry["data_offsets"])]
         array: Array = data.view(_TYPES[entry["dtype"]]).reshape(entry["shape"])
+        if array.dtype == np.uint8:  # The decoder is compiled for floats alone.
+            array = array * _STEP
         fields[name] = array.view(_RECORDS.get(name, array.dtype)) if array.ndim else array.item()
     return fields

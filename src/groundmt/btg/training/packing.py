@@ -18,10 +18,11 @@ def pack_tables(
     class_ngrams: Path,
     tables: Path,
     boundaries: bool,
+    quantize: bool,
 ) -> None:
     """Write a model folder that has the trained tables and each feature's first weight."""
     grammar = GrammarSettings(boundary_tags=boundaries)
     weights = {name: feature.first_weight for name, feature in FEATURES.items()}
     card = BtgCard(**dict(languages_of(pairs)), grammar=grammar, weights=weights)
     with card.writing(tables) as new:
-        write_tables(phrases, reordering, ngrams, word_classes, class_ngrams, new)
+        write_tables(phrases, reordering, ngrams, word_classes, class_ngrams, new, quantize)
