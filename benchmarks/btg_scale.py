@@ -18,6 +18,8 @@ from groundmt.storage.files import read_lines, write_lines
 from groundmt.storage.schemas.text import PAIRS
 
 SHORT, RARE = 20, 10
+PAIR = "results/kftt/ja-en"
+MODEL = f"{PAIR}/models/btg/seed1"
 JOB = re.compile(
     r"rule (\w+):\n(?:    .*\n)*?    log: (.*)\n(?:    .*\n)*?    resources: (.*runtime=.*)"
 )
@@ -26,7 +28,7 @@ JOB = re.compile(
 def build(data, work, *settings):
     work.mkdir(parents=True, exist_ok=True)
     run(
-        *(sys.executable, "-m", "snakemake", "results/kftt/ja-en/models/btg/seed1", "--cores", 1),
+        *(sys.executable, "-m", "snakemake", MODEL, f"{PAIR}/pairs/test.parquet", "--cores", 1),
         *("--snakefile", PROJECT / "workflow/Snakefile"),
         *("--configfile", PROJECT / "benchmarks/kftt.yaml", "--config", f"data={data}", *settings),
         cwd=work,
@@ -72,7 +74,7 @@ def report(work):
             f"  {rule}: {megabytes} MB of {asked_megabytes}, {minutes:.1f} min of {asked_minutes}"
         )
     minutes = sum(row[1] for rows in jobs.values() for row in rows)
-    size = sum(file.stat().st_size for file in work.glob("results/kftt/ja-en/models/btg/seed1/*"))
+    size = sum(file.stat().st_size for file in (work / MODEL).iterdir())
     print(f"{work.name}: {minutes:.0f} CPU minutes, a model of {size / 1e6:.0f} MB", flush=True)
 
 
@@ -86,7 +88,7 @@ def main():
     build(options.data.resolve(), real)
     report(real)
     if options.pairs:
-        write_copies(real / "results/kftt/ja-en/pairs", copies / "kftt", options.pairs)
+        write_copies(real / PAIR / "pairs", copies / "kftt", options.pairs)
         build(copies, copies, "corpora={kftt: {tokenizer: pretokenized}}")
         report(copies)
 

@@ -7,7 +7,7 @@ local-cores: 2
 retries: 2
 keep-going: true
 latency-wait: 60
-set-threads: {train: 2, tune: 2}
+set-threads: {align: 2, align_mixture: 2, train: 2, tune: 2}
 # Read from a script, no argument passes through a second shell.
 slurm-pass-command-as-script: true
 
