@@ -77,7 +77,7 @@ rule score_phrases:
     params:
         **stage(
             "btg.training.phrases:build_phrase_table",
-            revision=2,
+            revision=3,
             settings=corpus.phrases.model_dump(exclude={"quantize"}),
         ),
     shell:
@@ -252,7 +252,7 @@ rule tune:
     params:
         **stage(
             "btg.tuning.stage:tune_system",
-            revision=5,
+            revision=6,
             unwatched={"provenance": provenance},
             checkpoint=plan.checkpoint,
             grammar=lambda w: plan.system(w).grammar,

@@ -38,7 +38,8 @@ def pair_sentences(
             languages = with_habits(languages, PAIRS.stream(draft), PAIRS.size(draft))
         warnings = list(unsegmented_sides(PAIRS.stream(draft), languages))
         if of_training:
-            warnings += _compare_with_training(PAIRS.read(draft), of_training, languages)
+            warnings += unknown_sides(draft, about["split"], of_training, languages)
+            _log_overlap(draft, of_training)
         for warning in warnings:
             log.warning("%s", warning)
         PAIRS.write_parts(
@@ -115,8 +116,6 @@ def _describe_training(pairs: Path) -> None:
     log.info("%d training pairs, of which %d repeat an earlier one", size, repeated)
 
 
-def _compare_with_training(rows: list[Pair], training: Path, languages: Languages) -> list[str]:
-    """Log the sources that training also has, and return the warnings about unknown words."""
-    if seen := also_in(training, rows):
+def _log_overlap(pairs: Path, training: Path) -> None:
+    if seen := also_in(training, PAIRS.stream(pairs)):
         log.info("%d val or test sources are also in training: %s", len(seen), first_few(seen))
-    return list(unknown_sides(rows, training, languages))

@@ -1,6 +1,7 @@
 """Sentence pairs: the ways in which stages read them, and what they count in them."""
 
 from collections.abc import Iterable
+from itertools import compress
 from pathlib import Path
 
 import numpy as np
@@ -20,13 +21,13 @@ def repeats(rows: Iterable[Pair]) -> int:
     return len(hashes) - len(np.unique(hashes))
 
 
-def also_in(training_pairs: Path, rows: list[Pair]) -> list[str]:
+def also_in(training_pairs: Path, rows: Iterable[Pair]) -> list[str]:
     """The ids of the pairs whose source is also that of a training pair."""
-    sources = pa.array([" ".join(row.source) for row in rows], pa.string())
-    seen = np.zeros(len(rows), np.bool_)
+    by_id = {row.id: " ".join(row.source) for row in rows}
+    sources, seen = pa.array(by_id.values(), pa.string()), np.zeros(len(by_id), np.bool_)
     for batch in PAIRS.batches(training_pairs):
         seen |= np.array(pc.is_in(sources, pc.binary_join(batch["source"], " ")))
-    return [rows[number].id for number in np.flatnonzero(seen)]
+    return list(compress(by_id, seen))
 
 
 def count_overlap(training_pairs: Path, held_out: Path) -> int:

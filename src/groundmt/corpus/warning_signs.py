@@ -1,6 +1,7 @@
 """Signs that a set's text is not what its config says. Each warning names a likely cause."""
 
-from collections.abc import Iterable, Iterator
+from collections import Counter
+from collections.abc import Container, Iterable, Iterator
 from itertools import islice
 from pathlib import Path
 
@@ -26,26 +27,30 @@ def unsegmented_sides(pairs: Iterable[Pair], languages: Languages) -> Iterator[s
             yield f"The {code} text of {rows[0].split} has no spaces between its words. {fix}"
 
 
-def unknown_sides(rows: list[Pair], training: Path, languages: Languages) -> Iterator[str]:
+def unknown_sides(pairs: Path, split: str, training: Path, languages: Languages) -> Iterator[str]:
     """A warning for each language of which the `training` pairs lack many words."""
-    known = {side: set[str]() for side in _SIDES}
-    for batch in PAIRS.batches(training):
-        for side in _SIDES:
-            known[side].update(pc.unique(pc.list_flatten(batch[side])).to_pylist())
+    known = {side: _word_counts(training, side) for side in _SIDES}
     for side, other in (_SIDES, _SIDES[::-1]):
-        sentences = [getattr(row, side) for row in rows]
-        if (share := unknown_share(sentences, known[side])) <= _MANY_UNKNOWN:
+        words = _word_counts(pairs, side)
+        if (share := unknown_share(words, known[side])) <= _MANY_UNKNOWN:
             continue
         cause = "There may be too little training text, or it may be of another domain or language."
-        if unknown_share(sentences, known[other]) < share / 2:
+        if unknown_share(words, known[other]) < share / 2:
             cause = "Its two languages seem to be swapped."
         elif languages.tokenizer == "pretokenized":
             cause = f"The sets may differ in tokenising or case: try `tokenizer: raw`. {cause}"
-        where = f"the {getattr(languages, side)} words of {rows[0].split}"
+        where = f"the {getattr(languages, side)} words of {split}"
         yield f"{share:.0%} of {where} are unknown from training. {cause}"
 
 
-def unknown_share(sentences: list[list[str]], known: set[str]) -> float:
-    """The share of the sentences' words that are not known."""
-    unknown = sum(word not in known for words in sentences for word in words)
-    return unknown / max(1, sum(map(len, sentences)))
+def _word_counts(pairs: Path, side: str) -> Counter[str]:
+    counts = Counter[str]()
+    for batch in PAIRS.batches(pairs):
+        words, found = pc.value_counts(pc.list_flatten(batch[side])).flatten()
+        counts.update(dict(zip(words.to_pylist(), found.to_pylist(), strict=True)))
+    return counts
+
+
+def unknown_share(words: Counter[str], known: Container[str]) -> float:
+    """The share of a text's words that are not known."""
+    return sum(count for word, count in words.items() if word not in known) / max(1, words.total())

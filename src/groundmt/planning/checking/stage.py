@@ -1,7 +1,8 @@
 """The stage that tells a user what the workflow has found in the corpus."""
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
-from itertools import groupby, product
+from itertools import chain, groupby, product
 from pathlib import Path
 
 from groundmt.corpus.formats.header import FileLayout
@@ -129,7 +130,8 @@ def _text(pairs: list[Path], trained_on: Sequence[str]) -> Iterator[str]:
         if rows is train:
             yield f"    distinct words: {len(source_words):,} and {len(target_words):,}"
         elif rows:
-            rates = unknown_share(sources, source_words), unknown_share(targets, target_words)
+            words = (Counter(chain.from_iterable(side)) for side in (sources, targets))
+            rates = map(unknown_share, words, (source_words, target_words))
             yield "    unknown words: {:.1%} and {:.1%}".format(*rates)
             yield f"    references: {1 + len(rows[0].alternatives)}"
         yield from _sample(rows, languages)

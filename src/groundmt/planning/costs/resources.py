@@ -21,13 +21,13 @@ class Cost(NamedTuple):
 
 _COSTS = {
     # Fitted to both corpora of benchmarks/btg_scale.py, to ask for about twice the use.
-    "tokenizing": Cost(600, 14.5, 1.5, 0.018),
-    "pairing": Cost(700, 30, 1.5, 0.015),
+    "tokenizing": Cost(900, 0.5, 1.5, 0.025),
+    "pairing": Cost(1000, 5, 1.5, 0.015),
     "aligning": Cost(900, 35, 4, 0.3),
     "extracting": Cost(900, 12, 1.5, 0.01),
     "scoring_phrases": Cost(2000, 2.5, 1.5, 0.007),
     "reordering": Cost(800, 16, 1.5, 0.013),
-    "ngrams": Cost(700, 30, 1.5, 0.02),
+    "ngrams": Cost(1400, 10, 1.5, 0.015),
     "packing": Cost(900, 4, 1.5, 0.003),
     "linear_chart": Cost(1500, 1.5, 5, 0.0005),
     "full_chart": Cost(2500, 1.5, 14, 0.0005),
