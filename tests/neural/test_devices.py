@@ -22,12 +22,16 @@ class KilledError(Exception):
     pass
 
 
-def trained(variant, device, checkpoint, dies_after=None):
+def trained(variant, device, checkpoint, dies_after=None, r_drop=0, **recipe):
     """With at most one object of each kind, L_m has no random choice to make."""
     examples = [example for example in tiny.examples(24) if len(example.labels["l_m"]) < 3]
     network = tiny.network(size=16, **STEADY, **variant).to(device)
-    objective = ObjectiveSettings(masking_loss="hinge", hinge_start=7, vision_weighted=True)
-    settings = TrainingSettings(epochs=4, batch_tokens=12, learning_rate=0.003, precision="float32")
+    objective = ObjectiveSettings(
+        masking_loss="hinge", hinge_start=7, vision_weighted=True, r_drop=r_drop
+    )
+    settings = TrainingSettings(
+        epochs=4, batch_tokens=12, learning_rate=0.003, precision="float32", **recipe
+    )
 
     def report(curve):
         if len(curve) == dies_after:
@@ -46,6 +50,16 @@ def test_a_resumed_run_learns_the_cpus_weights(variant, begins_on_cpu, device, t
     with pytest.raises(KilledError):
         trained(variant, first_device, Checkpoint(tmp_path / "b", "x"), dies_after=2)
     found = trained(variant, device, Checkpoint(tmp_path / "b", "x"))
+    assert (found - expected).norm() < 0.01 * (expected - start).norm()
+
+
+def test_a_resumed_run_with_muon_and_r_drop_learns_the_cpus_weights(device, tmp_path):
+    recipe = {"optimizer": "muon", "decay_only_matrices": True, "r_drop": 3}
+    start = parameters_to_vector(tiny.network(size=16, **tiny.TRANSFORMER).parameters())
+    expected = trained(tiny.TRANSFORMER, "cpu", Checkpoint(tmp_path / "a", "x"), **recipe)
+    with pytest.raises(KilledError):
+        trained(tiny.TRANSFORMER, device, Checkpoint(tmp_path / "b", "x"), dies_after=2, **recipe)
+    found = trained(tiny.TRANSFORMER, device, Checkpoint(tmp_path / "b", "x"), **recipe)
     assert (found - expected).norm() < 0.01 * (expected - start).norm()
 
 
