@@ -1,4 +1,4 @@
-"""The wall time of 20 epochs of OVC+L_m+L_v on all of Multi30K, on a GPU.
+"""The wall time of three epochs of OVC+L_m+L_v on all of Multi30K, on a GPU.
 
 The features, d and q are seeded random numbers of the real shape. The time includes moving them to
 the GPU, and a greedy translation of val and a checkpoint after each epoch.
@@ -26,7 +26,7 @@ from groundmt.neural.settings import SearchSettings
 from groundmt.neural.training.loop import Trainer
 from groundmt.storage.checkpoints import Checkpoint
 
-EPOCHS = 20
+EPOCHS = 3
 
 
 def main():
