@@ -16,6 +16,7 @@ from groundmt.neural.training.loop import Trainer
 from groundmt.storage.checkpoints import Checkpoint
 
 STEADY = {"embedding_dropout": 0, "state_dropout": 0}
+MUON_AND_R_DROP = {"optimizer": "muon", "decay_only_matrices": True, "r_drop": 3}
 
 
 class KilledError(Exception):
@@ -41,25 +42,17 @@ def trained(variant, device, checkpoint, dies_after=None, r_drop=0, **recipe):
     return parameters_to_vector(network.parameters()).cpu()
 
 
-@pytest.mark.parametrize("variant", [{}, tiny.TRANSFORMER])
+@pytest.mark.parametrize(
+    ("variant", "recipe"), [({}, {}), (tiny.TRANSFORMER, {}), (tiny.TRANSFORMER, MUON_AND_R_DROP)]
+)
 @pytest.mark.parametrize("begins_on_cpu", [True, False])
-def test_a_resumed_run_learns_the_cpus_weights(variant, begins_on_cpu, device, tmp_path):
+def test_a_resumed_run_learns_the_cpus_weights(variant, recipe, begins_on_cpu, device, tmp_path):
     first_device = "cpu" if begins_on_cpu else device
     start = parameters_to_vector(tiny.network(size=16, **variant).parameters())
-    expected = trained(variant, "cpu", Checkpoint(tmp_path / "a", "x"))
+    expected = trained(variant, "cpu", Checkpoint(tmp_path / "a", "x"), **recipe)
     with pytest.raises(KilledError):
-        trained(variant, first_device, Checkpoint(tmp_path / "b", "x"), dies_after=2)
-    found = trained(variant, device, Checkpoint(tmp_path / "b", "x"))
-    assert (found - expected).norm() < 0.01 * (expected - start).norm()
-
-
-def test_a_resumed_run_with_muon_and_r_drop_learns_the_cpus_weights(device, tmp_path):
-    recipe = {"optimizer": "muon", "decay_only_matrices": True, "r_drop": 3}
-    start = parameters_to_vector(tiny.network(size=16, **tiny.TRANSFORMER).parameters())
-    expected = trained(tiny.TRANSFORMER, "cpu", Checkpoint(tmp_path / "a", "x"), **recipe)
-    with pytest.raises(KilledError):
-        trained(tiny.TRANSFORMER, device, Checkpoint(tmp_path / "b", "x"), dies_after=2, **recipe)
-    found = trained(tiny.TRANSFORMER, device, Checkpoint(tmp_path / "b", "x"), **recipe)
+        trained(variant, first_device, Checkpoint(tmp_path / "b", "x"), dies_after=2, **recipe)
+    found = trained(variant, device, Checkpoint(tmp_path / "b", "x"), **recipe)
     assert (found - expected).norm() < 0.01 * (expected - start).norm()
 
 
