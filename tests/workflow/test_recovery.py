@@ -91,6 +91,29 @@ def test_a_job_of_an_earlier_run_replaces_no_file(tmp_path):
         assert file.read_text() == content
 
 
+FAILING_JOB = """
+from pathlib import Path
+from groundmt.cli import job
+
+def stage(*_):
+    Path(".snakemake/groundmt.run").write_text("{owner}")
+    raise FileNotFoundError
+
+job._run = stage
+job.main("null", "null", "job.log")
+"""
+
+
+@pytest.mark.parametrize("owner", ["first", "second"])
+def test_a_job_that_fails_after_a_takeover_names_that_as_the_cause(tmp_path, owner):
+    write(tmp_path / ".snakemake/groundmt.run", "first")
+    code = FAILING_JOB.format(owner=owner)
+    job = python(tmp_path, code, env={**os.environ, "GROUNDMT_RUN": "first"})
+    assert job.returncode == 1
+    assert ("A later run has taken over" in job.stderr) == (owner == "second")
+    assert ("The stage failed" in job.stderr) == (owner == "first")
+
+
 @pytest.fixture
 def small_disk(tmp_path):
     (disk := tmp_path / "results").mkdir()

@@ -19,7 +19,7 @@ from pydantic import TypeAdapter
 
 from groundmt.cli.terminal.job_news import news_handlers
 from groundmt.runtime import InputError, log
-from groundmt.runtime.folder_lock import keep_watch, run_lives
+from groundmt.runtime.folder_lock import keep_watch, run_lives, stop_if_superseded
 from groundmt.storage.checkpoints import Checkpoint, fingerprint
 from groundmt.storage.files import remove_leftovers
 from groundmt.storage.paths import files_in
@@ -36,13 +36,14 @@ def main(context: str, settings: str, log_file: str) -> None:
     _log_to(log_file)
     try:
         _run(json.loads(context), settings)
-    except InputError as error:
-        log.error("%s", error)
-        sys.exit(1)
     except Exception as error:
+        stop_if_superseded()  # A later run may have cleared this job's files since the last look.
         if getattr(error, "errno", None) in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
             sys.exit(f"The disk is full ({error}). Make room, and give the same command again.")
-        log.exception("The stage failed")
+        if isinstance(error, InputError):
+            log.error("%s", error)
+        else:
+            log.exception("The stage failed")
         sys.exit(1)
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * _BYTES_PER_UNIT
     log.info("Done in %.0f CPU seconds and %.0f MB", time.process_time(), peak / 1e6)
