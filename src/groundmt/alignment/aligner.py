@@ -1,8 +1,8 @@
-"""Trains both directions together: IBM model 1, then the HMM. Nothing in it is random.
+"""Trains both alignment directions together, deterministically: IBM model 1, then the HMM.
 
-A word pair is counted by the product of its two posteriors (Liang et al. 2006). That agreement
-keeps rare words from collecting links, which is what sparse priors are otherwise needed for.
-It also lets the two directions share one table of counts.
+A word pair's count is the product of its posteriors in the two directions (Liang et al. 2006). This
+agreement keeps rare words from collecting links without a sparse prior, and lets both directions
+share one table of counts.
 """
 
 from collections.abc import Sequence
@@ -21,7 +21,7 @@ def align(
 ) -> tuple[Ragged, Ragged]:
     """Align sentences of word ids, and return the source and the target position of each link.
 
-    A pair with an empty side gets none.
+    A pair with an empty side gets no links.
     """
     pairs = WordPairs.of(source, target)
     longest = max(int(text.lengths().max(initial=0)) for text in (source, target))

@@ -18,7 +18,7 @@ from groundmt.runtime.kernels import Array, helper, kernel
 from groundmt.runtime.threads import in_order
 
 _CELLS_PER_SHARD = 100_000
-"""So few that their counts are still in the processor's cache when they are added to."""
+"""Small, so that a shard's counts are still in the processor's cache when they are updated."""
 
 
 class Shard(NamedTuple):
@@ -33,7 +33,7 @@ class SidePosteriors(NamedTuple):
     """What a shard adds to one side's counts, apart from its links."""
 
     unlinked: Array
-    """By position in the shard."""
+    """The posterior of the empty word, for each position in the shard."""
     jumps: Array
 
 
@@ -43,7 +43,7 @@ class Posteriors(NamedTuple):
     shard: Shard
     places: Array
     agreed: Array
-    """Both by cell: the slot of its two words, and the product of its two posteriors."""
+    """For each cell: its word pair's slot (`places`), and the product of its two posteriors."""
     source: SidePosteriors
     target: SidePosteriors
 
@@ -58,7 +58,7 @@ def expect(pairs: WordPairs, source: SideModel, target: SideModel, hmm: bool, th
 
 
 def _shards(cells: Array) -> list[Shard]:
-    """Divide sentence pairs with so many cells into shards of about equal work."""
+    """Divide the sentence pairs into shards of about equal work, given each pair's cell count."""
     before = offsets_of(cells)
     firsts = np.unique_all(before[:-1] // _CELLS_PER_SHARD).indices.tolist()
     ranges = pairwise([*firsts, len(cells)])
@@ -107,7 +107,7 @@ def _words(side: SideModel, n: int) -> Array:
 def _to_posteriors(
     links: Array, emitted: SideModel, found: SidePosteriors, shard: Shard, n: int, hmm: bool
 ) -> None:
-    """`links` comes as the probability of each emitted word given each other word."""
+    """Turn `links` from emission probabilities into posteriors, and note each word's partner."""
     words, offsets = _words(emitted, n), emitted.text.offsets
     unlinked = found.unlinked[offsets[n] - offsets[shard.first] :][: len(words)]
     for j, word in enumerate(words):
@@ -137,7 +137,7 @@ def _add_links(pairs: WordPairs, source: SideModel, target: SideModel, found: Po
         for source_word in _words(source, n):
             for target_word in columns:
                 agreed = found.agreed[cell]
-                if agreed > FLOOR:  # Far smaller ones would be denormal, and slow.
+                if agreed > FLOOR:  # Far smaller values would be denormal, and slow.
                     pairs.slots[found.places[cell]].next_count += agreed
                     source.counts.linked[source_word] += agreed
                     target.counts.linked[target_word] += agreed

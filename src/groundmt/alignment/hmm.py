@@ -26,8 +26,8 @@ def ibm1_posteriors(emission: Array, empty: Array) -> None:
 def hmm_posteriors(emission: Array, empty: Array, jumps: Array, jump_counts: Array) -> None:
     """The posteriors under the HMM, by forward-backward (Vogel et al. 1996).
 
-    The middle of `jumps` weighs a jump of zero. Position 0 lies before the first hidden word, and
-    the empty word keeps the last position.
+    The middle entry of `jumps` is for a jump of zero. Position 0 lies before the first hidden word.
+    Emitting from the empty word leaves the position unchanged.
     """
     observed, hidden = emission.shape
     moves = _move_probabilities(jumps, hidden)
@@ -59,7 +59,7 @@ def hmm_posteriors(emission: Array, empty: Array, jumps: Array, jump_counts: Arr
 
 @kernel
 def _move_probabilities(jumps: Array, hidden: int) -> Array:
-    """From each position to each hidden word, and in the last column to the sentence's end."""
+    """Transition probabilities from each position to each hidden word, and last to the end."""
     moves = np.empty((hidden + 1, hidden + 1))
     for position in range(hidden + 1):
         weights = jumps[len(jumps) // 2 + 1 - position :][: hidden + 1]
@@ -73,7 +73,7 @@ def _move_probabilities(jumps: Array, hidden: int) -> Array:
 def _step_forward(
     before: Array, moves: Array, emission: Array, empty: float, arrivals: Array, after: Array
 ) -> float:
-    """Fill `after`, and `arrivals` with its part that a real word emits; return their scale."""
+    """One forward step into `after`; `arrivals` omits the empty word's share. Return the scale."""
     for position in range(len(before)):
         mass, row = before[position], moves[position]
         after[position] = mass * EMPTY_PROBABILITY * empty

@@ -14,13 +14,13 @@ _EMPTY_WORD_HANDICAP = 0.1
 
 
 class ExpectedCounts(NamedTuple):
-    """What a round of EM counts on one side, beside the word pairs."""
+    """One side's expected counts in a round of EM, apart from those of word pairs."""
 
     linked: Array
     unlinked: Array
-    """Both by word."""
+    """For each word id, how often it is `linked` and `unlinked`."""
     jumps: Array
-    """Over the other side's positions."""
+    """The count of each jump width between positions of the other side."""
 
 
 class SideModel(NamedTuple):
@@ -28,13 +28,13 @@ class SideModel(NamedTuple):
 
     text: Ragged
     scales: Array
-    """By word: what turns the count of a pair into a probability given that word."""
+    """For each word id, the factor that turns a pair's count into a probability given that word."""
     empty: Array
-    """By word: its probability given the empty word."""
+    """For each word id, its probability given the empty word."""
     jumps: Array
     counts: ExpectedCounts
     partners: Array
-    """By position: its likeliest position in the other sentence, or -1."""
+    """For each word of the text, its likeliest position in the other sentence, or -1."""
 
     @classmethod
     def uniform(cls, text: Ragged, longest_other: int) -> Self:

@@ -24,10 +24,7 @@ def align_corpus(pairs: Path, links: Path, settings: AlignmentSettings, threads:
 
 
 def import_links(pairs: Path, text: Path, given: Path, links: Path) -> None:
-    """Take the user's links.
-
-    `given` has a line for each line of the training `text`, dropped pairs included.
-    """
+    """Import the user's links: a line in `given` for each line of `text`, even a dropped one."""
     lines = read_lines(given)
     require_equal_lengths({text: read_lines(text), given: lines})
     rows = []

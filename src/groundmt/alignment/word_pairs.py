@@ -1,4 +1,4 @@
-"""A place for the count of every source and target word that share a sentence pair.
+"""The counts of all pairs of a source word and a target word that share a sentence pair.
 
 Each source word has a hash table of its own, sized for the target words that it meets. Together
 they take 18 bytes for each pair, and a rare word's table fits in a few cache lines.
@@ -44,7 +44,7 @@ class WordPairs(NamedTuple):
 
 @kernel
 def _count_partners(sentences: Ragged, target: Ragged, target_words: int) -> Array:
-    """`sentences` lists where each source word occurs."""
+    """The number of distinct target words that each source word meets in its `sentences`."""
     partners = np.zeros(len(sentences.offsets) - 1, np.int64)
     last_met = np.full(target_words, -1, np.int32)
     for word in range(len(partners)):
@@ -58,7 +58,7 @@ def _count_partners(sentences: Ragged, target: Ragged, target_words: int) -> Arr
 
 @kernel
 def _claim_slots(pairs: WordPairs, sentences: Ragged, target: Ragged) -> None:
-    """Give each pair its slot now, so that threads can share the tables later."""
+    """Give each pair its slot in advance, so that threads can share the tables."""
     for word in range(len(sentences.offsets) - 1):
         for n in sentences.values[sentences.offsets[word] : sentences.offsets[word + 1]]:
             for other in target.values[target.offsets[n] : target.offsets[n + 1]]:

@@ -16,8 +16,8 @@ ROWS_AT_ONCE = 200_000
 def scratch_database(megabytes: int) -> Iterator[Database]:
     """Yield a database that works on one thread, and spills to disk what outgrows `megabytes`.
 
-    It spills a count in a few parts, and fails if one of those does not fit. So the limit must grow
-    with the data.
+    DuckDB spills an aggregation in a few partitions, and fails if one of them does not fit in
+    memory. So the limit must grow with the data.
     """
     with TemporaryDirectory() as scratch:
         limits = {"threads": "1", "memory_limit": f"{megabytes}MB", "temp_directory": scratch}

@@ -13,7 +13,7 @@ from groundmt.runtime.kernels import Record, helper
 
 
 class Feature(NamedTuple):
-    """One term of the score. A system has only those for which its card has a weight."""
+    """One term of the score. A system uses a feature only if its model card has a weight for it."""
 
     first_weight: float
     """Where tuning starts."""
@@ -39,7 +39,7 @@ CLASS_FEATURES = {
 FEATURES = {
     **SLIDES_FEATURES,
     **CLASS_FEATURES,
-    # MaxEnt learns from links, which swap more often than is good for BLEU. These correct it.
+    # MaxEnt learns from word links, which invert more than is good for BLEU. These correct that.
     "inversions": Feature(0.0),
     "inverted_words": Feature(0.0),
     "inverted_reordering": Feature(0.0),
@@ -48,7 +48,7 @@ FEATURES = {
 
 @helper
 def rule_features(item: Record, table: PhraseTable) -> tuple[float, ...]:
-    """What an item's own rule adds to each feature. A derivation's are the sums over its items."""
+    """What an item's own rule adds to each feature. A derivation sums these over its items."""
     p_source = p_target = lexical_source = lexical_target = phrases = words = unknown = 0.0
     if item.rule == PHRASE:
         p_source, p_target = table.scores[item.left, 0], table.scores[item.left, 1]

@@ -13,13 +13,13 @@ _ZERO, _ONE, _HALF = np.array([0, 1, 32], np.uint64)
 
 
 def empty_table(entries: int) -> Array:
-    """A table for so many entries. It stays half empty, since most lookups are for absent keys."""
+    """A table for `entries` keys. It stays half empty, since most lookups are for absent keys."""
     return np.zeros(2 * entries + 1, SLOT)
 
 
 @helper
 def extend_key(key: int, word: int) -> int:
-    """A 64-bit hash of a sequence of words, from that of all but the last. Start from 0."""
+    """Extend the 64-bit hash of a word sequence by one word. The empty sequence's hash is 0."""
     return int((key ^ (key >> 29) ^ (word + 1)) * MIXER)
 
 

@@ -1,7 +1,7 @@
 """The reordering model as the decoder reads it. The flat model is one with no features.
 
-The log odds of an inversion are a sum over features, split by what they read, so that the decoder
-can compute a block's own part once for all the merges that the block enters.
+The log odds of an inversion are a sum of feature weights. Features that read only one block are
+summed apart, so that the decoder computes them once for all the merges of that block.
 """
 
 import math
@@ -26,7 +26,7 @@ TEMPLATES = (
     ("left_source", "right_source"),
     ("left_target", "right_target"),
 )
-"""The words that each template reads. These eight read first words; the next eight, last words."""
+"""The words that each template reads: templates 0-7 read first words, and 8-15 last words."""
 LEFT, RIGHT, SOURCES, TARGETS = 0, 3, 6, 7
 _LAST = len(TEMPLATES)
 _WORD_BITS = 28
@@ -36,10 +36,7 @@ Ends = tuple[int, int]
 
 
 def feature_key(template: Any, first: Any, second: Any) -> Any:
-    """Pack a template and its words' ids into one number.
-
-    For numbers or arrays. `second` is 0 in a template of one word.
-    """
+    """Pack a template and its word ids (numbers or arrays) into a key. `second` is 0 if unused."""
     return ((template + 1) << 2 * _WORD_BITS) | (first << _WORD_BITS) | second
 
 
@@ -75,7 +72,7 @@ class ReorderingModel(NamedTuple):
 
 @helper
 def pair_odds(model: ReorderingModel, template: int, first: Ends, second: Ends) -> float:
-    """The weights of one template, for the first words and for the last."""
+    """The sum of one template's two weights: for the blocks' first words and for their last."""
     at_start = slot_of(model.weights, _compiled_key(template, first[0], second[0]))
     at_end = slot_of(model.weights, _compiled_key(_LAST + template, first[1], second[1]))
     return float(at_start.value) + float(at_end.value)
@@ -83,7 +80,7 @@ def pair_odds(model: ReorderingModel, template: int, first: Ends, second: Ends) 
 
 @helper
 def block_odds(model: ReorderingModel, role: int, source: Ends, target: Ends) -> float:
-    """What a block adds by itself, as the LEFT or the RIGHT one."""
+    """What one block alone adds to the log odds of an inversion, in the role LEFT or RIGHT."""
     return (
         pair_odds(model, role, source, (0, 0))
         + pair_odds(model, role + 1, target, (0, 0))

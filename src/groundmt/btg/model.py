@@ -32,11 +32,11 @@ class BtgCard(model_folder.ModelCard):
     kind: Literal["btg"] = "btg"
     grammar: GrammarSettings
     weights: dict[str, float]
-    """Of the features that the system has."""
+    """The weight of each feature that the system uses."""
 
     @property
     def has_classes(self) -> bool:
-        """Whether it uses the class model."""
+        """Whether the system uses the class-based language model."""
         return not self.weights.keys().isdisjoint(CLASS_FEATURES)
 
 
@@ -44,10 +44,10 @@ class PreparedSentence(NamedTuple):
     """A sentence ready for the decoder."""
 
     tokens: Sequence[str]
-    """With the boundaries, if the grammar has them."""
+    """The source tokens, with <s> and </s> if the grammar has boundary tags."""
     sentence: ChartInput
     new_words: dict[str, int]
-    """The target ids lent to source words that the target vocabulary lacks."""
+    """Temporary target ids for the source words that the target vocabulary lacks."""
 
 
 @dataclass
@@ -66,10 +66,7 @@ class BtgModel:
 
     @classmethod
     def load(cls, folder: Path, card: BtgCard | None = None) -> Self:
-        """Open a model folder.
-
-        With a `card` of its own, the system takes only the tables from the folder.
-        """
+        """Open a model folder. A given `card` replaces the folder's own."""
         card = card or BtgCard.read(folder)
         with model_folder.reading(folder):
             if card.weights.keys() - FEATURES.keys():

@@ -17,10 +17,10 @@ class PhraseTable(NamedTuple):
     """Each source phrase's options: their target words and their four scores."""
 
     sources: Array
-    """A slot's link is the phrase's first option, and its value the number of options."""
+    """A hash table from each source phrase to its first option (link) and option count (value)."""
     words: Array
     offsets: Array
-    """Option `o` says `words[offsets[o]:offsets[o + 1]]`."""
+    """The target words of option `o` are `words[offsets[o]:offsets[o + 1]]`."""
     scores: Array
     """[options, 4]"""
     longest_source: int

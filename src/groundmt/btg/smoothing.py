@@ -10,10 +10,10 @@ _GRID = 2.0**-20
 
 
 def discounts(seen: Array, what: str | None) -> Array:
-    """What modified Kneser-Ney takes from a count of 0, 1, 2 and more (Chen and Goodman 1998).
+    """Modified Kneser-Ney's discounts for counts of 0, 1, 2 and 3+ (Chen and Goodman 1998).
 
-    `seen[k]` is the number of events with count k, up to 4 at least. If there are too few, the
-    discounts are fixed, with a warning that says `what` they are for.
+    `seen[k]` is the number of events with count k, for k up to at least 4. With too few events, the
+    discounts are fixed, and a warning names `what` they are for.
     """
     if seen[1:4].all():
         ratio = seen[1] / (seen[1] + 2 * seen[2])

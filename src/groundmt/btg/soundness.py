@@ -1,6 +1,6 @@
 """Checks every index in a model's tables once, when they are opened.
 
-Compiled code checks no bounds, and a checksum does not stop a forger.
+Compiled code checks no bounds, and a forged model could carry a valid checksum.
 """
 
 from collections.abc import Iterator

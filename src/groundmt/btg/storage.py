@@ -52,7 +52,7 @@ def write_tables(
 
 
 def open_tables(folder: Path, classes: bool) -> tuple[DecoderTables, Vocabulary, Vocabulary]:
-    """The tables, the source words and the target words. Not every system has `classes`."""
+    """The tables and both vocabularies. Without `classes`, the class model is a neutral one."""
     words = json.loads((folder / _WORDS).read_bytes())
     tables: list[Any] = [table(**_mapped(folder / name)) for name, table in _files(classes).items()]
     if not classes:
@@ -63,10 +63,7 @@ def open_tables(folder: Path, classes: bool) -> tuple[DecoderTables, Vocabulary,
 
 
 def share_tables(origin: Path, folder: Path, classes: bool) -> None:
-    """Give a new model folder the tables of another.
-
-    Systems differ only in their cards, so hard links save a copy for each system and seed.
-    """
+    """Hard-link one model folder's tables into another, since only the systems' cards differ."""
     for name in (*_files(classes), _WORDS):
         share(origin / name, folder / name)
 
@@ -91,10 +88,7 @@ def _save(table: NamedTuple, file: Path) -> None:
 
 
 def _mapped(file: Path) -> dict[str, Any]:
-    """Open a safetensors file by memory map; its own package would copy the arrays.
-
-    The format is a length, a JSON header, and then the data.
-    """
+    """Map a safetensors file (length, JSON header, data). Its own package would copy the arrays."""
     content = np.asarray(np.memmap(file, mode="c"))
     end_of_header = 8 + int.from_bytes(content[:8].tobytes(), "little")
     fields = {}

@@ -25,13 +25,13 @@ class Ragged(NamedTuple):
 
     @classmethod
     def of(cls, rows: Sequence[Sequence[int]]) -> Self:
-        """Make it from lists."""
+        """Pack a list of rows."""
         values = np.fromiter((value for row in rows for value in row), np.int32)
         return cls(values, offsets_of([len(row) for row in rows]))
 
     @classmethod
     def of_column(cls, column: ArrowColumn) -> Self:
-        """Make it from an Arrow column of lists."""
+        """Pack an Arrow column of lists."""
         values, lengths = pc.list_flatten(column), pc.list_value_length(column)
         return cls(np.array(values), offsets_of(lengths.to_numpy()))
 
@@ -47,7 +47,7 @@ class Ragged(NamedTuple):
         return pa.ListArray.from_arrays(pa.array(self.offsets, pa.int32()), values)
 
     def with_boundaries(self) -> "Ragged":
-        """The same rows, with <s> before each and </s> after it."""
+        """A copy with <s> before each row and </s> after it."""
         places = np.repeat(self.offsets, 2)[1:-1]
         boundaries = np.tile([BEGIN, END], len(self.offsets) - 1)
         return Ragged(np.insert(self.values, places, boundaries), offsets_of(self.lengths() + 2))
@@ -88,7 +88,7 @@ class Vocabulary:
         return len(self.ids)
 
     def add(self, word: str) -> int:
-        """The word's id, which is new if the word is."""
+        """The word's id. An unseen word gets the next free one."""
         return self.ids.setdefault(word, len(self.ids))
 
     def encode(self, sentences: Iterable[Sequence[str]]) -> Ragged:

@@ -37,7 +37,7 @@ def stream_sentences(path: Path) -> Iterator[str]:
 
 
 def read_sentences(path: Path) -> list[str]:
-    """The same, all at once."""
+    """All lines of a file as a list, checked as in `stream_sentences`."""
     return list(stream_sentences(path))
 
 

@@ -15,18 +15,18 @@ class Translation(NamedTuple):
 
     @property
     def text(self) -> str:
-        """Its tokens, unescaped, with spaces between them."""
+        """The tokens, unescaped, with spaces between them."""
         return to_text(self.tokens)
 
     def nbest_line(self, sentence: int, written: str | None = None) -> str:
-        """Its line in a Moses n-best list: with its escaped tokens, or else as it is `written`."""
+        """A line of a Moses n-best list, with the `written` text or else the escaped tokens."""
         text = " ".join(self.tokens) if written is None else written.replace("|||", "&#124;" * 3)
         features = " ".join(f"{name}= {value:.6g}" for name, value in self.features.items())
         return f"{sentence} ||| {text} ||| {features} ||| {self.score:.6g}"
 
 
 def distinct(translations: Iterable[Translation]) -> list[Translation]:
-    """The first translation with each text."""
+    """The translations without duplicates. Of those with equal text, the first stays."""
     by_text: dict[str, Translation] = {}
     for translation in translations:
         by_text.setdefault(translation.text, translation)

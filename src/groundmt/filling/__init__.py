@@ -1,4 +1,4 @@
-"""The filler, which puts a word in the place of each mask, so that any translator can go on.
+"""The filler, which replaces each mask with a word, so that any system can translate the result.
 
 Start with `network.py`. `training.py` trains it on text, and then with pictures or without.
 """

@@ -31,10 +31,10 @@ class FillerCard(Settings):
 
     shape: FillerShape
     known: list[str]
-    """The words and masks that it reads. Their ids start at 1."""
+    """The input vocabulary of words and masks. Its ids start at 1."""
     candidates: list[str]
     extractor: Extractor | None = None
-    """Where its views come from; None if it looks at no picture."""
+    """The source of the pictures' views; None for a text-only filler."""
 
 
 @dataclass
@@ -46,7 +46,7 @@ class Filler:
 
     @classmethod
     def untrained(cls, card: FillerCard) -> Self:
-        """One with random weights, and with no layers for the picture yet."""
+        """A filler with random weights, and with no layers for the picture yet."""
         return cls(card, FillerNetwork(1 + len(card.known), len(card.candidates), card.shape))
 
     @classmethod
@@ -55,7 +55,7 @@ class Filler:
         with safe_open(file, "pt") as opened:
             card = FillerCard.model_validate_json(opened.metadata()[_CARD])
         weights = load_file(file)
-        # The first weights are random, and must not use up the caller's random numbers.
+        # Initialisation draws random numbers, which must not disturb the caller's generator.
         with torch.random.fork_rng(devices=[]):
             filler = cls.untrained(card)
             if card.extractor:
@@ -66,7 +66,7 @@ class Filler:
         return filler
 
     def save(self, file: Path) -> None:
-        """Write its weights, with its card as their metadata."""
+        """Write the weights, with the card as their metadata."""
         weights = {name: value.cpu().clone() for name, value in self.network.state_dict().items()}
         with written_atomically(file) as new:
             new.write_bytes(save(weights, {_CARD: self.card.model_dump_json()}))
@@ -84,7 +84,7 @@ class Filler:
         return filled
 
     def scores(self, sentences: Sequence[list[str]], scenes: Sequence[Scene]) -> Tensor:
-        """[masks, candidates], for sentences of one length."""
+        """Each candidate's score for each mask, [masks, candidates], in sentences of one length."""
         device = self.network.output.weight.device
         ids = [[self._ids.get(token, _UNKNOWN) for token in tokens] for tokens in sentences]
         masked = [list(map(is_mask, tokens)) for tokens in sentences]
@@ -112,7 +112,7 @@ class Filler:
 def batches_of_one_length(
     sentences: Sequence[list[str]], order: Iterable[int], tokens: int
 ) -> Iterator[list[int]]:
-    """Group the indices of the sentences that have a mask. One length needs no padding."""
+    """Batch the indices of the sentences that have a mask, by length, so that none is padded."""
     by_length = defaultdict(list)
     for index in order:
         if any(map(is_mask, sentences[index])):

@@ -24,7 +24,7 @@ class FillerNetwork(nn.Module):
         self.picture: PictureScorer | None = None
 
     def forward(self, ids: Tensor, masked: Tensor, views: Tensor | None = None) -> Tensor:
-        """[masks, candidates], with the masks in reading order.
+        """Each candidate's score for each mask, [masks, candidates], in reading order.
 
         `ids` and `masked` are [sentences, words], and `views` is [sentences, views, width].
         """

@@ -1,8 +1,8 @@
-"""What the picture says of each word that could stand behind a mask.
+"""Scores each candidate word for a mask against the picture.
 
-A mask takes two looks: at the whole picture, and at the views that it attends to. Each look is
-compared with each word, in each prompt. SigLIP has learned that comparison from far more captions
-than we have, so little is left to learn here: where to look, and how much to trust what.
+A mask has two vectors, its "looks": the whole picture, and an attention-weighted mean of the views.
+Each is compared with each word in each prompt. SigLIP has learned that comparison from far more
+captions than we have, so these layers learn only where to attend and how to weigh the results.
 """
 
 import math
@@ -23,7 +23,7 @@ _MATCH_SCALE, _ATTENTION_SCALE = 50.0, 10.0
 
 
 class PictureScorer(nn.Module):
-    """The filler's layers for the picture. `states` are always the masks', as [masks, width]."""
+    """The filler's layers for the picture. `states` are the masks' states, [masks, width]."""
 
     words: Tensor
     """[candidates, prompts, width]: unit vectors, less the mean of each prompt's."""
@@ -45,7 +45,7 @@ class PictureScorer(nn.Module):
 
     @classmethod
     def centred_on(cls, state_width: int, words: Tensor, scenes: Iterable[Scene]) -> Self:
-        """A new one. Taking away the means leaves what sets a word or a picture apart."""
+        """Build a scorer that subtracts the mean word and view, leaving what sets each apart."""
         seen = [scene.features for scene in scenes if scene.labels]
         if not seen:
             raise InputError("No training picture could be read, so the filler would see nothing.")
@@ -54,7 +54,7 @@ class PictureScorer(nn.Module):
         return cls(state_width, _unit(words) - _unit(words).mean(0), mean_views)
 
     def look(self, states: Tensor, sentences: Tensor, views: Tensor) -> Tensor:
-        """[masks, 2, width], or zeros with no picture. `sentences` has each mask's row of views."""
+        """Each mask's looks, [masks, 2, width]; 0 with no picture. `sentences` indexes `views`."""
         is_seen = views[:, :1].any(-1, keepdim=True)
         own = ((_unit(views) - self.mean_views) * is_seen)[sentences]
         affinity = _ATTENTION_SCALE * self.query(states)[:, None] @ own.mT
@@ -68,7 +68,7 @@ class PictureScorer(nn.Module):
         return _MATCH_SCALE * products / trust.shape[1] / _LOOKS
 
     def hint(self, states: Tensor, looks: Tensor) -> Tensor:
-        """What to add to the states. It learns what no prompt says, such as "girl" or "woman"."""
+        """A residual for the states. It learns what the prompts miss, such as "girl" or "woman"."""
         seen = looks.flatten(1) * math.sqrt(looks.shape[-1])
         hidden = functional.gelu(self.from_looks(self.dropout(seen)) + self.from_state(states))
         return torch.as_tensor(self.to_state(hidden) * seen.any(-1, keepdim=True))
@@ -79,7 +79,7 @@ def _unit(vectors: Tensor) -> Tensor:
 
 
 def _from_zero(inputs: int, outputs: int) -> nn.Linear:
-    """A layer that says nothing until it is trained."""
+    """A linear layer that starts at zero, and so has no effect until it is trained."""
     layer = nn.Linear(inputs, outputs)
     for parameter in layer.parameters():
         nn.init.zeros_(parameter)

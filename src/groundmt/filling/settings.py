@@ -13,7 +13,7 @@ class FillerShape(Settings):
     """The size of a filler's network."""
 
     words: Count = 800
-    """It chooses among this many of the words that are masked most often."""
+    """The filler chooses among this many of the words that are masked most often."""
     embedding: Count = 128
     """Width of the word embeddings."""
     hidden: Count = 192
@@ -34,7 +34,7 @@ class TextSchedule(Settings):
 
 
 class PictureSchedule(TextSchedule):
-    """Its second phase, on the captions that have a picture. A text-only filler has it too."""
+    """A filler's second phase, on the captions with a picture. Text-only fillers have it too."""
 
     epochs: Count = 2
     """Passes over those captions."""

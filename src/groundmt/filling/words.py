@@ -13,7 +13,7 @@ from groundmt.storage.schemas.grounding import PROMPTED_WORDS, PromptedWord
 from groundmt.storage.schemas.text import CAPTIONS, MaskedCaption
 
 _MIN_COUNT = 3
-"""Rarer words are read as one unknown word, whose embedding they so train."""
+"""Rarer words are read as the unknown word, and so train its embedding."""
 _WORDS_AT_ONCE = 8
 
 

@@ -1,6 +1,6 @@
 """Chooses γ and applies it.
 
-A number for γ has a meaning only for one embedding recipe, so `auto` finds one on training data.
+A value of γ suits only one way of embedding words, so `auto` fits it on the training data.
 Entities gives the truth: an object is relevant if it overlaps a box of the caption's phrases.
 """
 
@@ -20,7 +20,7 @@ from groundmt.vision.store import read_column
 
 _MIN_OVERLAP = 0.5
 _LOPSIDED_SHARE = 0.05
-# One pair of words gets cosines this far apart in different sentences, and γ must not part them.
+# Rounding moves a word pair's cosine this much between sentences, and γ must not fall in between.
 _ROUNDING = 1e-5
 
 
@@ -38,9 +38,9 @@ def _area(boxes: NDArray[np.float64]) -> NDArray[np.float64]:
 
 
 def best_gamma(oss: NDArray[np.float32], truth: NDArray[np.bool_]) -> float:
-    """The γ with the most true-positive rate over false-positive rate (Youden's J).
+    """The γ that maximises the true-positive rate minus the false-positive rate (Youden's J).
 
-    F1 would do worse: when similarity says little, it is best with every object called relevant.
+    F1 would do worse: when similarity says little, calling every object relevant maximises it.
     """
     false_rate, true_rate, thresholds = roc_curve(truth, oss, drop_intermediate=False)
     cuts = 1 + np.flatnonzero(thresholds[1:-1] - thresholds[2:] > _ROUNDING)

@@ -26,7 +26,7 @@ class WordVectors:
     def of(
         cls, model: str, words: Iterable[str], matrix: NDArray[np.float32], revision: str = ""
     ) -> Self:
-        """Make it from vectors of any length, which are scaled to length 1."""
+        """Scale each word's vector to length 1."""
         lengths = np.linalg.norm(matrix, axis=1, keepdims=True)
         unit = matrix / np.maximum(lengths, np.finfo(np.float32).tiny)
         return cls(model, {word: row for row, word in enumerate(words)}, unit, revision)
@@ -40,7 +40,7 @@ class WordVectors:
 
     @property
     def origin(self) -> dict[str, str]:
-        """What made the vectors, for the metadata of all that is computed from them."""
+        """The model and revision behind the vectors, for the metadata of derived artifacts."""
         return {"model": self.model, "revision": self.revision}
 
     def write(self, path: Path) -> None:

@@ -41,10 +41,7 @@ def weigh_target_words(
     target_vectors: Path,
     weights: Path,
 ) -> None:
-    """Write TVS and q of the training pairs.
-
-    The vision-related source words are those that degradation masks.
-    """
+    """Write TVS and q of the training pairs. Masked source words count as vision-related."""
     source_words, target_words = WordVectors.read(source_vectors), WordVectors.read(target_vectors)
     masked = {row.id: row.masked for row in DEGRADED.read(degraded)}
     frequency = dict(FREQUENCIES.read(frequencies))

@@ -1,7 +1,7 @@
 """Matrix products that a recurrence repeats with the same matrix.
 
-Left to autograd, each step would write a gradient as large as the matrix, and add it to the rest.
-Unrolled, the steps' inputs and gradients are gathered, and one product gives the sum.
+Autograd would compute a full gradient of the matrix at each step, and add them up. `unrolled`
+gathers the steps' inputs and output gradients, so that one product gives the sum.
 """
 
 from collections.abc import Callable
@@ -24,7 +24,7 @@ class Affine:
 
     @classmethod
     def of(cls, linear: nn.Linear) -> Self:
-        """The same map as a linear layer's."""
+        """The map that a linear layer computes."""
         return cls(linear.weight.T, linear.bias)
 
     def __call__(self, inputs: Tensor) -> Tensor:
@@ -33,7 +33,7 @@ class Affine:
         return product if self.bias is None else product.add_(self.bias)
 
     def unrolled(self, steps: int, rows: int) -> Layer:
-        """The same map, to be called exactly `steps` times."""
+        """This map with one gradient product for all steps. Call it exactly `steps` times."""
         *batch, _, width = self.matrix.shape
         bias = self.matrix.new_zeros(()) if self.bias is None else self.bias
         seen: list[Tensor] = []
@@ -48,7 +48,7 @@ class Affine:
 
 
 class _MatrixGradient(torch.autograd.Function):
-    """Passes the steps' biases through, since their gradients are those of the steps' outputs."""
+    """Computes the matrix's gradient from those of the steps' biases, which equal the outputs'."""
 
     @staticmethod
     def forward(context: Any, biases: Tensor, matrix: Tensor, inputs: list[Tensor]) -> Tensor:

@@ -29,35 +29,35 @@ class Decoding(ABC):
     def predict(self, words: Tensor, dtype: torch.dtype | None = None) -> Tensor:
         """Read each hypothesis's last word, or START, and give the next one's log probabilities.
 
-        They are [hypotheses, vocabulary], filled up to whole `COLUMNS` with minus infinity.
+        They are [hypotheses, vocabulary], padded with minus infinity to a multiple of `COLUMNS`.
         """
 
     @abstractmethod
     def keep(self, hypotheses: Tensor, sentences: Tensor | None = None) -> None:
-        """Go on with these hypotheses, equally many for each sentence that is left."""
+        """Continue with only these hypotheses, the same number for each remaining sentence."""
 
 
 class TranslationNetwork(nn.Module, ABC):
     """Gives probabilities to the translations of a source and its picture."""
 
     feature_width: int
-    """That of an object's vector, or 0 for a text-only network."""
+    """The width of an object's feature vector, or 0 for a text-only network."""
     never_output: Sequence[int] = NEVER_OUTPUT
     longest: int | None = None
-    """The most subwords of a translation, if it has positions for only so many."""
+    """The most subwords in a translation, if the network has a limited number of positions."""
 
     @property
     def device(self) -> torch.device:
-        """Where its weights are."""
+        """The device that holds the weights."""
         return next(self.parameters()).device
 
     def in_precision(self, precision: Precision) -> Self:
-        """Itself, or a copy whose weights and activations are of another type."""
+        """This network if it already has that precision, or else a converted copy."""
         dtype = compute_type(precision, self.device)
         return self if dtype == next(self.parameters()).dtype else deepcopy(self).to(dtype)
 
     def trained_parameters(self) -> list[nn.Parameter]:
-        """Those that are not frozen."""
+        """The parameters that are not frozen."""
         return [parameter for parameter in self.parameters() if parameter.requires_grad]
 
     @abstractmethod
@@ -81,7 +81,7 @@ class FusingNetwork(TranslationNetwork):
     def _add_picture_layers(
         self, feature_width: int, settings: NetworkSettings, code: Path | None, fades_in: bool
     ) -> None:
-        """With `fades_in`, they change nothing until training opens the way to them."""
+        """Add the projection and fusion layers. With `fades_in`, their gate starts at zero."""
         self.feature_width, self.residual = feature_width, settings.residual
         self.removes_hidden_objects = settings.hard_masking == "remove"
         self.fusion: nn.Module | None = None
@@ -115,7 +115,7 @@ class FusingNetwork(TranslationNetwork):
         return self.state_dict()
 
     def save_backbone(self, folder: Path) -> None:
-        """Write the other weights, if it has any."""
+        """Write the weights that `stored_weights` leaves out, if there are any."""
 
     def encode(self, source: SourceBatch, masked: Tensor | None = None) -> Encoded:
         """Encode the batch once for each pass of `masked`, [passes, sentences, objects]."""
@@ -140,10 +140,10 @@ class FusingNetwork(TranslationNetwork):
 
 
 def _not_hidden(source: SourceBatch) -> Tensor:
-    """[sentences, objects]: those that hard masking has not zeroed, or all if it has left none.
+    """The objects that hard masking has not zeroed, [sentences, objects]; all, if none is left.
 
-    Early in training the objects are only noise, so attention may flee to a zeroed one. Once the
-    softmax is saturated there, no gradient leads back.
+    Early in training the objects are only noise, so attention may settle on a zeroed one. Once the
+    softmax saturates there, no gradient moves it back.
     """
     visible = source.present & (source.features != 0).any(-1)
     return visible.where(visible.any(-1, keepdim=True), source.present)

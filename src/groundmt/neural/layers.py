@@ -36,7 +36,7 @@ class AttentionMemory(NamedTuple):
         return AttentionMemory(*(tensor.index_select(0, rows) for tensor in self))
 
     def maps(self) -> tuple[Affine, Affine]:
-        """Its two products: from queries to the items' scores, and from weights to their mix."""
+        """Attention's two products: queries to scores, and weights to the weighted sum."""
         return Affine(self.keys.mT, self.bias), Affine(self.values)
 
 
@@ -51,7 +51,7 @@ def average(items: Tensor, present: Tensor) -> Tensor:
 
 
 def attend(queries: Tensor, heads: int, score: Layer, mix: Layer) -> Tensor:
-    """Multi-head attention as a CPU does it best: [rows, queries, width] in and out."""
+    """Multi-head attention laid out for a CPU: [rows, queries, width] in and out."""
     scores = score(queries.unflatten(-1, (heads, -1)).transpose(1, 2))
     # A CPU cannot vectorise along so few items, but it can across the other axes.
     weights = scores.movedim(-1, 0).softmax(0).movedim(0, -1).contiguous()
@@ -59,7 +59,7 @@ def attend(queries: Tensor, heads: int, score: Layer, mix: Layer) -> Tensor:
 
 
 def attend_fused(queries: Tensor, memory: AttentionMemory) -> Tensor:
-    """The same as one kernel, since a GPU takes longer to start small ones than to run them."""
+    """Multi-head attention as one kernel, since launching many small ones is slow on a GPU."""
     by_head = queries.unflatten(-1, (memory.keys.shape[1], -1)).transpose(1, 2)
     bias = memory.bias if memory.bias.dim() else None
     with sdpa_kernel(_FUSED_KERNELS):
@@ -88,7 +88,7 @@ class Attention(nn.Module):
     def forward(
         self, queries: Tensor, memory: AttentionMemory, drop: Layer | None = None
     ) -> Tensor:
-        """Attend to the memory: [rows, queries, width] in and out. `drop` takes the weights."""
+        """Attend to the memory: [rows, queries, width] in and out. `drop` is attention dropout."""
         if drop:
             score, mix = memory.maps()
             return attend(self.query(queries), self.heads, score, lambda each: mix(drop(each)))
@@ -157,10 +157,7 @@ class Standardizer(nn.Module):
 
 
 class WordEmbedding(nn.Module):
-    """A vector for each subword.
-
-    Small weights suit the tied output layer, so inputs are scaled up.
-    """
+    """Subword embeddings, scaled up as inputs, since the tied output layer needs small weights."""
 
     def __init__(self, vocabulary: int, settings: NetworkSettings) -> None:
         super().__init__()

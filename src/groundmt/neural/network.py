@@ -39,7 +39,6 @@ class Network(FusingNetwork):
         self._add_picture_layers(feature_width, settings, fusion_code, fades_in)
 
     def read(self, ids: Tensor) -> Tensor:
-        """Eq. 1: H, from [sentences, source] to [sentences, source, hidden]."""
         words = (self.source_embedding or self.target_embedding)(ids)
         return torch.as_tensor(self.encoder(words, ids != PAD))
 
@@ -50,7 +49,6 @@ class Network(FusingNetwork):
         masked: Tensor | None = None,
         label_smoothing: float = 0.0,
     ) -> Tensor:
-        """Each target token's cross-entropy, as [passes, sentences, target]; 0 for padding."""
         return self._losses(self._states(source, target, masked)[None], target, label_smoothing)
 
     def r_drop_losses(
@@ -61,7 +59,6 @@ class Network(FusingNetwork):
         label_smoothing: float,
         alpha: float,
     ) -> Tensor:
-        """The mean of two runs of `forward`, plus α/4 times their symmetric KL divergence."""
         runs = torch.stack([self._states(source, target, masked) for _ in range(2)])
         return self._losses(runs, target, label_smoothing, alpha)
 
@@ -70,14 +67,13 @@ class Network(FusingNetwork):
         return torch.as_tensor(self.decoder(words, self.encode(source, masked)))
 
     def _losses(self, runs: Tensor, target: Tensor, smoothing: float, alpha: float = 0) -> Tensor:
-        """From the decoder's states, as [runs, rows, target, embedding]."""
+        """Each token's loss, from the decoder's states as [runs, rows, target, embedding]."""
         targets = target.repeat(runs.shape[1] // len(target), 1).flatten()
         weight, bias = self.target_embedding.weight, self.output_bias
         losses = cross_entropy(runs.flatten(1, 2), weight, bias, targets, smoothing, alpha)
         return losses.view(-1, *target.shape) * (target != PAD)
 
     def start(self, source: SourceBatch) -> Decoding:
-        """Encode a batch, to translate it a word at a time."""
         return _BackboneDecoding(self, source)
 
 

@@ -1,7 +1,7 @@
 """The output layer fused with its loss.
 
-The scores of every word at every position are by far the largest tensor in training. Here one
-softmax turns them into their own gradient, and nothing but matrix products touches them otherwise.
+The logits of every word at every position are by far the largest tensor in training. Here one
+softmax gives both the loss and its gradient, and otherwise only matrix products touch them.
 """
 
 from typing import Any
@@ -19,7 +19,7 @@ def with_bias(weight: Tensor, bias: Tensor) -> Tensor:
 
 
 def with_constant(states: Tensor) -> Tensor:
-    """Add that constant input to each state."""
+    """Append a constant 1 to each state, to multiply the bias column of `with_bias`."""
     return functional.pad(states, (0, 1), value=1)
 
 
@@ -28,7 +28,7 @@ def cross_entropy(
 ) -> Tensor:
     """The loss of `linear(states, weight, bias)`, from [runs, tokens, width] to [tokens].
 
-    It is the runs' mean, in float32. R-Drop has two, and adds α/4 times their symmetric divergence.
+    It is the mean over the runs, in float32. R-Drop has two runs, and adds α/4 × symmetric KL.
     """
     return torch.as_tensor(_Fused.apply(states, weight, bias, target, smoothing, alpha))
 
@@ -50,10 +50,7 @@ def _add_divergence(scores: Tensor, probabilities: Tensor, alpha: float) -> Tens
 
 
 class _Fused(torch.autograd.Function):
-    """The loss and its gradient.
-
-    Smoothing needs only the mean of all scores, which is the score under the mean weights.
-    """
+    """The loss and its gradient. Smoothing's mean logit is the logit of the mean weight vector."""
 
     @staticmethod
     def forward(

@@ -20,7 +20,7 @@ from groundmt.neural.settings import SearchSettings
 from groundmt.neural.subwords import END, PAD, START
 
 _BATCH_TOKENS = 6000
-"""Subwords times the beam."""
+"""The most subwords in a batch, summed over all hypotheses of the beam."""
 
 
 class Hypothesis(NamedTuple):
@@ -64,7 +64,7 @@ def forced_scores(
 def best_continuations(scores: Tensor, log_probs: Tensor, k: int) -> tuple[Tensor, Tensor, Tensor]:
     """Each sentence's k highest totals, with the hypothesis and the word of each.
 
-    scores is [sentences, hypotheses], and log_probs has a further axis of whole rows of columns.
+    `scores` is [sentences, hypotheses]. `log_probs` adds the vocabulary, read as rows of `COLUMNS`.
     `topk` is slow and `amax` fast, and the k best lie in the k columns with the highest maxima.
     """
     grid = log_probs.unflatten(-1, (-1, COLUMNS))
@@ -99,7 +99,7 @@ class _BeamSearch:
             log_probs = self._predict(prefixes, decoding, limits)
             # Each hypothesis can end in one way only, so at least half of these go on.
             scores, parents, words = best_continuations(scores, log_probs, 2 * beam)
-            words.masked_fill_(scores == -math.inf, END)  # They may be from past the vocabulary.
+            words.masked_fill_(scores == -math.inf, END)  # These ids may lie in the padding.
             self._collect(live, prefixes, scores[:, :beam], parents, words[:, :beam] == END)
             going_on = scores.masked_fill(words == END, -math.inf)
             scores, ranks = going_on.topk(min(beam, words.shape[1]))
@@ -118,7 +118,7 @@ class _BeamSearch:
     def _predict(self, prefixes: Tensor, decoding: Decoding, limits: Tensor) -> Tensor:
         """The next word's log probabilities, as [rows, hypotheses, vocabulary].
 
-        They allow no translation that is empty, that never ends, or that holds a mask.
+        Words that would make a translation empty or too long, and masks, get minus infinity.
         """
         log_probs: Tensor = decoding.predict(prefixes[..., -1].flatten()).unflatten(
             0, prefixes.shape[:2]

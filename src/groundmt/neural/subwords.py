@@ -24,12 +24,12 @@ class SubwordCodec(ABC):
     """Turns a sentence's tokens into a network's ids, and back."""
 
     unknown: int = UNKNOWN
-    """The id of a character that it lacks."""
+    """The id of a character that the vocabulary lacks."""
 
     @property
     @abstractmethod
     def identity(self) -> object:
-        """Equal for two codecs whose ids mean the same."""
+        """A value that is equal for two codecs whose ids mean the same."""
 
     @abstractmethod
     def encode(self, tokens: Sequence[str], side: Side = "target") -> list[int]:
@@ -45,7 +45,7 @@ class SubwordCodec(ABC):
 
     @abstractmethod
     def save(self, folder: Path) -> None:
-        """Write its files into a model folder."""
+        """Write the codec's files into a model folder."""
 
 
 class Subwords(SubwordCodec):
@@ -94,22 +94,17 @@ class Subwords(SubwordCodec):
 
     @property
     def identity(self) -> object:
-        """Its pieces."""
         return self.pieces
 
     def encode(self, tokens: Sequence[str], side: Side = "target") -> list[int]:
-        """The sentence's subwords, and then END."""
         return [*self._processor.encode(" ".join(tokens)), END]
 
     def places(self, tokens: Sequence[str], side: Side = "target") -> list[range]:
-        """Where each token's subwords are."""
         sizes = (len(self._processor.encode(token)) for token in tokens)
         return list(starmap(range, pairwise(accumulate(sizes, initial=0))))
 
     def decode(self, ids: list[int]) -> list[str]:
-        """The tokens that some subwords spell."""
         return str(self._processor.decode(ids)).split()
 
     def save(self, folder: Path) -> None:
-        """Write SentencePiece's model."""
         (folder / SUBWORDS_FILE).write_bytes(self.serialized)

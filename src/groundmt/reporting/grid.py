@@ -15,7 +15,7 @@ _LATEX = str.maketrans(
 )
 # An underscore inside a word is no markup, and names read better without a backslash there.
 _MARKDOWN = re.compile(r"[\\`*\[\]<>&|~$]|(?<![^\W_])_|_(?![^\W_])")
-_FORMULA = re.compile(r"(?!-[0-9]+\.[0-9]+\Z)[=+\-@\t\r]")  # A negative number is none.
+_FORMULA = re.compile(r"(?!-[0-9]+\.[0-9]+\Z)[=+\-@\t\r]")  # Skips negative numbers.
 
 
 class Grid(NamedTuple):
@@ -72,10 +72,7 @@ def as_latex(grid: Grid) -> Iterator[str]:
 
 
 def as_csv(grid: Grid) -> Iterator[str]:
-    """The lines of a CSV file.
-
-    The notes are a last column of the first row, so it stays a table.
-    """
+    """The lines of a CSV file. The notes go in a last column, so that the file stays a table."""
     notes = ["Notes", _one_line(" ".join(grid.notes))] + [""] * (len(grid.rows) - 1)
     for row, note in zip((grid.header, *grid.rows), notes, strict=True):
         line = io.StringIO()

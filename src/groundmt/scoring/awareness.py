@@ -15,11 +15,11 @@ class AwarenessTest(NamedTuple):
     value: float
     """The mean score with the right picture, minus the mean with the others."""
     p: float
-    """One-sided. Base claims on this one."""
+    """The one-sided p of our permutation test. Base claims on this one."""
     elliott_chi_squared: float
     elliott_p: float
-    """Elliott (2018) joins a Wilcoxon test for each shuffle by Fisher's method. The tests share
-    their right-picture scores, so this is too often small.
+    """Elliott's (2018) p: a Wilcoxon test for each shuffle, joined by Fisher's method. The tests
+    share their right-picture scores, so this p is too often small.
     """
 
 
@@ -35,10 +35,7 @@ def awareness(scores: ArrayLike) -> AwarenessTest:
 
 
 def _permutation_test(scores: NDArray[np.float64]) -> float:
-    """The p of the right picture's lead.
-
-    If it did not matter, any score could have been its own.
-    """
+    """The p of the right picture's lead, if any of a sentence's scores could be the right one's."""
     leads, random = scores - scores[:, :1], np.random.default_rng(0)
     sentences = np.arange(len(leads))
     as_high = sum(

@@ -48,7 +48,7 @@ def score_files(
 
 
 def as_json(results: Results) -> str:
-    """One JSON object."""
+    """The scores and their signatures as one JSON object."""
     values = {key: value for key, (value, _) in results.items()}
     return json.dumps({**values, "signatures": {key: text for key, (_, text) in results.items()}})
 

@@ -26,9 +26,9 @@ class _Parameters(NamedTuple):
     """The weight of recall against precision."""
     beta: float
     gamma: float
-    """The exponent and the height of the penalty for chunks."""
+    """The exponent (`beta`) and the maximum (`gamma`) of the fragmentation penalty."""
     delta: float
-    """The weight of a content word; a function word has the rest."""
+    """The weight of a content word. A function word weighs 1 - delta."""
     stem_weight: float
 
 
@@ -41,7 +41,7 @@ _UNIVERSAL = _Parameters("universal", 0.70, 1.4, 0.30, 0.70, 0)
 
 
 class _Statistics(NamedTuple):
-    """A corpus's are the sums of its sentences'. The first four are weighted words."""
+    """A sentence's counts, which sum to a corpus's. The first four are weighted word counts."""
 
     hypothesis_matched: float
     hypothesis_length: float
@@ -119,7 +119,7 @@ class _Scorer:
 
 
 def _function_words(code: str, data: str | None) -> tuple[str, set[str]]:
-    """A name for the signature, and the words."""
+    """The name of the list of function words, for the signature, and the words themselves."""
     if data:
         # Meteor 1.5 ships a list for each language, but reads the English one whatever `-l` says.
         file = Path(data, "english.words") if Path(data).is_dir() else Path(data)

@@ -25,10 +25,7 @@ class Word(NamedTuple):
 
 
 class Alignment(NamedTuple):
-    """An alignment of the reference's first words.
-
-    Its first four fields rank it, the lowest first.
-    """
+    """An alignment of the reference's first words. The first four fields rank it, lowest first."""
 
     misses: int = 0
     """Reference words without an exact match."""
@@ -42,11 +39,11 @@ class Alignment(NamedTuple):
 
     @property
     def matches(self) -> Iterator[tuple[int, int]]:
-        """Places in the hypothesis and in the reference."""
+        """Each match's position in the hypothesis and in the reference."""
         return ((place, own) for own, place in enumerate(self.places) if place != _GAP)
 
     def rank_with(self, place: int, exact: bool) -> tuple[int, int, int, int]:
-        """Its first four fields, if the next reference word is matched to `place`, or to a gap."""
+        """The ranking fields after matching the next reference word to `place`, or to a gap."""
         if place == _GAP:
             return self.misses + 1, self.chunks, self.gaps + 1, self.distance
         opens_chunk = (place - 1,) != self.places[-1:]
@@ -54,7 +51,7 @@ class Alignment(NamedTuple):
         return self.misses + (not exact), self.chunks + opens_chunk, self.gaps, distance
 
     def extended(self, place: int, exact: bool) -> "Alignment":
-        """The alignment with that match."""
+        """The alignment with the next reference word matched to `place`, or to a gap."""
         used = self.used if place == _GAP else self.used | 1 << place
         return Alignment(*self.rank_with(place, exact), (*self.places, place), used)
 

@@ -21,7 +21,7 @@ def run_jar(
     with TemporaryDirectory() as scratch:
         files = Path(scratch, "hypotheses"), Path(scratch, "references")
         write_lines(files[0], hypotheses)
-        # It wants as many for each sentence, and takes the best, so a repeated one is harmless.
+        # Meteor needs as many references for each sentence. It takes the best, so repeats are safe.
         count = max(map(len, references))
         write_lines(files[1], chain(*(islice(cycle(own), count) for own in references)))
         java = ["java", "-Xmx2G", "-Duser.language=en", "-jar", str(jar.absolute())]

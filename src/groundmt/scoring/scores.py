@@ -14,11 +14,11 @@ from groundmt.corpus.text.languages import language_of
 from groundmt.runtime import InputError
 
 MAX_TER_WORDS = 250
-"""Its search for shifts takes seconds for one such line."""
+"""TER's search for shifts takes seconds on a line of this length."""
 _TOKENIZERS = ("none", "13a", "intl", "zh", "char", "ja-mecab", "ko-mecab")
 
 References = Sequence[Sequence[str]]
-"""For each sentence, all of its own. An empty one is absent."""
+"""Each sentence's references. An empty string stands for a missing one."""
 
 
 class NotComputedError(Exception):
@@ -41,10 +41,7 @@ def corpus_score(
     tokenize: str | None = "none",
     language: str = "",
 ) -> SignedScore:
-    """Take "bleu", "chrf" or "ter".
-
-    `tokenize` names BLEU's tokeniser; None takes the language's own.
-    """
+    """Compute "bleu", "chrf" or "ter". `tokenize` is BLEU's tokeniser; None picks by language."""
     tokenize = tokenize or language_of(language).bleu_tokenizer
     if metric == "ter":
         return _ter(hypotheses, references, tokenize, language)
@@ -52,7 +49,7 @@ def corpus_score(
 
 
 def bleu_for_stopping(hypotheses: Sequence[str], references: References) -> float:
-    """BLEU on tokens, without the orders that the sentences are too short for. Those make it 0."""
+    """BLEU on tokens, without the n-gram orders that no sentence reaches, which would make it 0."""
     longest = max(len(reference.split()) for own in references for reference in own)
     order = min(4, max(1, longest))
     bleu = BLEU(tokenize="none", force=True, max_ngram_order=order, effective_order=True)
@@ -88,12 +85,12 @@ def tokenizer_of(tokenize: str | None, language: str) -> tuple[Callable[[str], s
 
 
 def present(references: Sequence[str]) -> list[str]:
-    """A sentence's references, less the empty ones. Those would lift BLEU's brevity penalty."""
+    """A sentence's references without the empty ones, which would cancel the brevity penalty."""
     return [reference for reference in references if reference] or [""]
 
 
 def _scored(scorer: Metric, hypotheses: Sequence[str], references: References) -> SignedScore:
-    streams: list[Any] = list(zip_longest(*map(present, references)))  # None is an absent one.
+    streams: list[Any] = list(zip_longest(*map(present, references)))  # None marks a missing one.
     value = scorer.corpus_score(hypotheses, streams).score
     return SignedScore(value, scorer.get_signature().format())
 
@@ -101,7 +98,7 @@ def _scored(scorer: Metric, hypotheses: Sequence[str], references: References) -
 def _ter(
     hypotheses: Sequence[str], references: References, tokenize: str, code: str
 ) -> SignedScore:
-    """TER on words. In text without spaces, a whole sentence would be one."""
+    """TER on words. Text without spaces is segmented, or a whole sentence would be one word."""
     unspaced, language, note = tokenize in ("zh", "char", "ja-mecab"), language_of(code), ""
     if unspaced and language.segmenter == "icu":  # sacreBLEU knows only Chinese and Japanese.
         hypotheses, note = [" ".join(language.segments(line)) for line in hypotheses], "words:icu|"

@@ -5,7 +5,7 @@ from groundmt.settings.base import Settings
 SIGNIFICANT = 0.05
 """A p below this is called more than chance."""
 PERMUTATIONS = 9999
-"""Of the awareness test."""
+"""The number of random permutations in the awareness test."""
 
 
 class MeteorSettings(Settings):

@@ -1,7 +1,7 @@
 """Is a difference in a corpus score more than chance, in the sentences and in the seeds?
 
-The sentences are resampled, as in the paired bootstrap (Koehn 2004). A few seeds are too few to
-resample, so each sample is moved by the error of their mean, as Welch's t test has it.
+The sentences are resampled, as in the paired bootstrap (Koehn 2004). There are too few seeds to
+resample, so each sample is shifted by a draw of their mean's error, as in Welch's t test.
 """
 
 from collections.abc import Callable
@@ -27,7 +27,7 @@ class Difference(NamedTuple):
     high: float
     """The ends of the 95% interval."""
     p: float
-    """Two-sided."""
+    """The two-sided p value."""
 
 
 def paired_bootstrap(system: ArrayLike, baseline: ArrayLike, score: Scorer = bleu_of) -> Difference:
@@ -55,7 +55,7 @@ def _scores(statistics: ArrayLike, score: Scorer) -> Floats:
 
 @lru_cache(maxsize=1)
 def _times_drawn(sentences: int) -> Floats:
-    """[1 + resamples, sentences], where the first row has each sentence once."""
+    """How often each sample draws each sentence, [1 + resamples, sentences]. Row 0 is all ones."""
     drawn = np.random.default_rng(0).multinomial(sentences, [1 / sentences] * sentences, RESAMPLES)
     return np.vstack([np.ones(sentences), drawn])
 

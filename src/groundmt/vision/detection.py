@@ -16,7 +16,7 @@ from groundmt.vision.extractor import Extractor, shard_of
 from groundmt.vision.networks.regions import RegionSource, find_objects, only_stored
 from groundmt.vision.store import extractor_of, stream_objects
 
-_warn_once = lru_cache(warn_of_other_revision)  # A stream of sentences asks for each batch.
+_warn_once = lru_cache(warn_of_other_revision)  # Streaming calls `detect` for each batch.
 
 
 def detect(
@@ -40,7 +40,7 @@ def detect(
     return find_objects(source, pictures)
 
 
-@lru_cache(maxsize=1)  # A stream of sentences asks again for each batch.
+@lru_cache(maxsize=1)  # Streaming calls `detect` for each batch.
 def _opened(extractor: Extractor, device: str, **inputs: Path) -> RegionSource:
     return _network(extractor)(extractor, device, **inputs)
 
@@ -102,7 +102,7 @@ def detect_listed(
 
 
 def _with_revision(extractor: Extractor) -> Extractor:
-    """The extractor as it has run."""
+    """The extractor, with the revision of the model that it has run."""
     if not extractor.model:
         return extractor
     return extractor.model_copy(update={"revision": revision_of(extractor.model)})

@@ -25,7 +25,7 @@ def count_nouns(
     words: tuple[str, ...] | None = None,
     mentions: Path | None = None,
 ) -> None:
-    """Choose the most frequent nouns: of the phrases in `mentions`, of `words`, or of our own."""
+    """Store the most frequent nouns, taken from `mentions`, else `words`, else our own list."""
     captions = {
         row.id: [plain_word(token).lower() for token in row.tokens]
         for row in SENTENCES.read(sentences)
@@ -59,10 +59,7 @@ def _count_phrase_heads(captions: dict[str, list[str]], mentions: Path) -> Count
 
 
 def _count_listed(captions: list[list[str]], nouns: Sequence[str]) -> Counter[str]:
-    """Count each noun in the captions.
-
-    A noun may be several words. One that no caption has stays, for captions not in English.
-    """
+    """Count each noun, even of several words. Unseen ones stay, as captions may not be English."""
     spellings = {noun: tuple(noun.lower().split()) for noun in nouns}
     wanted = set(spellings.values())
     found = Counter(

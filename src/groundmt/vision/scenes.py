@@ -15,10 +15,7 @@ from groundmt.vision.store import BLANK, Scene, extractor_of, read_scenes, spool
 
 @dataclass(frozen=True)
 class DetectedScenes:
-    """The scenes of new pictures.
-
-    A slice of them is detected when it is asked for. An empty name stands for no picture.
-    """
+    """The scenes of new pictures, detected one slice at a time. An empty name means no picture."""
 
     extractor: Extractor
     images: Sequence[str]

@@ -1,7 +1,7 @@
 """The chart, as data. `btg.decoding.cky` fills it, and `btg.decoding.kbest` reads it.
 
 An item is one application of a rule. Items of a span that would score alike in every later merge
-are recombined: the best stands for them all, and the others hang from it as alternatives.
+are recombined: the best stands for them all, and the others are linked to it as alternatives.
 """
 
 from typing import NamedTuple
@@ -21,7 +21,7 @@ ITEM = np.dtype(
         # What this rule adds to two of the features.
         ("reordering", np.float64),
         ("word_given_class", np.float64),
-        # What the item adds to the odds of an inversion, as the left block and as the right.
+        # What the item adds to the log odds of an inversion, as the left block and as the right.
         ("as_left", np.float64),
         ("as_right", np.float64),
         ("rule", np.int32),
@@ -47,6 +47,6 @@ class Chart(NamedTuple):
     kept: Array
     """The items that survived pruning, span by span, with each span's best first."""
     spans: Array
-    """[end - 1, width] to that span's range in `kept`. Width 0 stands for a prefix of any width."""
+    """Each span's range in `kept`, at [end - 1, width]. A span from word 0 is under width 0."""
     sizes: Array
     """How much of `items` and of `kept` is in use."""

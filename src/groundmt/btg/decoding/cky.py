@@ -26,9 +26,9 @@ class Workspace(NamedTuple):
     candidates: Array
     """Merges that are scored, but not yet in the chart."""
     source_odds: Array
-    """By split point."""
+    """For each split point, what the source words add to the log odds of an inversion."""
     bests: Array
-    """The best item of each rules.signature so far."""
+    """The best item so far for each recombination signature (`rules.signature`)."""
     signatures: Array
     sizes: Array
     """How much of `candidates` and of `bests` is in use."""
@@ -74,10 +74,7 @@ def parse(
 
 @helper
 def _widest_inner_span(tables: DecoderTables, limits: SearchLimits, length: int) -> int:
-    """The width up to which spans anywhere in the sentence get items.
-
-    A wider span has items only if it starts the sentence.
-    """
+    """The widest span that gets items, apart from the spans that start the sentence."""
     if limits.linear:
         return min(length, max(limits.window - 1, tables.phrases.longest_source))
     return length
@@ -164,7 +161,7 @@ def _add_merges(search: ChartSearch, span: Span, best: float) -> None:
         item = chart.items[chart.sizes[0]]
         best = max(best, _commit(chart, work))
         left, right = _range_of(chart, start, item.split), _range_of(chart, item.split, end)
-        # Rows are entered by their first column only, so no point is reached twice.
+        # The left child advances only in the first column, so no grid point is reached twice.
         if item.right + 1 < right.end:
             _propose(search, item.rule, item.split, item.left, item.right + 1)
         if item.right == right.first and item.left + 1 < left.end:
@@ -185,7 +182,7 @@ def _propose(search: ChartSearch, rule: int, split: int, left: int, right: int) 
 
 @helper
 def _commit(chart: Chart, work: Workspace) -> float:
-    """Take the chart's next item into use, recombine it, and return its score."""
+    """Add the item just built to the chart, recombine it, and return its score."""
     number = chart.sizes[0]
     chart.sizes[0] += 1
     item, mark = chart.items[number], rules.signature(chart.items[number])

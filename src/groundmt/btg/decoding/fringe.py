@@ -29,7 +29,7 @@ FRINGE = np.dtype(
 
 @helper
 def clear(fringe: Record) -> None:
-    """Make it the fringe of no words."""
+    """Reset `fringe` to that of an empty translation."""
     fringe.gain, fringe.state, fringe.opening = 0.0, NO_CONTEXT, 0
 
 
@@ -44,7 +44,7 @@ def add_word(fringe: Record, model: LanguageModel, word: int) -> None:
 
 @helper
 def join(fringe: Record, model: LanguageModel, first: Record, second: Record) -> None:
-    """Make it the fringe of one translation followed by another."""
+    """Set `fringe` to that of the translation `first` followed by `second`."""
     fringe.opening, fringe.state = first.opening, first.state
     for place in range(first.opening):
         fringe.opening_words[place] = first.opening_words[place]
@@ -80,11 +80,11 @@ def _extend_opening(fringe: Record, model: LanguageModel, word: int, score: floa
 
 @helper
 def _append(fringe: Record, model: LanguageModel, second: Record) -> None:
-    """Go on from the fringe's state through `second`, and note how its opening's scores change."""
+    """Append `second` to the fringe, and rescore its first words in their new context."""
     fringe.gain, fringe.last_word = 0.0, second.last_word
     for place in range(second.opening):
         word, score = second.opening_words[place], float(second.opening_scores[place])
-        # Once the context lies inside `second`, all that follows is as it was.
+        # Once the context lies wholly inside `second`, the remaining scores do not change.
         if model.contexts[fringe.state].length > place:
             fringe.gain -= score
             score, fringe.state = advance(model, fringe.state, word)

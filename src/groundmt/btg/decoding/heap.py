@@ -11,7 +11,7 @@ class Heap(NamedTuple):
     scores: Array
     numbers: Array
     size: Array
-    """One element, so that it can change inside a tuple."""
+    """An array of one element, since a tuple's fields cannot be reassigned."""
 
 
 @helper

@@ -37,7 +37,7 @@ class SearchLimits(NamedTuple):
     window: int
     """Only spans narrower than this are inverted."""
     linear: bool
-    """A span that cannot be inverted is merged only if it starts the sentence."""
+    """Whether a span that cannot be inverted is merged only if it starts the sentence."""
     beam: int
     pop_limit: int
     threshold: float

@@ -19,7 +19,7 @@ from groundmt.runtime.kernels import Array, Record, helper, kernel, routine
 _DERIVATION = np.dtype(
     [
         ("score", np.float64),
-        # A polynomial hash of the words, and the factor by which they shift what precedes them.
+        # A polynomial hash of the words, and the factor for the hash of any words before them.
         ("hash", np.int64),
         ("shift", np.int64),
         ("item", np.int32),
@@ -37,7 +37,7 @@ _FEATURE_COUNT = len(FEATURES)  # Compiled code cannot read a dict.
 
 
 class KBest(NamedTuple):
-    """A sentence's translations, the best first. Each field has a row for each."""
+    """A sentence's translations, the best first. Each field has one row per translation."""
 
     words: Ragged
     features: Array
@@ -86,7 +86,7 @@ def best_translations(chart: Chart, phrases: PhraseTable, k: int) -> KBest:
 
 @routine
 def _enumerate(forest: _Forest, goal: int, k: int) -> int:
-    """How many derivations the goal has, up to k. The stack holds nodes that owe one more."""
+    """List up to k goal derivations, and count them. Each node on the stack must list one more."""
     for count in range(k):
         forest.stack[0], depth = goal, 1
         while depth:
@@ -150,7 +150,7 @@ def _enqueue(forest: _Forest, node: Record, item: int, left: int, right: int, sc
 
 @helper
 def _attach_children(forest: _Forest, derivation: Record) -> int:
-    """An item enters the queue with no children, which stands for the best of each."""
+    """Give a new derivation the best of each child, or return a child that has listed none yet."""
     item = forest.chart.items[derivation.item]
     if item.rule < STRAIGHT or derivation.left:
         return _DONE
@@ -164,7 +164,10 @@ def _attach_children(forest: _Forest, derivation: Record) -> int:
 
 @helper
 def _enqueue_successors(forest: _Forest, node: Record) -> int:
-    """Step to the next derivation of the right child and, from its first, of the left too."""
+    """Queue the popped derivation's successors: advance its right child, and its left child too.
+
+    The left child advances only while the right is at its best, so nothing is queued twice.
+    """
     derivations, popped = forest.derivations, forest.derivations[node.popped]
     item = forest.chart.items[popped.item]
     steps_left = popped.right == 0 or popped.right == forest.nodes[item.right].first

@@ -40,7 +40,7 @@ def apply_merge(
 ) -> None:
     """Make `item` the merge of two neighbours: A → [A1, A2] or A → ⟨A1, A2⟩, as `item.rule` says.
 
-    `source_odds` is what the two source spans together add to the odds of an inversion.
+    `source_odds` is what the two source spans together add to the log odds of an inversion.
     """
     inverted = item.rule == INVERTED
     odds = source_odds + left.as_left + right.as_right
@@ -59,7 +59,7 @@ def apply_goal(
 ) -> None:
     """Make `item` the finished translation, by scoring <s> and </s> around `whole`.
 
-    With boundaries, the translation holds those two already.
+    With `boundaries`, the translation already holds both, so nothing is added.
     """
     _begin(item, GOAL, NONE, whole.width)
     if not boundaries:
@@ -98,7 +98,7 @@ def _add_word(item: Record, tables: DecoderTables, word: int) -> None:
 
 @helper
 def _score(item: Record, tables: DecoderTables, weights: Array, of_children: float) -> None:
-    """Set an item's score: that of its children, plus its own weighted features."""
+    """Set an item's score to its children's scores plus its own rule's weighted features."""
     score, values = of_children, rule_features(item, tables.phrases)
     for feature in range(len(values)):
         if values[feature]:  # Most are 0 in a merge, where the compiler can then leave them out.

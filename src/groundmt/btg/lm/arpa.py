@@ -42,7 +42,7 @@ def _arpa_lines(rows: Sequence[Ngram]) -> Iterator[str]:
 
 
 def read_arpa(path: Path) -> list[Ngram]:
-    """The n-grams, the shorter first. A model with no <unk> gets one that is all but impossible."""
+    """An ARPA file's n-grams, the shorter first. A missing <unk> is added, as nearly impossible."""
     declared, order = Counter[int](), 0
     rows: dict[tuple[str, ...], Ngram] = {}
     spellings: dict[str, str] = {}

@@ -23,7 +23,7 @@ class LanguageModel(NamedTuple):
     """The states of the automaton, and the edges between them."""
 
     edges: Array
-    """From a state and a word to the word's score and the next state."""
+    """A hash table from (state, word) to the word's score and the next state."""
     contexts: Array
     order: int
     known_words: int
@@ -31,10 +31,7 @@ class LanguageModel(NamedTuple):
 
     @classmethod
     def read(cls, path: Path, vocabulary: Vocabulary) -> Self:
-        """Build the automaton from an `NGRAMS` artifact.
-
-        The vocabulary must be new, so that this model's words get the lowest ids.
-        """
+        """Build the automaton from `NGRAMS`. Pass a new vocabulary, so these words come first."""
         ngrams = Ragged.joined([vocabulary.encode_column(part[0]) for part in NGRAMS.batches(path)])
         logs = NGRAMS.table(path, ["log10_probability", "log10_backoff"])
         scores, backoffs = (column.to_numpy() * math.log(10) for column in logs.columns)
@@ -82,7 +79,7 @@ def _add_free_words(model: LanguageModel) -> None:
 
 @kernel
 def _build(model: LanguageModel, ngrams: Ragged, scores: Array) -> None:
-    """N-gram `n` becomes state `n + 1`. Each must come after all the shorter ones."""
+    """Add n-gram `n` as state `n + 1`. The n-grams must be sorted by length, the shorter first."""
     matters = np.zeros(len(model.contexts), np.bool_)
     matters[NO_CONTEXT] = True
     for row in range(len(scores)):

@@ -22,7 +22,7 @@ def estimate_class_model(
     settings: LanguageModelSettings,
     monolingual: list[Path] | None = None,
 ) -> None:
-    """Sort the target words into classes, and estimate the n-gram model of those."""
+    """Cluster the target words, and estimate an n-gram model of their classes."""
     text, words = target_text(pairs, monolingual)
     classes = find_classes(text, len(words), settings.classes)
     names = Vocabulary([*RESERVED, *map(str, range(1, classes.max() - UNKNOWN + 1))])

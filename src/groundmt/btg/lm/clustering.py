@@ -26,16 +26,16 @@ class Neighbours(NamedTuple):
 
     @classmethod
     def of(cls, words: Array, neighbours: Array, counts: Array, vocabulary: int) -> Self:
-        """Make it from the distinct pairs of a word and a neighbour, and their counts."""
+        """Build the lists from the distinct (word, neighbour) pairs and their counts."""
         order, sizes = np.argsort(words), np.bincount(words, minlength=vocabulary)
         return cls(Ragged(neighbours[order], offsets_of(sizes)), counts[order])
 
 
 class _Clustering(NamedTuple):
     classes: Array
-    """By word."""
+    """Each word's class."""
     totals: Array
-    """By class, how often its words occur."""
+    """Each class's total word count."""
     bigrams: Array
     """[first class, second class]"""
     reversed_bigrams: Array
@@ -44,10 +44,10 @@ class _Clustering(NamedTuple):
 
 
 def find_classes(text: Ragged, vocabulary: int, count: int) -> Array:
-    """Each word id's class. Nothing in it is random.
+    """Each word id's class, found deterministically.
 
-    <s> and </s> keep their ids, and at most `count` classes come after the reserved ids. <unk> gets
-    the class that has the most words seen only once or, if there are no such words, its own.
+    <s> and </s> keep their ids, and at most `count` classes follow the reserved ids. <unk> joins
+    the class with the most words seen only once; with no such words, it is a class of its own.
     """
     words = text.with_boundaries().values
     frequencies = np.bincount(words, minlength=vocabulary)
@@ -132,9 +132,9 @@ def _add_word(
 def _gains_of_joining(
     clustering: _Clustering, following: Array, preceding: Array, repeats: int, gains: Array
 ) -> None:
-    """How the text's log likelihood changes if a word that has no class joins each.
+    """Fill `gains` with the change in log likelihood if the unassigned word joins each class.
 
-    That is the sum of n log n over the class bigrams, less twice the same over the classes.
+    The log likelihood is Σ n log n over class bigram counts, minus 2 Σ n log n over class counts.
     """
     table, frequency = clustering.x_log_x, following.sum() + repeats
     for new in range(len(gains)):

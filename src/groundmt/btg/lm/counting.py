@@ -1,7 +1,7 @@
 """Counts a text's n-grams, in a database that spills to disk.
 
-An n-gram's words are numbered from its end: a trigram has the columns w3, w2 and w1. So a shorter
-n-gram that ends the same way has the same names.
+An n-gram's words are numbered from its end: a trigram has the columns w3, w2 and w1. So an n-gram
+and its suffixes share their column names.
 """
 
 from collections.abc import Iterator
@@ -14,7 +14,7 @@ from groundmt.corpus.encoding import BEGIN, Ragged
 
 _SENTENCES_AT_ONCE = 20_000
 _PADDING = -1
-"""What stands before <s>."""
+"""The word id that fills the positions before <s>."""
 
 _COUNT_LONGEST = """
 CREATE TABLE padded{n} AS
@@ -40,8 +40,8 @@ def word_columns(first: int, last: int = 1) -> str:
 def count_ngrams(database: Database, text: Ragged, order: int) -> None:
     """Fill `ngrams1`, `ngrams2` and so on, with <s> and </s> around each sentence.
 
-    Beside its `count`, an n-gram has Kneser-Ney's `adjusted` one. Below the top order, that is the
-    number of distinct words before it, if any can be.
+    Each n-gram has a raw `count` and Kneser-Ney's `adjusted` count. Below the top order, that is
+    the number of distinct words that precede the n-gram, unless it starts with <s>.
     """
     schema = pa.schema((f"w{place}", pa.int32()) for place in range(1, order + 1))
     database.register("windows", pa.RecordBatchReader.from_batches(schema, _windows(text, schema)))

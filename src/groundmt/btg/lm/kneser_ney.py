@@ -23,7 +23,7 @@ from groundmt.storage.schemas.phrase_based import NGRAMS
 _LEAST_MEGABYTES, _WORDS_PER_MEGABYTE = 500, 100_000
 _SHORTEST_PRUNED = 3
 
-# Neither is ever seen after a context, but the model must list both.
+# <s> and <unk> never follow a context, but the model must list both.
 _RESERVED_WORDS = f"""
 UPDATE padded1 SET adjusted = 0 WHERE w1 = {BEGIN};
 INSERT INTO padded1 VALUES ({UNKNOWN}, 1, 0)
@@ -38,7 +38,7 @@ SELECT *, count > {pruned_count} AS kept,
 FROM ngrams{n}
 """
 
-# What is taken from the words is shared out evenly, but not to <s>, which is only ever a context.
+# The discounted mass is shared evenly among all words but <s>, which is only ever a context.
 _INTERPOLATE_WORDS = f"""
 CREATE TABLE estimates1 AS
 SELECT w1, if(w1 = {BEGIN}, 1, (adjusted - taken + share) / total) AS probability
@@ -46,7 +46,7 @@ FROM discounted,
     (SELECT sum(taken) / (count(*) - 1) AS share, sum(adjusted) AS total FROM discounted)
 """
 
-# What is taken after a context is shared out by the shorter n-grams.
+# A context's discounted mass is shared out according to the next lower order.
 _INTERPOLATE = """
 CREATE OR REPLACE TABLE contexts AS
 SELECT {context}, sum(adjusted)::BIGINT AS total, sum(taken) / total AS backoff
@@ -58,7 +58,7 @@ FROM discounted JOIN contexts USING ({context}) JOIN estimates{shorter} shorter 
 WHERE kept
 """
 
-# The contexts of the next length are these n-grams, under other names.
+# The next order's contexts are these n-grams, with their columns renamed.
 _ENTRIES = """
 SELECT [{words}] AS words, log10(probability)::FLOAT AS log10_probability,
     log10(coalesce(backoff, 1))::FLOAT AS log10_backoff
@@ -76,7 +76,7 @@ def estimate(
 ) -> Iterator[ColumnData]:
     """Estimate the model, and yield it as parts of an `NGRAMS` artifact, shorter n-grams first.
 
-    To `prune` is to leave out the n-grams of three words or more that occur once, as lmplz's
+    `prune` leaves out the n-grams of three words or more that occur once, as lmplz's
     `--prune 0 0 1` does. With `quiet`, fixed discounts get no warning.
     """
     order = min(order, int(text.lengths().max()) + 2)

@@ -11,14 +11,14 @@ from groundmt.storage.schemas.phrase_based import WORD_CLASSES
 
 
 class WordClasses(NamedTuple):
-    """By target word: its class, and its log probability in that class."""
+    """Each target word's class, and its log probability in that class."""
 
     classes: Array
     log_probabilities: Array
 
     @classmethod
     def read(cls, path: Path, words: Vocabulary, names: Vocabulary) -> Self:
-        """Build the table from a `WORD_CLASSES` artifact. A word that it lacks counts as <unk>."""
+        """Build the table from a `WORD_CLASSES` artifact. An unlisted word counts as <unk>."""
         listed, classes, logs = WORD_CLASSES.table(path).columns
         ids = words.encode_words(listed)
         rows = np.full(len(words), UNKNOWN)

@@ -21,18 +21,18 @@ Block = tuple[int, int, int, int]
 
 
 class LinkedSide(NamedTuple):
-    """One language's text, with where its words are linked to in the other."""
+    """One side's text, with the positions that its words are linked to on the other side."""
 
     text: Ragged
     linked: Array
     """For each link, its position on this side."""
     lowest: Array
     highest: Array
-    """For each word, the range of its links on the other side; empty if it has none."""
+    """For each word, its lowest and highest linked position; `highest` is -1 if it has no link."""
 
     @classmethod
     def of(cls, text: Ragged, linked: Array, other: Array) -> Self:
-        """Make it from each link's position on this side and on the other."""
+        """Build one side from each link's position on this side and on the `other`."""
         lowest = np.full(len(text.values), np.iinfo(np.int64).max)
         highest = np.full(len(text.values), -1)
         np.minimum.at(lowest, linked, other)
@@ -50,10 +50,7 @@ class AlignedCorpus(NamedTuple):
 
     @classmethod
     def of(cls, table: pa.Table, words: tuple[Vocabulary, Vocabulary], boundaries: bool) -> Self:
-        """Make it from the table of `linked_pairs`.
-
-        Boundaries, if wanted, are linked to their twins.
-        """
+        """Build the corpus from `linked_pairs`. `boundaries` adds linked <s> and </s>."""
         texts, positions = [], []
         for side, vocabulary in zip(("source", "target"), words, strict=True):
             text = vocabulary.encode_column(table[side])
@@ -65,10 +62,7 @@ class AlignedCorpus(NamedTuple):
 
 
 def linked_pairs(pairs: Path, links: Path) -> pa.Table:
-    """The training pairs, with the columns `source_links` and `target_links`.
-
-    Each comes as often as its set's weight says.
-    """
+    """The training pairs, repeated by set weight, with `source_links` and `target_links`."""
     table, found = PAIRS.table(pairs), LINKS.table(links)
     if by_set := weights_of_sets(pairs):
         weights = np.array([by_set[split] for split in table["split"].to_pylist()], float)

@@ -70,8 +70,8 @@ class Lexicon:
     def log_weights(self, corpus: AlignedCorpus, blocks: Array) -> list[Array]:
         """The lexical weight of each block's source given its target, and the reverse.
 
-        The corpus must be in the ids of `words`. A word's factor is its mean probability given a
-        word that it is linked to. A block holds all the links of its words, so that factor is the
+        `corpus` must use the ids of `self.words`. A word's factor is its mean probability given the
+        words that it is linked to. A block holds all the links of its words, so that factor is the
         same in every block.
         """
         keys, positions = _word_pairs(corpus)

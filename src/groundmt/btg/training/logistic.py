@@ -17,10 +17,7 @@ _MOST_PASSES = 500
 
 
 def fit(features: Array, truth: Array, examples: Array, size: int, variance: float) -> Array:
-    """The weights of `size` features, and then the bias.
-
-    `features` is [examples, any], and only the rows in `examples` are learned from.
-    """
+    """Fit `size` weights, followed by the bias, to the rows `examples` of the feature ids."""
     weights, duals = np.zeros(size + 1), np.zeros(len(truth))
     random = np.random.default_rng(0)
     for _ in range(_MOST_PASSES):
@@ -35,7 +32,7 @@ def fit(features: Array, truth: Array, examples: Array, size: int, variance: flo
 def _improve(
     weights: Array, duals: Array, features: Array, truth: Array, order: Array, variance: float
 ) -> float:
-    """At the optimum each dual is its example's error. Return how far off they were, on average."""
+    """One pass over the examples. Return the mean gap between dual and error, 0 at the optimum."""
     step = 1 / (1 + variance * (features.shape[1] + 1) / 4)
     distance = 0.0
     for example in order:

@@ -18,7 +18,7 @@ from groundmt.storage.schemas.phrase_based import OCCURRENCES, PHRASES
 
 _LEAST_MEGABYTES = 1200
 _SHORT_SOURCE = 2
-"""A longer pair that was seen once is seldom needed again, and shorter ones can stand in for it."""
+"""Pruning drops pairs seen once whose source is longer than this; shorter pairs replace them."""
 
 _COUNT = """
 CREATE TABLE pairs AS
@@ -29,7 +29,7 @@ FROM occurrences GROUP BY source, target
 
 _COUNT_COUNTS = "SELECT least(count, 5), count(*) FROM pairs GROUP BY ALL"
 
-# What is discounted goes to phrases by their number of partners (Foster et al. 2006).
+# The discounted mass goes to phrases by their number of partners (Foster et al. 2006).
 _SCORE = """
 CREATE MACRO discount(count) AS CASE count WHEN 1 THEN getvariable('discounts')[1]
     WHEN 2 THEN getvariable('discounts')[2] ELSE getvariable('discounts')[3] END;
@@ -78,7 +78,7 @@ def build_phrase_table(occurrences: list[Path], phrases: Path, settings: PhraseS
 
 
 def _score(database: Database, settings: PhraseSettings) -> None:
-    """Score the pairs. Those that are pruned still count in the others' probabilities."""
+    """Score the phrase pairs. Pruned pairs still count in the others' probabilities."""
     found = dict(database.execute(_COUNT_COUNTS).fetchall())
     if not found:
         raise InputError("The links allow no phrase pair. Check that the two sides are parallel.")

@@ -63,10 +63,7 @@ def _column(examples: list[Path], name: str) -> pa.ChunkedArray:
 def _number_features(
     examples: list[Path], words: Vocabulary, counted: Array, min_count: int
 ) -> tuple[Array, Array]:
-    """The features that are common enough in the `counted` examples, and each example's.
-
-    The former are rows of a template and its two words' ids.
-    """
+    """The frequent features, as rows of (template, word, word), and each example's feature ids."""
     features = np.empty((len(counted), 2 * len(TEMPLATES)), np.int32)
     listed: list[Array] = []
     for template, (edge, roles) in enumerate(product(("first", "last"), TEMPLATES)):
@@ -82,7 +79,7 @@ def _number_features(
 
 
 def _word_pairs(examples: list[Path], columns: list[str], words: Vocabulary) -> pa.ChunkedArray:
-    """For each example, the ids in one or two of its columns, as the halves of one number."""
+    """For each example, the word ids of one or two columns, packed into one 64-bit number."""
     parts = []
     for path in examples:
         table = REORDERING_EXAMPLES.table(path, columns)

@@ -18,10 +18,7 @@ _BEFORE_BEFORE, _AFTER_AFTER, _BEFORE_AFTER, _AFTER_BEFORE = range(4)
 
 
 def find_reordering_examples(corpus: AlignedCorpus, lines: Sequence[int]) -> ColumnData:
-    """The examples of all pairs, as the columns of their artifact.
-
-    `lines` has each pair's line number.
-    """
+    """The reordering examples of all pairs, as artifact columns. `lines` are their line numbers."""
     found = [sentence_examples(corpus.source, corpus.target, n) for n in range(len(lines))]
     inverted, *edges = np.concatenate(found).T
     start, end = edges[0], edges[5]

@@ -77,7 +77,7 @@ def _closest(lengths: Array, length: int) -> int:
 def bleu(totals: Array) -> float:
     """BLEU from summed statistics, from 0 to 100.
 
-    An order with no match counts as nearly none, and one with no n-gram is left out, so that tuning
+    An order with no match gets a tiny count, and one with no n-gram is left out, so that tuning
     can still tell translations apart on a tiny corpus.
     """
     log_precision, orders = 0.0, 0

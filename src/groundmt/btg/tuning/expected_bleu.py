@@ -1,8 +1,8 @@
 """Minimum risk training (Smith and Eisner 2006): the weights with the best expected BLEU.
 
-A softmax over each k-best list stands in for the choice of its best translation. BLEU is then a
+A softmax over each k-best list replaces the choice of its best translation. BLEU is then a
 smooth function of the weights, so a gradient can fit more of them than MERT's line search can, and
-it does not chase the chance peaks of val.
+it overfits val less.
 """
 
 import numpy as np
@@ -14,18 +14,17 @@ from groundmt.btg.tuning.mert import CandidatePool
 from groundmt.runtime.kernels import Array
 
 _SHARPNESS = 10.0
-"""What turns scores into the softmax's logits."""
+"""The factor from model scores to the softmax's logits."""
 _PULL = 1.0
-"""The BLEU that it costs to move the weights by a distance of 1."""
+"""The regulariser: the cost in BLEU of moving the weights by a distance of 1."""
 _BREVITY_SHARPNESS = 200.0
 _MOST_STEPS = 100
 
 
 def maximize(pool: CandidatePool, start: Array) -> Array:
-    """Climb from the given weights, which also pull the result back.
+    """Maximise expected BLEU, with an L2 penalty on the distance from `start`.
 
-    The lists hold only what scored well near the weights that made them, so a peak far from there
-    is an illusion.
+    The k-best lists are reliable only near the weights that produced them.
     """
     pool = pool._replace(statistics=pool.statistics.astype(float))
 
@@ -39,20 +38,20 @@ def maximize(pool: CandidatePool, start: Array) -> Array:
 
 
 def expected_bleu(pool: CandidatePool, weights: Array) -> tuple[float, Array]:
-    """The BLEU of the expected statistics, and its gradient by the weights."""
+    """The BLEU of the expected statistics, and its gradient with respect to the weights."""
     starts, sizes = pool.offsets[:-1], np.diff(pool.offsets)
     logits = _SHARPNESS * (pool.features @ weights)
     chances = np.exp(logits - np.repeat(np.maximum.reduceat(logits, starts), sizes))
     chances /= np.repeat(np.add.reduceat(chances, starts), sizes)
     value, slopes = _smooth_bleu(chances @ pool.statistics)
-    # A translation gains by what it would add to BLEU, beyond the mean of its list.
+    # A translation's gain is what it would add to BLEU, less the expected gain of its list.
     gains = pool.statistics @ slopes
     gains -= np.repeat(np.add.reduceat(chances * gains, starts), sizes)
     return value, _SHARPNESS * (chances * gains) @ pool.features
 
 
 def _smooth_bleu(totals: Array) -> tuple[float, Array]:
-    """BLEU with the corner of its brevity penalty rounded off, and its slope by each statistic."""
+    """BLEU with a smoothed brevity penalty, and its gradient with respect to the statistics."""
     matches, ngrams, reference = totals[:ORDER] + 1e-3, totals[ORDER:-1] + 1e-3, totals[-1]
     shortfall = _BREVITY_SHARPNESS * (reference / ngrams[0] - 1)
     brevity = -np.logaddexp(0, shortfall) / _BREVITY_SHARPNESS

@@ -29,15 +29,15 @@ class SearchLine(NamedTuple):
     order: Array
     """Each sentence's translations, by rising slope."""
     slopes: Array
-    """In that order."""
+    """The translations' slopes, sorted by `order`."""
 
 
 class _Envelope(NamedTuple):
-    """The translations that are best at some step in an interval, sentence after sentence."""
+    """The upper envelope: each sentence's translations that are best at some step in `steps`."""
 
     places: Array
     since: Array
-    """The step from which each is best."""
+    """For each translation, the step from which it is best."""
     steps: StepRange
 
 
@@ -53,8 +53,8 @@ def optimize(
 ) -> Array:
     """Climb from the given weights and from random ones, along the axes and random directions.
 
-    No weight moves by more than its `reach`. The lists hold only what scored well near the weights
-    that made them, so a peak far from there is an illusion.
+    No weight moves by more than its `reach`, since the k-best lists are reliable only near the
+    weights that produced them.
     """
     size = len(weights)
     directions = np.vstack([np.eye(size), random.normal(size=(size, size))]) * reach
@@ -124,7 +124,7 @@ def line_search(
 def _extend_envelope(
     envelope: _Envelope, size: int, scores: Array, line: SearchLine, span: tuple[int, int]
 ) -> int:
-    """Append one sentence's part, and return the new size."""
+    """Append one sentence's upper envelope, and return the new size."""
     places, since, (low, high) = envelope
     first = size
     for place in range(*span):

@@ -38,7 +38,7 @@ def _further_captions(
             known = [caption for caption in annotations.captions(image) if caption.words]
             others = [c for c in known if all(carry_over([c], tokens) is None for tokens in own)]
             if len(others) == len(known):
-                continue  # Our text is not from there, and may be in another language.
+                continue  # This text is not from Entities, and may be in another language.
             for words, phrases in others:
                 tokens = [spellings.get(word.lower()) or escape(word.lower()) for word in words]
                 categories = annotated_categories(len(words), as_mentions("", phrases), settings)

@@ -27,7 +27,7 @@ class Phrase(NamedTuple):
     end: int
     entity: str
     category: str
-    """The first, if the annotation lists several."""
+    """The first category, if the annotation lists several."""
 
 
 class Caption(NamedTuple):

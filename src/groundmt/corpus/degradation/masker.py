@@ -1,6 +1,6 @@
 """Guesses which words degradation would mask in text that Entities does not cover.
 
-The lexicon holds what happened most often to a word in annotated text: before one particular word,
+The lexicon holds a word's most frequent category in annotated text: before one particular word,
 before a class of words, and anywhere. The most specific entry decides.
 """
 
@@ -42,7 +42,7 @@ class Masker:
         MASK_LEXICON.write(path, entries, **self._about, **figures)
 
     def learn(self, sentences: Sequence[list[str]], categories: Sequence[Categories]) -> None:
-        """Note what most often happens to each word, in each of its contexts."""
+        """Store each word's most frequent category, in each of its contexts."""
         seen: dict[_Key, Counter[str | None]] = defaultdict(Counter)
         for sentence, its_categories in zip(self._keys(sentences), categories, strict=True):
             for keys, category in zip(sentence, its_categories, strict=True):
@@ -85,7 +85,7 @@ def _contexts(token: Any, following: Any) -> list[str]:
 def _load_pipeline(language: str, model: str | None) -> Any:
     import spacy
 
-    # spaCy turns the code into the name of a module, and a model folder may be a stranger's.
+    # spaCy imports a module named after the code, which may come from an untrusted model folder.
     language = language if language.isalpha() else "xx"
     try:
         return spacy.load(model) if model else spacy.blank(language)

@@ -1,4 +1,4 @@
-"""What a corpus format says of itself."""
+"""The interface of a corpus format."""
 
 from abc import ABC, abstractmethod
 from collections import Counter
@@ -12,11 +12,11 @@ class Row(NamedTuple):
     line: int
     cells: list[str]
     fault: str = ""
-    """Why it could not be read, if it could not."""
+    """Why the row could not be read; empty if it could."""
 
 
 NOT_TEXT = "\0"
-"""A cell that holds something else, such as a list. That is a fault only if its column is used."""
+"""Marks a cell that is not text, such as a list. It is an error only if its column is used."""
 
 
 class CorpusFormat(ABC):
@@ -24,9 +24,9 @@ class CorpusFormat(ABC):
 
     suffixes: tuple[str, ...]
     line_name = "line"
-    """What a message calls the thing that `Row.line` counts."""
+    """What messages call the unit that `Row.line` counts."""
     has_names = False
-    """Whether its first row is always a header, and the order of its columns means nothing."""
+    """Whether the first row is always a header, and the order of the columns means nothing."""
 
     @abstractmethod
     def rows(self, path: Path) -> list[Row]:
@@ -34,13 +34,13 @@ class CorpusFormat(ABC):
 
 
 def usual_width(rows: list[Row]) -> int:
-    """The most frequent number of cells in a row, among those of two or more."""
+    """The most frequent number of cells in a row, among the rows with two or more."""
     widths = Counter(len(row.cells) for row in rows if len(row.cells) > 1 and any(row.cells))
     return max(widths, key=widths.__getitem__, default=0)
 
 
 def cell_text(value: object) -> str:
-    """A cell of a format that has types. An id of 7 may have been stored as 7.0."""
+    """A typed cell as text. An id of 7 may have been stored as 7.0."""
     if isinstance(value, list | dict | bytes):
         return NOT_TEXT
     if value is None or value != value:  # pandas stores an empty cell as NaN.

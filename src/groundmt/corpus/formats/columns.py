@@ -18,7 +18,7 @@ _NUMBER = re.compile(r"-?[\d.]+")
 
 
 class Places(NamedTuple):
-    """The columns that are used, from 0."""
+    """The indices of the columns that are used, from 0."""
 
     texts: list[int]
     """The source, its translation, and any further references."""
@@ -27,7 +27,7 @@ class Places(NamedTuple):
 
 
 def find_places(heading: Heading, layout: FileLayout, path: Path, has_names: bool) -> Places:
-    """The columns that the config gives, or that are evident."""
+    """The columns that the config gives, or else those that the file makes evident."""
     columns = layout.columns or _evident_columns(heading, layout, path, has_names)
     if layout.pictures and not columns.image:
         raise InputError(f"The corpus has pictures: name their column of {path} in `columns`.")
@@ -51,7 +51,7 @@ def _evident_columns(heading: Heading, layout: FileLayout, path: Path, has_names
     filled = sorted(place for place in uses if uses[place] > _SHARE_OF_REMARKS * len(sample))
     is_visual_genome = _VISUAL_GENOME_WIDTH in (width, len(filled)) and 2 * boxes >= len(sample)
     if is_visual_genome and named in (None, (5, 6), (6, 5)):
-        # Its English comes first, in whichever direction the corpus goes.
+        # Visual Genome's English column comes first, whichever the direction of translation.
         source, target = named or ((6, 5) if language_of(layout.target).code == "en" else (5, 6))
         return Columns(image=1, box=(2, 3, 4, 5), source=source + 1, target=target + 1)
 
@@ -71,7 +71,7 @@ def _evident_columns(heading: Heading, layout: FileLayout, path: Path, has_names
 def _of_two_columns(
     names: list[str], both: tuple[int, int], layout: FileLayout, has_names: bool
 ) -> tuple[int, int] | None:
-    """The source is the first, unless the header names one language, or any other than ours."""
+    """Source and target of a two-column file: by the header, else in order; None if unclear."""
     sources, targets = places_naming(names, layout.source, layout.target)
     others = (name for place, name in enumerate(names) if place not in sources + targets)
     if len(sources + targets) > 1 or any(map(names_a_language, others)):

@@ -16,7 +16,7 @@ _QUOTED_CELL = regex.compile(r'(?<![^\t\n])"(?:[^"]++|"")*+"(?![^\t\n])')
 
 
 class Csv(CorpusFormat):
-    """Cells between commas or, where a spreadsheet has those as decimal marks, semicolons."""
+    """Cells separated by commas, or by semicolons as in locales with a decimal comma."""
 
     suffixes = (".csv",)
 
@@ -32,7 +32,7 @@ class Csv(CorpusFormat):
                 problems[delimiter] = error
         fits = {delimiter: _fit(rows) for delimiter, rows in readings.items()}
         best = [delimiter for delimiter in fits if fits[delimiter] == max(fits.values())]
-        # A few commas in the text do not make a table of a file whose own reading has failed.
+        # If the true delimiter failed, a few commas in the text must not pass for a table.
         if problems and (not best or 2 * fits[best[0]] <= len(readings[best[0]])):
             raise problems[max(problems, key="".join(lines[:20]).count)]
         if len(best) > 1 and fits[best[0]]:
@@ -48,7 +48,6 @@ class Tsv(CorpusFormat):
     suffixes = (".tsv",)
 
     def rows(self, path: Path) -> list[Row]:
-        """Read the file with no quoting, or with a spreadsheet's."""
         lines = _lines(path)
         plain, text = list(_split(lines, "\t", path, quoted=False)), "".join(lines)
         quoted_cells, rest = _QUOTED_CELL.findall(text), _QUOTED_CELL.sub("", text)

@@ -26,14 +26,14 @@ class FileLayout(Settings):
 
 
 class Heading(NamedTuple):
-    """A file's rows, as its header parts them."""
+    """A file's rows, divided at its header."""
 
     names: list[str]
-    """Empty if it has no header."""
+    """The column names; empty if the file has no header."""
     titles: list[Row]
     body: list[Row]
     width: int
-    """How many cells a row has, of which it may lack those after the last name."""
+    """The number of cells in a full row. A row may omit those after the last named column."""
 
 
 def find_heading(rows: list[Row], layout: FileLayout, path: Path, has_names: bool) -> Heading:
@@ -42,7 +42,7 @@ def find_heading(rows: list[Row], layout: FileLayout, path: Path, has_names: boo
     if place is None:
         return Heading([], [], rows, usual_width(rows))
     names = rows[place].cells
-    width = len(names) if len(names) > 1 else usual_width(rows)  # It may be a mere title.
+    width = len(names) if len(names) > 1 else usual_width(rows)  # One cell may be a title.
     return Heading(names, rows[:place], rows[place + 1 :], width)
 
 

@@ -1,4 +1,4 @@
-"""What the names in a header say of its columns."""
+"""Finds which columns a header's names assign to each language."""
 
 import re
 from collections.abc import Callable
@@ -27,13 +27,13 @@ def places_of_languages(names: list[str], source: str, target: str) -> tuple[int
 
 
 def places_naming(names: list[str], source: str, target: str) -> tuple[list[int], list[int]]:
-    """The columns that name the source, and those that name the target, each in the surest way."""
+    """The columns that name the source and the target, each by the most reliable test that fits."""
     sources, targets = _ways(names, source, "source"), _ways(names, target, "target")
     return next(filter(None, sources), []), next(filter(None, targets), [])
 
 
 def _ways(names: list[str], code: str, side: str) -> list[list[int]]:
-    """For each way to name a language, from the surest down, the columns that do."""
+    """The columns that name a language under each test, the most reliable test first."""
     language, whole, words = language_of(code).code, _parts(code), list(map(_words, names))
     ways: list[Callable[[list[str]], bool]] = [
         lambda cell: cell == whole,

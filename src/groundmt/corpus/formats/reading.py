@@ -25,11 +25,11 @@ class CorpusRow(NamedTuple):
 
 
 class CorpusFile(NamedTuple):
-    """What a file holds."""
+    """A file's sentence pairs, with notes for the user."""
 
     rows: list[CorpusRow]
     notes: list[str]
-    """What was left out of it."""
+    """Messages about the rows that were left out."""
 
 
 def read_corpus_file(path: Path, layout: FileLayout) -> CorpusFile:
@@ -79,7 +79,7 @@ def _require_columns(rows: list[Row], path: Path) -> None:
 
 
 def _corpus_row(row: Row, places: Places, widths: tuple[int, int], path: Path) -> CorpusRow:
-    """`widths` are the fewest cells that it may have, and the most that may be filled."""
+    """Check and convert a row. `widths` are the fewest and the most cells that it may have."""
     fewest, width = widths
     cells = row.cells + [""] * (width - len(row.cells))
     if row.fault:
@@ -99,7 +99,7 @@ def _corpus_row(row: Row, places: Places, widths: tuple[int, int], path: Path) -
 
 
 def _require_few(faults: list[str], total: int, path: Path, layout: FileLayout) -> None:
-    """Only a training set may lose rows. Without them, a score would not be that of the set."""
+    """Allow a few malformed rows in a training set only. Dropping any would change a test score."""
     if not layout.is_training:
         advice = "Mend them, since a val or test set loses none."
     elif len(faults) > min(_FEW_FAULTS, _SMALL_SHARE * total):

@@ -44,7 +44,6 @@ class Parquet(CorpusFormat):
     suffixes, line_name, has_names = (".parquet",), "row", True
 
     def rows(self, path: Path) -> list[Row]:
-        """Its rows, below a header of its columns."""
         try:
             with opened(path) as stream, pq.ParquetFile(stream) as file:
                 groups = map(file.metadata.row_group, range(file.num_row_groups))
@@ -68,7 +67,7 @@ def _records(file: pq.ParquetFile) -> Iterator[dict[str, str]]:
 def _record(line: str) -> dict[str, Any] | None:
     try:
         record = json.loads(line)
-        # An escape can stand for half a character, which no file could hold.
+        # A JSON escape may be a lone surrogate, which cannot be written as UTF-8.
         json.dumps(record, ensure_ascii=False).encode()
     except (ValueError, RecursionError):
         return None

@@ -15,7 +15,6 @@ class Spreadsheet(CorpusFormat):
     suffixes, line_name = (".xls", ".xlsx", ".xlsm", ".ods"), "row"
 
     def rows(self, path: Path) -> list[Row]:
-        """The rows of that sheet."""
         from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
 
         with opened(path) as stream:

@@ -16,7 +16,6 @@ class Tmx(CorpusFormat):
     suffixes, line_name, has_names = (".tmx",), "unit", True
 
     def rows(self, path: Path) -> list[Row]:
-        """The units, below a header of their languages' codes."""
         units = []
         try:
             with opened(path) as stream:
@@ -32,7 +31,7 @@ class Tmx(CorpusFormat):
 
 
 def _texts(unit: Element) -> dict[str, str]:
-    """A unit's text by language. Of two in one language, the first counts."""
+    """A unit's text by language. If a language occurs twice, its first text counts."""
     return {
         variant.get(_LANG, variant.get("lang", "")).lower(): _text(segment)
         for variant in reversed(unit.findall("{*}tuv"))
@@ -41,10 +40,10 @@ def _texts(unit: Element) -> dict[str, str]:
 
 
 def _text(element: Element) -> str:
-    """The text without the codes of the format that it came from, which are in inline elements."""
+    """A segment's text, without the formatting codes in its inline elements."""
     parts = [element.text or ""]
     for inline in element:
-        # A code that stands alone may be a line break.
+        # A lone placeholder (<ph>) may stand for a line break.
         inner = _text(inline) if _name(inline) == "hi" else " " if _name(inline) == "ph" else ""
         parts += inner, inline.tail or ""
     return "".join(parts)

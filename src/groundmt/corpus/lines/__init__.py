@@ -1,6 +1,6 @@
-"""What happens to a line of raw text around a model, whatever its kind.
+"""Handles raw lines before and after translation, for every kind of system.
 
-`habits.py` and `stand_ins.py` learn what the training pairs show of it. `sentences.py` cuts a line
-into sentences in ordinary case, and `protection.py` and `restoring.py` bring addresses and the like
-through whole. `systems/whole_lines.py` puts these around a system.
+`habits.py` and `stand_ins.py` learn from the training pairs. `sentences.py` splits a line into
+sentences in ordinary case. `protection.py` and `restoring.py` carry addresses, markup and the like
+through unchanged. `systems/whole_lines.py` wraps a system in these steps.
 """

@@ -22,7 +22,7 @@ _LINES_SAMPLED = 30_000
 def learn_habits(
     pairs: Iterable[Pair], size: int, language: Language, capitalized: bool
 ) -> SourceHabits:
-    """The habits of the source of `size` pairs, whose sentences may be `capitalized`."""
+    """Learn the source's habits from `size` pairs. `capitalized` says how its sentences start."""
     characters, in_source, in_both = Counter[str](), Counter[str](), Counter[str]()
     sample = []
     for number, pair in enumerate(pairs):

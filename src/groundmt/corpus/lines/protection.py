@@ -1,6 +1,6 @@
-"""Finds the tokens that must reach a translation whole, and what a model is given for them.
+"""Finds the tokens that must reach a translation unchanged, and what the model gets for them.
 
-It is given such a token if it can copy it. Otherwise it gets a stand-in, or nothing.
+A model gets the token itself if it can copy it. Otherwise it gets a stand-in word, or nothing.
 """
 
 from groundmt.corpus.lines.habits import script_of
@@ -21,7 +21,7 @@ class Protector:
         self._copied, self._localized = set(habits.copied.split()), set(habits.localized.split())
 
     def protect(self, tokens: list[str]) -> ProtectedSentence:
-        """Find a sentence's spans, and what the model is given."""
+        """Find a sentence's protected spans, and replace them in the model's input."""
         given, spans, words, marks = list[str](), list[Span](), 0, 0
         stand_ins, taken = dict[str, StandIn | None](), folded_words(tokens)
         for token in tokens:
@@ -50,7 +50,7 @@ class Protector:
         return Verbatim.CODE if is_foreign and not has_own_letters else None
 
     def _stand_in(self, text: str, kind: Verbatim, taken: set[str]) -> StandIn | None:
-        """The first that no word of the sentence could be taken for; for a number, a number."""
+        """The first stand-in that clashes with no word of the sentence; numbers prefer numbers."""
         if self._copies_unknown_words or text in self._copied:
             return StandIn(word=text, spellings=[text], rivals=[])
         free = [s for s in self._habits.stand_ins if kind.is_word and taken.isdisjoint(s.rivals)]

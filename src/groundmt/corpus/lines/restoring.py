@@ -23,19 +23,19 @@ class Span(NamedTuple):
     token: str
     kind: Verbatim
     stand_in: StandIn | None
-    """What the model is given for it, which may be the token itself."""
+    """What the model gets in place of the token, which may be the token itself."""
     words_before: int
     marks_before: int
-    """Its place in what the model is given: after so many words, and then so many marks."""
+    """The span's position in the model's input: after `words_before` words and this many marks."""
 
     @property
     def text(self) -> str:
-        """Its token without joiners."""
+        """The token without its joiners."""
         return self.token.strip(JOINER)
 
     @property
     def keeps_its_order(self) -> bool:
-        """Whether a program would break if it changed places with another of its kind."""
+        """Whether swapping it with another span of its kind would break a program that reads it."""
         return self.kind == Verbatim.MARKUP or bool(_UNNUMBERED_PLACEHOLDER.match(self.text))
 
 
@@ -45,14 +45,14 @@ class _Slot(NamedTuple):
     place: int
     replaces: bool
     number: int
-    """That of the span, in the source's order."""
+    """The span's index, in source order."""
     prefix: str
     suffix: str
-    """What stays of the token around it, such as a joiner or the rest of a compound."""
+    """The parts of the replaced token that stay, such as a joiner or the rest of a compound."""
 
 
 class ProtectedSentence(NamedTuple):
-    """A source sentence, what a model is given of it, and its protected spans."""
+    """A source sentence, the model's input for it (`given`), and its protected spans."""
 
     source: list[str]
     given: list[str]
@@ -60,7 +60,7 @@ class ProtectedSentence(NamedTuple):
 
     @property
     def is_all_copied(self) -> bool:
-        """Whether it has spans, and no word to translate."""
+        """Whether the sentence has protected spans and no word to translate."""
         protected = {span.token for span in self.spans}
         return bool(protected) and not any(is_word(t) and t not in protected for t in self.source)
 
@@ -83,7 +83,7 @@ class ProtectedSentence(NamedTuple):
         return self._set_apart(" ".join(token for *_, token in sorted(places)).split())
 
     def _set_apart(self, tokens: list[str]) -> list[str]:
-        """Undo what a network has glued to a span. A bracket or a comma may still touch it."""
+        """Detach what a network has glued to a span. A bracket or a comma may still touch it."""
         kinds, own = {span.text: span.kind for span in self.spans}, set(self.source)
         for place, token in enumerate(tokens):
             if not (kind := kinds.get(token.strip(JOINER))) or not kind.is_word:
@@ -98,13 +98,13 @@ class ProtectedSentence(NamedTuple):
         return [token for token in tokens if token]
 
     def _found(self, translation: list[str]) -> tuple[list[_Slot], set[int]]:
-        """The slots of the spans that the model has copied, and the places of copies too many."""
+        """The slots of the spans that the model has copied, and the positions of surplus copies."""
         slots, surplus = list[_Slot](), set[int]()
         for span in {span.text: span for span in self.spans}.values():
             numbers = [n for n, other in enumerate(self.spans) if other.text == span.text]
             taken = surplus.union(slot.place for slot in slots)
             copies = [copy for copy in _copies(span, translation) if copy.place not in taken]
-            # The 19 of "19th" may come out as a token too, and is no copy too many.
+            # The 19 of "19th" may come out as a token too, and is not a surplus copy.
             allowed = len([*_copies(span._replace(stand_in=None), self.source)])
             numbers += numbers[-1:] * (allowed - len(numbers))
             slots += [copy._replace(number=n) for copy, n in zip(copies, numbers, strict=False)]
@@ -112,7 +112,7 @@ class ProtectedSentence(NamedTuple):
         return slots, surplus
 
     def _slot_for_lost(self, number: int, translation: list[str], taken: set[int]) -> _Slot:
-        """Over a token of its kind that the model has made up, or else as far in as it was."""
+        """Place a lost span over an invented token of its kind, or else by its source position."""
         span, line = self.spans[number], " ".join(self.source)
         for place, token in enumerate(translation):
             text = token.strip(JOINER)
@@ -143,7 +143,7 @@ class ProtectedSentence(NamedTuple):
 
 
 def _copies(span: Span, tokens: list[str]) -> Iterator[_Slot]:
-    """Where the span or its stand-in is a token, or a part of a word such as "65-jährig"."""
+    """The slots where a span or its stand-in occurs, as a token or in a word like "65-jährig"."""
     spellings = [re.escape(span.text)]
     if span.stand_in and span.stand_in.word != span.text:
         spellings += (rf"(?i:\b{re.escape(word)}\b)" for word in span.stand_in.spellings)
@@ -159,7 +159,7 @@ def _copies(span: Span, tokens: list[str]) -> Iterator[_Slot]:
 
 
 def _written(span: Span, slot: _Slot) -> str:
-    """The span's token in a slot. An address is no part of a compound, whose rest stands apart."""
+    """The span as written into a slot. An address is set apart from the rest of a compound."""
     if span.kind == Verbatim.MARKUP:
         return span.token
     if span.kind == Verbatim.ADDRESS:
@@ -168,7 +168,7 @@ def _written(span: Span, slot: _Slot) -> str:
 
 
 def _spoils(neighbour: str, kind: Verbatim) -> bool:
-    """Whether a token that touched a span would seem to be a part of it."""
+    """Whether a `neighbour` that touches a span would be read as a part of the span."""
     joins_both = neighbour.startswith(JOINER) and neighbour.endswith(JOINER)
     is_hyphen = neighbour.strip(JOINER) in ("-", "'")
     return is_word(neighbour) or (joins_both and (kind == Verbatim.ADDRESS or not is_hyphen))

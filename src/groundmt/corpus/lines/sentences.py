@@ -19,7 +19,7 @@ _SHORT_WORD = 3
 
 
 class SourceSentences:
-    """Gives a model what its training lines were like."""
+    """Splits and recases source lines, so that they look like a model's training lines."""
 
     def __init__(self, languages: Languages) -> None:
         self._habits = habits = languages.habits
@@ -27,7 +27,7 @@ class SourceSentences:
         self.abbreviations = set(habits.abbreviations.split() if habits else ())
 
     def of(self, tokens: list[str]) -> list[list[str]]:
-        """A line's sentences, each in ordinary case. With no habits to go by, the line as it is."""
+        """A line's sentences, each in ordinary case. A model with no habits gets the line as is."""
         if not self._habits:
             return [tokens]
         sentences = [tokens]
@@ -46,7 +46,7 @@ def split_sentences(
 
 
 def _starts(tokens: list[str], abbreviations: Set[str], capitalized: bool) -> Iterator[int]:
-    """Where each sentence after the first starts. That is between two words, after an end mark."""
+    """Where each sentence after the first starts: between two words, after an end mark."""
     words = [place for place, token in enumerate(tokens) if is_word(token)]
     for last, first in pairwise(words):
         ends = [place for place in range(last + 1, first) if SENTENCE_END.fullmatch(tokens[place])]

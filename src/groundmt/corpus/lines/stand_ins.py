@@ -1,7 +1,7 @@
-"""Finds words that a network can be given in place of those that it could not copy.
+"""Finds stand-ins: words that a network gets in place of tokens that it could not copy.
 
-A stand-in must be easy to find again in the translation. So it is a number or a name that the
-training pairs nearly always translate in one or two ways, which hardly anything else gives.
+A stand-in must be easy to find in the translation. So it is a number or a name that nearly always
+has one of two translations, which hardly any other word has.
 """
 
 from collections import Counter
@@ -15,7 +15,7 @@ from groundmt.storage.schemas.text import Pair
 OFTEN = 5
 _MOSTLY = 0.85
 _COMMON, _EVERYWHERE = 0.02, 0.1
-"""Shares of all sentences. A word that is everywhere stands beside any other by chance."""
+"""Shares of all sentences. A word above `_EVERYWHERE` co-occurs with any other by chance."""
 _CANDIDATES = 40
 _SHORTEST_NAME = 4
 
@@ -28,9 +28,9 @@ class _Side:
         self.counts = Counter(word for words in self.sentences for word in words)
 
     def partners(self, word: str, other: "_Side", known: str) -> list[str]:
-        """The words of the `other` side that go with a word: the `known` one, and at most one more.
+        """A word's translations in `other`: `known` and at most one more.
 
-        It is empty if they do not account for most of the word's pairs.
+        The list is empty if these do not account for most of the word's sentence pairs.
         """
         pairs = zip(self.sentences, other.sentences, strict=True)
         found = [theirs for ours, theirs in pairs if word in ours]
@@ -58,16 +58,16 @@ def find_stand_ins(pairs: Sequence[Pair]) -> list[StandIn]:
         own = word.lower()
         spellings = [each for each in source.partners(own, target, own) if each in usual]
         origins = [target.partners(each, source, own) for each in spellings]
-        # Where the word itself is the rarer translation, its other origins matter little.
+        # If the word is seldom translated as itself, the other sources of that copy hardly matter.
         if spellings and all(origins[:1] if spellings[-1] == own else origins):
             rivals = sorted({own}.union(*origins))
             found.append(StandIn(word=word, spellings=[usual[s] for s in spellings], rivals=rivals))
-    # A network may write a very common word unasked.
+    # A network may write a very common word unprompted, so those come last.
     return sorted(found, key=lambda s: target.counts[s.spellings[0].lower()] > _COMMON * len(pairs))
 
 
 def _candidates(pairs: Sequence[Pair], target: _Side) -> Iterator[str]:
-    """The most frequent numbers, and then names. A word that both languages use is likely one."""
+    """The most frequent numbers, then names. A word that both languages use is likely a name."""
     numbers, names, in_longer_names = Counter[str](), Counter[str](), Counter[str]()
     for pair, translation in zip(pairs, target.sentences, strict=True):
         numbers.update(token for token in pair.source if token.isdecimal())

@@ -12,22 +12,19 @@ from groundmt.runtime import InputError
 from groundmt.storage.files import stream_lines
 
 MAX_PIXELS = 80_000_000
-# Not all that Pillow knows: for EPS, it would run Ghostscript.
+# Not every format of Pillow's, since it would run Ghostscript for EPS.
 _FORMATS = "JPEG", "PNG", "WEBP", "GIF", "BMP", "TIFF", "PPM", "AVIF", "JPEG2000"
 # As in the W3C's media fragments.
 _CROP = re.compile(r"#xywh=(-?\d{1,9}),(-?\d{1,9}),(\d{1,9}),(\d{1,9})$")
 
 
 def read_image_list(path: Path) -> list[str]:
-    """The picture names in a file, one a line.
-
-    An ending like Ambiguous COCO's "#367178" names a caption, and is dropped.
-    """
+    """The picture names in a file, one a line, less caption ids like Ambiguous COCO's "#367178"."""
     return [re.sub(r"#\d+$", "", line) for line in stream_lines(path)]
 
 
 def cropped_name(image: str, box: Sequence[str]) -> str:
-    """The name of a part of a picture."""
+    """The name of a crop of a picture, as `image#xywh=x,y,width,height`."""
     with suppress(ValueError, OverflowError):
         name = f"{image}#xywh={','.join(str(round(float(number))) for number in box)}"
         if _CROP.search(name):
@@ -36,7 +33,7 @@ def cropped_name(image: str, box: Sequence[str]) -> str:
 
 
 def split_crop(name: str) -> tuple[str, str]:
-    """The name of the whole picture, and the rest."""
+    """Split a name into that of the whole picture and its `#xywh=` crop, if any."""
     crop = _CROP.search(name)
     return (name[: crop.start()], crop[0]) if crop else (name, "")
 

@@ -16,26 +16,23 @@ from groundmt.runtime import InputError, first_few
 from groundmt.storage.files import walk_user_folder
 
 Index = dict[str, list[str]]
-"""Files or folders, by each name that may stand for them, with `_loose` spelling."""
+"""Files or folders, keyed by the `_loose` spelling of each name that may stand for them."""
 
 
 class PictureFile(NamedTuple):
-    """A file, by the folder of pictures that holds it and its path in there."""
+    """A picture's file: a folder of pictures, and the path inside that folder."""
 
     folder: Path
     relative: str
 
     @property
     def path(self) -> Path:
-        """Its whole path."""
+        """The file's full path."""
         return self.folder / self.relative
 
 
 class PictureFolders:
-    """The corpus's folders of pictures.
-
-    A folder that does not exist holds nothing: a user may have only some sets' pictures.
-    """
+    """The corpus's folders of pictures. Some may be absent, if a user has only some sets."""
 
     def __init__(self, folders: Iterable[str | Path]) -> None:
         self.folders = [Path(folder) for folder in folders]
@@ -48,7 +45,7 @@ class PictureFolders:
         )
 
     def files_named(self, image: str) -> list[PictureFile]:
-        """The files at that path, or else those of that name in any subfolder."""
+        """The files at the path `image`, or else the files of that name in any subfolder."""
         name, _ = split_crop(image)
         if not name:
             return []
@@ -64,7 +61,7 @@ class PictureFolders:
         return _closest(name, _existing(anywhere))
 
     def files_at(self, name: str) -> list[PictureFile]:
-        """The files at a path, whose slashes, case or Unicode form may differ, or lack a suffix."""
+        """The files at a path, ignoring slash style, case, Unicode form and a missing suffix."""
         if listed := self._as_listed(name):
             return listed
         path, found = PurePosixPath(name.replace("\\", "/")), []
@@ -85,7 +82,7 @@ class PictureFolders:
         return _existing(PictureFile(folder, name) for folder in self.folders)
 
     def _entries(self, folder: Path, name: str) -> list[str]:
-        """What a folder holds under a name."""
+        """The entries of a folder that match a name loosely."""
         if name in ("/", ".."):
             return [name]
         if str(folder) not in self._listings:
@@ -121,7 +118,7 @@ def _loose(name: str) -> str:
 
 
 def _names_of(path: str) -> list[str]:
-    """A file's name and, if it is a picture's, the same without its suffix."""
+    """A file's name and, for a picture, also the name without its suffix."""
     name = path.rpartition("/")[2]
     stem, dot, suffix = name.rpartition(".")
     return [name, stem] if dot + suffix.lower() in Image.registered_extensions() else [name]
@@ -136,12 +133,12 @@ def _index(paths: Iterable[str]) -> Index:
 
 
 def _closest(name: str, files: list[PictureFile]) -> list[PictureFile]:
-    """The files whose name is spelt exactly so, if there are any."""
+    """The files that match `name` exactly, or all of them if none does."""
     return [file for file in files if name in _names_of(file.relative)] or files
 
 
 def _existing(files: Iterable[PictureFile]) -> list[PictureFile]:
-    # Every run asks this for each picture, and pathlib would add a second for Multi30K's.
+    # Every run calls this for each picture, and pathlib would be a second slower on Multi30K.
     return [file for file in files if os.path.isfile(os.path.join(*file))]  # noqa: PTH113, PTH118
 
 

@@ -14,13 +14,13 @@ from groundmt.storage.model_folder import Casing
 
 _WORDS_KEPT = 100_000
 _SMALL_WORDS = 50
-"""So many of the most frequent words may lack a capital in a title."""
+"""This many of the most frequent words may stay in lower case in a title."""
 _LONGEST_ACRONYM = 3
 
 
 @dataclass(frozen=True)
 class Truecaser:
-    """Changes the case of one language's sentences, which are tokens."""
+    """Changes the case of tokenised sentences in one language."""
 
     language: Language
     casing: Casing
@@ -30,16 +30,16 @@ class Truecaser:
         return self._with_first_word(tokens, self._usual_first_word)
 
     def capitalized(self, tokens: Sequence[str]) -> list[str]:
-        """The tokens as a sentence is written. "iPhone" stays as it is."""
+        """The tokens with a first capital, if the training text has those. "iPhone" stays as is."""
         if not self.casing.capitalized:
             return list(tokens)
         capitalized = self.language.capitalized
         return self._with_first_word(tokens, lambda w: capitalized(w) if w.islower() else w)
 
     def in_ordinary_case(self, tokens: Sequence[str]) -> list[str]:
-        """The same as `truecased`, but also for a sentence in capitals or in Title Case.
+        """Truecase the first word, and undo ALL CAPS and Title Case.
 
-        In any other sentence, a long word in capitals changes too. Unknown words never do.
+        A long word in capitals is recased in any sentence. An unknown word never is.
         """
         words = [token for token in tokens if token[0].isalpha() and not kind_of(token)]
         is_unusual = self._is_in_capitals(words) or self._is_title(words)
@@ -49,12 +49,12 @@ class Truecaser:
 
     @staticmethod
     def _is_in_capitals(words: list[str]) -> bool:
-        """A first word of one letter says nothing, since `truecased` may have changed it."""
+        """Detect ALL CAPS. Skip a one-letter first word, which `truecased` may have lowered."""
         telling = words[1:] if words and len(words[0]) == 1 else words
         return all(word.replace("ß", "").isupper() for word in telling)
 
     def _is_title(self, words: list[str]) -> bool:
-        """Whether all but small words have a capital, and enough of them usually have none."""
+        """Detect Title Case: all but small words have capitals, and enough usually have none."""
         plain = [word for word in words[1:] if not word[0].isupper()]
         raised = [w for w in words[1:] if len(w) > 1 and self._usual_first_word(w) != w]
         enough = max(2, len(plain)) if plain else 1

@@ -1,7 +1,7 @@
-"""Version 1 of the rules for text, which the models that were trained with it go on using.
+"""Version 1 of the text rules, which models that were trained with it still need.
 
-It took a language's code as it was spelt, cased all languages alike, and cut addresses and markup
-like any other text.
+It takes a language's code as spelt, cases all languages alike, and cuts addresses and markup like
+any other text.
 """
 
 from collections.abc import Callable, Sequence
@@ -17,7 +17,7 @@ _SCRIPTS = {"zh": "Hans", "yue": "Hant", "ja": "Kana"}
 
 
 def language_as_spelt(code: str) -> Language:
-    """The language with no segmenter, unless its code starts with that of Chinese or Japanese."""
+    """The `Language` of a code taken literally. Only Chinese and Japanese get a segmenter."""
     return Language(code, _SCRIPTS.get(code.lower().replace("_", "-").partition("-")[0], "Latn"))
 
 
@@ -35,7 +35,6 @@ class FirstTruecaser(Truecaser):
     """Changes the first letter of the first word, whatever the word and the language."""
 
     def capitalized(self, tokens: Sequence[str]) -> list[str]:
-        """The tokens as a sentence is written."""
         if not self.casing.capitalized:
             return list(tokens)
         return self._with_first_word(tokens, lambda word: word[0].title() + word[1:])

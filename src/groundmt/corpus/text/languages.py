@@ -10,7 +10,7 @@ import regex
 
 IDEOGRAPHS = r"\p{Han}\p{Hiragana}\p{Katakana}\u30fc"
 SOUTHEAST_ASIAN = r"\p{Line_Break=Complex_Context}"
-"""For a pattern: the letters of the scripts that put no spaces between words."""
+"""Regex character classes for the scripts that put no spaces between words."""
 
 Segmenter = Literal["jieba", "japanese", "characters", "icu"]
 _SEGMENTERS: dict[str, Segmenter] = {
@@ -32,24 +32,24 @@ class Language(NamedTuple):
     """A language, however its code was spelt."""
 
     code: str
-    """Its shortest code, as "zh" for "cmn" and "zh-CN"."""
+    """The shortest code, such as "zh" for "cmn" and "zh-CN"."""
     script: str
-    """Its script's code, as "Hans"."""
+    """The script's code, such as "Hans"."""
 
     @property
     def segmenter(self) -> Segmenter | None:
-        """What finds its words, if it puts no spaces between them."""
+        """The word segmenter, for a language that puts no spaces between words."""
         return _SEGMENTERS.get(self.script)
 
     @property
     def bleu_tokenizer(self) -> str:
-        """sacreBLEU's tokeniser for its raw text."""
+        """The name of sacreBLEU's tokeniser for raw text in this language."""
         if self.segmenter == "jieba":
             return "zh"
         return "char" if self.segmenter else "13a"
 
     def segments(self, text: str) -> list[str]:
-        """Cut the runs of its script into words. What lies between the runs stays as it is."""
+        """Cut each run of the language's unspaced script into words, and leave the rest as is."""
         if not self.segmenter:
             return [text]
         runs = _SOUTHEAST_ASIAN_RUN if self.segmenter == "icu" else _IDEOGRAPH_RUN
@@ -57,13 +57,13 @@ class Language(NamedTuple):
         return [word for n, part in parts for word in (self._words(part) if n % 2 else [part])]
 
     def lower(self, text: str) -> str:
-        """In lower case. Python's own would turn "İ" into two characters."""
+        """The text in lower case. `str.lower` alone would turn "İ" into two characters."""
         if self.code in _WITH_DOTLESS_I:
             text = text.replace("I", "ı")
         return text.replace("İ", "i").lower()
 
     def capitalized(self, word: str) -> str:
-        """With a capital first letter."""
+        """The word with a capital first letter."""
         if self.code in _WITH_DOTLESS_I and word.startswith("i"):
             return "İ" + word[1:]
         if self.code == "nl" and word.startswith("ij"):

@@ -26,7 +26,7 @@ class TextProcessor:
     code: str
     casing: Casing | None = None
     side: Side = "target"
-    """A target keeps its typography, since translations are to be written like it."""
+    """The target side keeps its typography, since translations should be written like it."""
     rules: int = TEXT_RULES
 
     @classmethod
@@ -37,12 +37,12 @@ class TextProcessor:
 
     @cached_property
     def language(self) -> Language:
-        """What its code stands for."""
+        """The language that `code` stands for."""
         return language_as_spelt(self.code) if self.rules == 1 else language_of(self.code)
 
     @cached_property
     def truecaser(self) -> Truecaser:
-        """What sets the case. With no `casing`, it changes nothing."""
+        """The truecaser of this side. With no `casing`, it changes nothing."""
         casing = self.casing or Casing(lower="", capitalized=False)
         return (FirstTruecaser if self.rules == 1 else Truecaser)(self.language, casing)
 

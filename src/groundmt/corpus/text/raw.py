@@ -32,7 +32,7 @@ class Piece(NamedTuple):
 
 
 class _Sort(IntEnum):
-    """Of two pieces that touch, the higher carries the joiner, so that words keep one form."""
+    """A piece's kind. Of two that touch, the higher gets the joiner, so words keep one form."""
 
     WORD = 0
     SPAN = 1
@@ -75,7 +75,7 @@ def join(pieces: Iterable[Piece], language: Language) -> str:
 
 
 def _is_address_beside_word(left: str, right: str) -> bool:
-    """With no space there, a reader could not tell where its letters end."""
+    """Whether an address touches a word, so that a reader needs a space to tell where it ends."""
     return any(
         verbatim_kind(one) == Verbatim.ADDRESS
         and any(map(str.isalpha, one))

@@ -33,8 +33,8 @@ def tokenize_set(
 ) -> None:
     """Tokenise a set's text and its further references, which must all be as long as `source`.
 
-    With a `manifest`, only the sentences stay whose picture can be read. Raw text is cased as the
-    sentences `of_training` are.
+    With a `manifest`, sentences with no readable picture are dropped. Raw text takes its casing
+    from the tokenised training set, `of_training`.
     """
     files = text, *(references or [])
     images = _images_of_lines((source, *files), image_list)

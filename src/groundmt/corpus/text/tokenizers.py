@@ -51,7 +51,7 @@ def splitter(method: Tokenizer, language: Language) -> Splitter:
 
 
 def escaping(split: Splitter) -> Splitter:
-    """The same tokeniser, with its words escaped."""
+    """Wrap a tokeniser so that its tokens are escaped."""
     return lambda line: escape(" ".join(split(line))).split()
 
 
@@ -64,7 +64,7 @@ def moses(code: str) -> Splitter:
 
 
 def _keeping_marks(split: Splitter) -> Splitter:
-    """Moses would cut a word at a combining mark or a joiner, so each goes through as a letter."""
+    """Hide combining marks and joiners as letters, since Moses would cut a word at them."""
 
     def split_line(line: str) -> list[str]:
         hidden = iter(_INSIDE_A_WORD.findall(line))

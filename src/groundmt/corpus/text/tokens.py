@@ -31,12 +31,12 @@ MOSES_ESCAPE = re.compile(r"&(?:amp|lt|gt|quot|apos|#\d+);")
 
 
 def escape(text: str) -> str:
-    """Hide the characters that mean something to us. `to_text` brings them back."""
+    """Escape the characters that we reserve. `to_text` brings them back."""
     return _TO_ESCAPE.sub(lambda match: _ESCAPES[match[0]], text)
 
 
 def escape_once(text: str) -> str:
-    """The same for text that may be one of our own exports, whose escapes stay as they are."""
+    """Escape text that may be one of our own exports, leaving its existing escapes alone."""
     return _YET_TO_ESCAPE.sub(lambda match: _ESCAPES[match[0]], text)
 
 
@@ -62,7 +62,7 @@ def detokenize(tokens: Iterable[str], language: Language) -> str:
 
 
 def with_typed_masks(tokens: list[str]) -> list[str]:
-    """Each "<people>" and the like as a mask, whichever way the tokeniser has cut it."""
+    """Turn each typed "<people>" and the like into a mask, however the tokeniser has cut it."""
     return _TYPED_MASK.sub(r" <\1> ", " ".join(tokens)).split()
 
 
@@ -87,7 +87,7 @@ def is_punctuation(token: str) -> bool:
 
 @lru_cache(maxsize=100_000)
 def kind_of(token: str) -> Verbatim | None:
-    """What a token of raw text is, if its form shows that it is to be copied."""
+    """The `Verbatim` kind of a token of raw text, or None if it is to be translated."""
     return None if is_mask(token) else verbatim_kind(to_text([token.strip(JOINER)]))
 
 

@@ -17,7 +17,7 @@ _ENTITY = re.compile(r"&(?:[A-Za-z]+\d*|#\d{1,7}|#x[\dA-Fa-f]{1,6});")
 
 
 def plain_form(line: str, language: Language, keep_typography: bool) -> str:
-    """The line without HTML's entities and, unless kept, soft hyphens, curly quotes and the like.
+    """Decode HTML entities and, unless `keep_typography`, normalise quotes, hyphens and the like.
 
     Addresses and markup stay as they are.
     """

@@ -10,7 +10,7 @@ from groundmt.corpus.text.languages import IDEOGRAPHS, SOUTHEAST_ASIAN
 
 
 class Verbatim(Enum):
-    """What sort of thing is copied."""
+    """The kinds of text that are copied and not translated."""
 
     MARKUP = "markup"
     ADDRESS = "address"
@@ -21,7 +21,7 @@ class Verbatim(Enum):
 
     @property
     def is_word(self) -> bool:
-        """Whether it has a part in its sentence's grammar, as a name has."""
+        """Whether this kind plays a part in its sentence's grammar, as a name does."""
         return self not in (Verbatim.MARKUP, Verbatim.SYMBOL)
 
 
@@ -73,7 +73,7 @@ _EMOJI = regex.compile(r"[\p{Extended_Pictographic}\p{Regional_Indicator}]|.\ufe
 
 @cache
 def _any_span() -> regex.Pattern:
-    """Compiled on first use, since most jobs read no raw text."""
+    """The pattern of all spans, compiled on first use, since most jobs read no raw text."""
     groups = (f"(?P<{kind.value}>{pattern}\n)" for kind, pattern in _PATTERNS.items())
     return regex.compile("|".join(groups), regex.VERBOSE | regex.VERSION1)
 
@@ -90,7 +90,7 @@ def split_at_spans(line: str) -> Iterator[tuple[str, Verbatim | None]]:
 
 @lru_cache(maxsize=100_000)
 def verbatim_kind(text: str) -> Verbatim | None:
-    """What one token's text is, if it is to be copied. "3rd" and "1,000" are not."""
+    """The kind of one token's text, or None if it is translated, as "3rd" and "1,000" are."""
     if _NUMBER.fullmatch(text):
         return Verbatim.NUMBER
     if _EMOJI.match(text):

@@ -1,4 +1,4 @@
-"""What the network asks of a backbone. In shapes, rows are the passes of a batch, in turn."""
+"""The interface of a backbone. In shapes, rows = passes × sentences, one pass after another."""
 
 from abc import ABC, abstractmethod
 from typing import NamedTuple
@@ -23,9 +23,9 @@ class DecoderState(NamedTuple):
     """What a decoder keeps between two steps of a search."""
 
     past: list[Tensor]
-    """Each is [sentences × k, ...], with a sentence's k hypotheses together."""
+    """The recurrent state or cache. Each is [sentences × k, ...], grouped by sentence."""
     source: list[AttentionMemory]
-    """With one row for each sentence, which its hypotheses share."""
+    """The projected source, with one row for each sentence, which its hypotheses share."""
 
 
 class TextEncoder(nn.Module, ABC):
@@ -41,9 +41,7 @@ class Decoder(nn.Module, ABC):
 
     @abstractmethod
     def forward(self, words: Tensor, encoded: Encoded) -> Tensor:
-        """Read whole targets, for training: [sentences, target, embedding] to [rows, target,
-        embedding].
-        """
+        """Teacher forcing: [sentences, target, embedding] to [rows, target, embedding]."""
 
     @abstractmethod
     def start(self, encoded: Encoded) -> DecoderState:

@@ -24,10 +24,7 @@ from groundmt.neural.settings import NetworkSettings
 
 
 class GruWeights(nn.Module):
-    """A GRU's weights.
-
-    They stand apart from its update, so that all inputs are projected at once.
-    """
+    """A GRU's weights, kept apart from its update so that all inputs can be projected at once."""
 
     def __init__(self, width: int, hidden: int) -> None:
         super().__init__()
@@ -64,7 +61,6 @@ class GruEncoder(TextEncoder):
         self.norm = nn.LayerNorm(settings.hidden)
 
     def forward(self, words: Tensor, present: Tensor) -> Tensor:
-        """Eq. 1: H, as [sentences, source, hidden], from the words' embeddings."""
         read = self._read_fused if words.is_cuda else self._read_unrolled
         return torch.as_tensor(self.norm(read(self.word_dropout(words), present)))
 
@@ -76,7 +72,7 @@ class GruEncoder(TextEncoder):
         return torch.cat([rightward, leftward], -1)
 
     def _read_fused(self, words: Tensor, present: Tensor) -> Tensor:
-        """Each sentence is reversed in front of its padding. Packing would wait for the lengths."""
+        """Read with cuDNN, reversing each sentence in place. Packing would sync with the CPU."""
         places = torch.arange(present.shape[1], device=present.device)
         mirrored = torch.where(present, present.sum(1, keepdim=True) - 1 - places, places)
 
@@ -118,7 +114,7 @@ def _read(gru: GruWeights, words: Tensor, real: Tensor) -> Tensor:
 
 
 class GruDecoder(Decoder):
-    """Eq. 4-6: one GRU reads the last word, attention reads the source, and another GRU that."""
+    """Eq. 4-6: a GRU reads the last word, attention the source, and a second GRU the context."""
 
     def __init__(self, settings: NetworkSettings) -> None:
         super().__init__()
@@ -134,7 +130,6 @@ class GruDecoder(Decoder):
         )
 
     def forward(self, words: Tensor, encoded: Encoded) -> Tensor:
-        """Run over whole targets: [sentences, target, embedding] to [rows, target, embedding]."""
         rows, steps = len(encoded.states), words.shape[1]
         passes = rows // len(words)
         dropped = encoded._replace(states=self.dropout(encoded.states, passes))
@@ -164,7 +159,6 @@ class GruDecoder(Decoder):
         return DecoderState([encoded.summary.tanh()], [source])
 
     def step(self, word: Tensor, decoding: DecoderState) -> tuple[Tensor, DecoderState]:
-        """Eq. 4-6 for one word of each hypothesis."""
         (state,), (memory,) = decoding
         if word.is_cuda:
             state, context = self._advance_fused(word, state, memory)
@@ -191,7 +185,7 @@ class GruDecoder(Decoder):
     def _advance_fused(
         self, word: Tensor, state: Tensor, memory: AttentionMemory
     ) -> tuple[Tensor, Tensor]:
-        """The same, from the word's embedding."""
+        """Eq. 4-6 with PyTorch's fused kernels, from the word's embedding."""
         state = torch.gru_cell(word, state, *self.word_gru.in_pytorchs_order())
         queries = state.unflatten(0, (len(memory.keys), -1))
         context = self.attention(queries, memory).flatten(0, 1)

@@ -19,7 +19,7 @@ def with_positions(words: Tensor, first: int = 0) -> Tensor:
 
 
 class _Block(nn.Module):
-    """What surrounds attention and the feed-forward layer alike."""
+    """The layer norm, output projection and residual around attention or a feed-forward layer."""
 
     def __init__(self, inner_width: int, settings: NetworkSettings) -> None:
         super().__init__()
@@ -60,7 +60,7 @@ class _AttentionBlock(_Block):
         return self._added(states, mixed, passes)
 
     def to_past(self, states: Tensor, past: Tensor) -> tuple[Tensor, Tensor]:
-        """For one new position. past is [hypotheses, keys and values, heads, positions, width]."""
+        """Self-attend from one new position. `past` is [hypotheses, 2, heads, positions, width]."""
         normed, no_bias = self.norm(states), states.new_zeros(())
         new = torch.stack(self.attention.remember(normed, no_bias)[:2], 1)
         past = torch.cat([past, new], -2)
@@ -92,7 +92,6 @@ class TransformerEncoder(TextEncoder):
         self.norm = nn.LayerNorm(settings.hidden)
 
     def forward(self, words: Tensor, present: Tensor) -> Tensor:
-        """[sentences, source, embedding] to [sentences, source, hidden]."""
         states, bias = self.word_dropout(with_positions(words)), padding_bias(present, words)
         for layer in self._layers:
             states = layer.feed_forward(layer.own.to_itself(states, bias))
@@ -100,10 +99,7 @@ class TransformerEncoder(TextEncoder):
 
 
 class TransformerDecoder(Decoder):
-    """Layers that attend to the words so far and to the source.
-
-    It has no first state, so SSV (Eq. 3) goes unused.
-    """
+    """Layers that attend to the words so far and to the source. They do not use SSV (Eq. 3)."""
 
     def __init__(self, settings: NetworkSettings) -> None:
         super().__init__()
@@ -113,7 +109,6 @@ class TransformerDecoder(Decoder):
         self.norm = nn.LayerNorm(settings.hidden)
 
     def forward(self, words: Tensor, encoded: Encoded) -> Tensor:
-        """Run over whole targets: [sentences, target, embedding] to [rows, target, embedding]."""
         passes, length = len(encoded.states) // len(words), words.shape[1]
         states = self.word_dropout(with_positions(words)).repeat(passes, 1, 1)
         future = states.new_full((length, length), -torch.inf).triu(1)
@@ -124,14 +119,12 @@ class TransformerDecoder(Decoder):
         return torch.as_tensor(self.norm(states))
 
     def start(self, encoded: Encoded) -> DecoderState:
-        """Project the source for each layer, with no target words yet."""
         bias = padding_bias(encoded.present, encoded.states)
         source = [layer.cross.attention.remember(encoded.states, bias) for layer in self._layers]
         rows, heads, _, width = source[0].keys.shape
         return DecoderState([bias.new_empty(rows, 2, heads, 0, width)] * len(source), source)
 
     def step(self, word: Tensor, decoding: DecoderState) -> tuple[Tensor, DecoderState]:
-        """Read one word of each hypothesis, and keep its keys and values for the next."""
         states, pasts = with_positions(word[:, None], decoding.past[0].shape[-2]), []
         for layer, past, source in zip(self._layers, *decoding, strict=True):
             states, past = layer.own.to_past(states, past)

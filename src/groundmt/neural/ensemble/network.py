@@ -10,7 +10,7 @@ from groundmt.neural.batches import SourceBatch
 
 
 def log_of_mean(log_probs: Sequence[Tensor]) -> Tensor:
-    """The log of the mean probability. Unlike `logsumexp`, it gives equal values back exactly."""
+    """The log of the mean probability. Unlike `logsumexp`, it is exact for equal inputs."""
     stacked = torch.stack(list(log_probs))
     highest = stacked.amax(0).clamp(min=torch.finfo(stacked.dtype).min)
     return (stacked - highest).exp_().mean(0).log_().add_(highest)
@@ -33,12 +33,10 @@ class EnsembleNetwork(TranslationNetwork):
         masked: Tensor | None = None,
         label_smoothing: float = 0.0,
     ) -> Tensor:
-        """Each target token's cross-entropy, as [1, sentences, target]; 0 for padding."""
         assert masked is None, "An ensemble is never trained."
         return -log_of_mean([-member(source, target) for member in self._members])
 
     def start(self, source: SourceBatch) -> Decoding:
-        """Start all members on the batch."""
         return _EnsembleDecoding([member.start(source) for member in self._members])
 
 

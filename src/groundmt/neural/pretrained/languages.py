@@ -79,7 +79,7 @@ def _code_of(language: str, codes: Iterable[str], key: str) -> str:
 
 
 def _language(code: str) -> langcodes.Language:
-    """With its likely script, and with Standard Arabic as Arabic."""
+    """The language of a code, with its likely script, and with Standard Arabic as Arabic."""
     try:
         return langcodes.Language.get(code).prefer_macrolanguage().maximize()
     except ValueError:

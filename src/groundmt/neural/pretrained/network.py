@@ -36,7 +36,7 @@ class PretrainedNetwork(FusingNetwork):
         self.model, tokenizer = model, subwords.tokenizer
         self._pad, self._end = tokenizer.pad_token_id, tokenizer.eos_token_id
         generation = model.generation_config
-        # The first mBART starts from the target's code, and the later models after their start.
+        # The first mBART starts from the target's code; later models put a start token before it.
         starts_from_code = subwords.ends_with_code and model.config.model_type == "mbart"
         start = [] if starts_from_code else [generation.decoder_start_token_id]
         self._first_words = [*start, *subwords.target_marks]
@@ -51,7 +51,7 @@ class PretrainedNetwork(FusingNetwork):
         self._add_picture_layers(feature_width, settings, fusion_code, fades_in)
 
     def stored_weights(self) -> dict[str, Tensor]:
-        """Those that we have added."""
+        """The weights that we add to the pretrained model."""
         weights = self.state_dict().items()
         return {name: value for name, value in weights if not name.startswith("model.")}
 
@@ -81,11 +81,11 @@ class PretrainedNetwork(FusingNetwork):
             tuner.merge_and_unload()
 
     def read(self, ids: Tensor) -> Tensor:
-        """The encoder's states. Its table of embeddings has no rows for masks, so we add them."""
+        """The encoder's states. The pretrained embeddings lack the masks, so we add them."""
         encoder, masks = self.model.get_encoder(), ids - min(MASK_IDS.values())
         is_mask = (masks >= 0) & (ids < FIRST_WORD)
         own = self.mask_embeddings[masks * is_mask]
-        # Positions are counted in the words that are not padding, so any other word will do.
+        # Positions count only tokens that are not padding, so a mask needs some other id.
         theirs = self.their_ids(ids).masked_fill(is_mask, self._end)
         with encoder.get_input_embeddings().register_forward_hook(
             lambda _, __, words: own.where(is_mask[..., None], words)
@@ -93,7 +93,7 @@ class PretrainedNetwork(FusingNetwork):
             return torch.as_tensor(encoder(input_ids=theirs, attention_mask=ids != PAD)[0])
 
     def their_ids(self, ids: Tensor) -> Tensor:
-        """The model's own ids for ours."""
+        """Convert our ids to the pretrained model's."""
         return (ids - FIRST_WORD).where(ids >= FIRST_WORD, self._pad).where(ids != END, self._end)
 
     def first_words(self, rows: int) -> Tensor:
@@ -101,7 +101,7 @@ class PretrainedNetwork(FusingNetwork):
         return torch.tensor(self._first_words, device=self.device).expand(rows, -1)
 
     def logits(self, words: Tensor, states: Tensor, present: Tensor, **options: object) -> Tensor:
-        """[rows, words, their vocabulary], from the model's own ids."""
+        """The decoder's logits, [rows, words, the model's vocabulary], from the model's own ids."""
         source = {"encoder_outputs": (states,), "attention_mask": present}
         return torch.as_tensor(self.model(decoder_input_ids=words, **source, **options).logits)
 
@@ -112,7 +112,6 @@ class PretrainedNetwork(FusingNetwork):
         masked: Tensor | None = None,
         label_smoothing: float = 0.0,
     ) -> Tensor:
-        """Each target token's cross-entropy, as [passes, sentences, target]; 0 for padding."""
         passes = self._logits_of_passes(source, target, masked)
         return torch.stack([self._losses(logits, target, label_smoothing) for logits in passes])
 
@@ -124,7 +123,6 @@ class PretrainedNetwork(FusingNetwork):
         label_smoothing: float,
         alpha: float,
     ) -> Tensor:
-        """The mean of two runs of `forward`, plus α/4 times their symmetric KL divergence."""
         runs, losses = [[*self._logits_of_passes(source, target, masked)] for _ in range(2)], []
         for one, other in zip(*runs, strict=True):
             both = [self._losses(logits, target, label_smoothing) for logits in (one, other)]
@@ -135,7 +133,7 @@ class PretrainedNetwork(FusingNetwork):
     def _logits_of_passes(
         self, source: SourceBatch, target: Tensor, masked: Tensor | None
     ) -> Iterator[Tensor]:
-        """Each is [sentences, target, their vocabulary], in float32."""
+        """Each pass's logits, as [sentences, target, the model's vocabulary] in float32."""
         rows, length = target.shape
         words = torch.cat([self.first_words(rows), self.their_ids(target[:, :-1])], 1)
         passes = self.encode(source, masked).states.split(rows)
@@ -152,7 +150,6 @@ class PretrainedNetwork(FusingNetwork):
         return losses.view_as(target) * (target != PAD)
 
     def start(self, source: SourceBatch) -> Decoding:
-        """Encode a batch, to translate it a word at a time."""
         return _PretrainedDecoding(self, source)
 
 
@@ -179,7 +176,7 @@ class _PretrainedDecoding(Decoding):
         return ours
 
     def keep(self, hypotheses: Tensor, sentences: Tensor | None = None) -> None:
-        # Each hypothesis has a copy of its source, which mostly can stay where it is.
+        # A sentence's hypotheses hold equal copies of its source, which seldom need reordering.
         if sentences is None and len(hypotheses) == len(self._states):
             self._cache.self_attention_cache.reorder_cache(hypotheses)
             return

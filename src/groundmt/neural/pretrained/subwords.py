@@ -1,6 +1,6 @@
 """A pretrained model's tokeniser, which reads our tokens as the text that they stand for.
 
-Its ids are moved up past our reserved ones, and its end of a sentence is our END. So batches,
+Its ids are shifted past our reserved ones, and its end-of-sentence token is our END. So batches,
 losses and the search need not know whose subwords they have.
 """
 
@@ -40,7 +40,7 @@ class PretrainedSubwords(SubwordCodec):
         framed = tokenizer(marks.prefix.strip()).input_ids
         self.target_marks = [id for id in tokenizer("").input_ids if id != tokenizer.eos_token_id]
         """The model's own ids that a translation begins with."""
-        if marks.codes:  # The tokeniser has put the code of some language before or after the end.
+        if marks.codes:  # The tokeniser has put a default language's code before or after the end.
             source, target = (code_ids(tokenizer)[code] for code in marks.codes)
             framed = [source if id in self.target_marks else id for id in framed]
             self.target_marks = [target]
@@ -51,7 +51,6 @@ class PretrainedSubwords(SubwordCodec):
 
     @cached_property
     def identity(self) -> object:
-        """All that decides the ids of a sentence."""
         return self.tokenizer.get_vocab(), self._marks
 
     def names_of_masks(self) -> list[list[int]]:
@@ -59,7 +58,7 @@ class PretrainedSubwords(SubwordCodec):
         return [self._pieces(name, "source") for name in MASKS]
 
     def encode(self, tokens: Sequence[str], side: Side = "target") -> list[int]:
-        """The sentence's subwords, with END and a source's marks."""
+        """The sentence's subwords with END and, for a source, its prefix or language code."""
         ids = [id for _, some in self._runs(tokens, side) for id in some]
         ids = [*self._before[side], *ids, END, *self._after[side]]
         if self.longest and len(ids) + (side == "target") > self.longest:
@@ -80,7 +79,6 @@ class PretrainedSubwords(SubwordCodec):
         return found
 
     def decode(self, ids: list[int]) -> list[str]:
-        """The tokens of the text that some subwords spell."""
         theirs = [id - FIRST_WORD for id in ids]
         text = self.tokenizer.decode(
             theirs, skip_special_tokens=True, clean_up_tokenization_spaces=False
@@ -91,7 +89,6 @@ class PretrainedSubwords(SubwordCodec):
         return splitter("pretokenized", target.language)(normalized(text))
 
     def save(self, folder: Path) -> None:
-        """Write the tokeniser's files, as transformers reads them."""
         self.tokenizer.save_pretrained(folder)
 
     def _runs(self, tokens: Sequence[str], side: Side) -> Iterator[tuple[list[str], list[int]]]:
@@ -113,8 +110,8 @@ class PretrainedSubwords(SubwordCodec):
         return ["\ufffd" if id == self.unknown else piece.lstrip("▁Ġ") for id, piece in both]
 
     def _pieces(self, text: str, side: Side) -> list[int]:
-        """A user's "</s>" stays text, and ends no sentence."""
-        # Marian has a model of its own for the target. One with codes would want its language.
+        """The model's own ids for a text. A user's "</s>" stays text, and ends no sentence."""
+        # Marian has a separate target tokeniser. One with codes would need its language set.
         given = {"text" if side == "source" or self._marks.codes else "text_target": text}
         ids = self.tokenizer(**given, add_special_tokens=False, split_special_tokens=True).input_ids
         return [self.tokenizer.unk_token_id if id in self._special else id for id in ids]

@@ -17,7 +17,7 @@ from groundmt.btg.settings import GrammarSettings
 from groundmt.storage.schemas.results import CURVE, Score, curve_titles
 
 COLORS = "#1f5fd6", "#f08c00", "#14933f", "#d6212b", "#222222", "#00b8d4", "#d659c8"
-"""No two are alike. Further lines repeat them with dashes."""
+"""Easy to tell apart. Further lines repeat these colours with dashes."""
 _DASHES = (), (4, 2), (1, 1.5), (5, 1.5, 1, 1.5)
 _LOOK: dict[Any, Any] = {
     "axes.spines.top": False,
@@ -35,9 +35,9 @@ class Panels(NamedTuple):
     """Plots that share a legend."""
 
     pictures: dict[str, str]
-    """By title, an SVG picture in a data address."""
+    """Each plot by its title, as an SVG data URL."""
     styles: dict[str, dict[str, Any]]
-    """By label, a line's `color` and `dashes`."""
+    """Each line's `color` and `dashes`, by its label."""
 
 
 @matplotlib.rc_context(_LOOK)

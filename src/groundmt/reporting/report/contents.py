@@ -16,7 +16,7 @@ class ShownSystem(Settings):
     outputs: Path
     attention: Path | None
     btg: Path | None
-    """Its model folder, if it has derivations."""
+    """The system's model folder, if it is phrase-based and so has derivations."""
     search: dict[str, object]
 
 
@@ -27,9 +27,9 @@ class ReportContents(Settings):
     generated: bool
     tables: list[Path]
     curves: dict[str, list[Path]]
-    """A file for each seed."""
+    """Each system's learning curves, with a file for each seed."""
     grammars: dict[str, GrammarSettings]
-    """Of the systems whose windows are plotted."""
+    """The grammars of the systems whose swapping windows are plotted."""
 
     split: str
     examples: int
@@ -40,10 +40,10 @@ class ReportContents(Settings):
     picture_folders: list[str]
     relevance: Path | None
     mentions: Path | None = None
-    """The truth that d estimates."""
+    """The Entities annotations, which are the truth that d estimates."""
     word_tables: list[Path]
     """What q needs: the vectors of both languages, and the target's frequencies."""
 
     def files(self) -> list[str]:
-        """Every artifact among them, as the rule's input."""
+        """The paths of all these artifacts, as the rule's input."""
         return files_in(self.model_dump(), Path)

@@ -33,7 +33,7 @@ from groundmt.storage.schemas.text import DEGRADED, MENTIONS, PAIRS, Pair
 Json = dict[str, Any]
 
 _PHOTO_BYTES = 7_000_000
-"""For all photos together, which base64 makes a third larger."""
+"""The budget for all photos together, before base64 makes them a third larger."""
 _PHOTO_SIDES = 480, 400, 320, 256, 192, 128
 
 
@@ -63,7 +63,7 @@ def browser_data(contents: ReportContents) -> Json:
 
 
 def _writing(language: str, sentences: Iterable[list[str]]) -> dict[str, str]:
-    """A side's HTML attributes. One sentence may begin with a mask or a name in another script."""
+    """A side's HTML `lang` and `dir`, from all its words, since a first word may mislead."""
     kinds = Counter(unicodedata.bidirectional(word[0]) for words in sentences for word in words)
     return {"lang": language, "dir": "rtl" if kinds["R"] + kinds["AL"] > kinds["L"] else "ltr"}
 
@@ -86,7 +86,7 @@ def _add_grounding(examples: list[Json], pairs: list[Pair], contents: ReportCont
     for example, pair in zip(examples, pairs, strict=True):
         vision_words = list(compress(pair.source, degraded[pair.id].masked))
         tvs = target_vision_similarity(target[pair.target], source[vision_words])
-        # In training, a word would count at least itself.
+        # A word unseen in training counts once, as it would if this pair were in training.
         q = word_weights(tvs, [frequency.get(word, 1) for word in pair.target])
         example["q"] = q.round(3).tolist()
 

@@ -50,19 +50,19 @@ def write_report(page: Path, contents: ReportContents) -> None:
 
 
 def _bleu_intervals(table: StoredTable) -> dict[tuple[str, str, str], Difference]:
-    """By a row's pair, set and system."""
+    """Each row's BLEU with its 95% interval, keyed by pair, set and system."""
     found = {
         (scores.pair, scores.split, system): bootstrap(statistics_of(runs["bleu"]))
         for scores in scores_by_set(table.layout, table.scores)
         for system, runs in scores.runs.items()
         if "bleu" in runs
     }
-    # The seeds' part of an interval does not know where BLEU ends.
+    # The variation between seeds can push an interval outside BLEU's range.
     return {row: i._replace(low=max(0, i.low), high=min(100, i.high)) for row, i in found.items()}
 
 
 def _exports(grid: Grid) -> Iterator[tuple[str, str, str]]:
-    """Each format's name and suffix, and the table's file in it as a data address."""
+    """Each export format's name and suffix, and the table in that format as a data URL."""
     for name, (suffix, lines) in _EXPORTS.items():
         text = "".join(f"{line}\n" for line in lines(grid))
         yield name, suffix, f"data:text/plain;charset=utf-8,{quote(text)}"

@@ -65,7 +65,7 @@ class PromptedWord(NamedTuple):
 
     word: str
     vectors: list[list[float]]
-    """One for each prompt."""
+    """The word's vector in each prompt."""
 
 
 PROMPTED_WORDS = Artifact("prompted_words", PromptedWord)

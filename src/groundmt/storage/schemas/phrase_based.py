@@ -29,7 +29,7 @@ LEXICON = Artifact("lexicon", WordPair)
 
 
 class PhraseOccurrence(NamedTuple):
-    """A phrase pair in one place. Spaces join its words, and its lexical weights are logs."""
+    """One occurrence of a phrase pair. Spaces join its words, and its lexical weights are logs."""
 
     source: str
     target: str
@@ -46,7 +46,7 @@ class ReorderingExample(NamedTuple):
     line: int
     inverted: bool
     width: int
-    """The source words of both."""
+    """The number of source words in the two blocks together."""
     punctuated: bool
     left_source_first: str
     left_source_last: str

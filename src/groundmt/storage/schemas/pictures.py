@@ -35,7 +35,7 @@ class NounCount(NamedTuple):
 
     noun: str
     occurrences: int
-    """In the training captions."""
+    """How often the noun occurs in the training captions."""
 
 
 NOUNS = Artifact("nouns", NounCount)

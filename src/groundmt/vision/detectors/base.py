@@ -1,4 +1,4 @@
-"""What a source of objects says of itself. The Snakefile reads this, so it loads no network."""
+"""The interface of a source of objects. The Snakefile reads this, so it loads no network."""
 
 from abc import ABC, abstractmethod
 from typing import Any, ClassVar
@@ -10,24 +10,24 @@ from groundmt.storage.paths import Inputs, Paths
 from groundmt.vision.extractor import Extractor
 
 ONE_OBJECT = {"objects": 1, "one_per_name": False}
-"""What a source of whole-image vectors stores."""
+"""The `Extractor` fields of a source that gives one vector for the whole picture."""
 
 
 class Detector(Settings):
     """A source of objects. Its fields are its keys under `vision` in the config."""
 
     network: ClassVar[str] = ""
-    """Its `RegionSource` as "module:Class", made from an extractor, a device and the `inputs`."""
+    """The `RegionSource` as "module:Class", built from an extractor, a device and the `inputs`."""
     finds_objects: ClassVar[bool] = True
-    """Whether `detector` may name it. The others are chosen by `network.regions`."""
+    """Whether `detector` may name this source. The others are chosen by `network.regions`."""
     needs_boxes: ClassVar[bool] = False
-    """Whether it describes the objects of another detector, which its network is then given."""
+    """Whether this source computes new features for the objects of another detector."""
     environment: ClassVar[str] = "torch"
-    """Its file in envs/, which is named after the library that it needs."""
+    """The conda environment in envs/, named after the library that the source needs."""
     note: ClassVar[str] = ""
-    """What a table says of it. It may name its settings, and `{systems}` for those that use it."""
+    """The note under a table. It may name settings, and `{systems}` for the systems that use it."""
     cheaper: ClassVar[str] = ""
-    """What a user can change if it would take too long."""
+    """What a user can change if detection would take too long."""
 
     objects: Count = 20
     """Objects kept for each picture."""
@@ -35,33 +35,33 @@ class Detector(Settings):
     """Keep only the most confident object of each name. If not set, only `owl` does."""
 
     def stored(self) -> dict[str, Any]:
-        """The fields of `Extractor` that its settings decide. A hub `model` is downloaded."""
+        """The fields of `Extractor` that the settings decide. A hub `model` is downloaded."""
         return {}
 
     def inputs(self, paths: Paths) -> Inputs:
-        """The artifacts that it needs beside the pictures."""
+        """The artifacts that detection needs beside the pictures."""
         return {}
 
     def own_files(self) -> list[str]:
-        """The user's files that its settings name, beside the folder of a `model`."""
+        """The user's files that the settings name, apart from the folder of a `model`."""
         return []
 
     def reads_entities(self) -> bool:
-        """Whether those artifacts are made from Entities, if the corpus has it."""
+        """Whether the `inputs` are made from Entities, if the corpus has it."""
         return False
 
     def note_fields(self, corpus: CorpusSettings) -> dict[str, Any]:
-        """What its `note` may name."""
+        """The values for the placeholders in `note`."""
         return dict(self)
 
     @classmethod
     def cpu_seconds(cls, extractor: Extractor) -> float:
-        """Its rough cost for one picture on one core. `benchmarks/detectors.py` measures it."""
+        """The rough time for one picture on one core, as `benchmarks/detectors.py` measures it."""
         return 0.0
 
     @classmethod
     def require_runnable(cls, extractor: Extractor) -> None:
-        """Refuse to look at a user's new pictures, if it cannot do that in this process."""
+        """Raise an error if this process cannot run the detector on a user's new pictures."""
 
 
 class Importer(Detector, ABC):

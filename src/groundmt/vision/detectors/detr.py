@@ -21,10 +21,8 @@ class Detr(Detector):
     """A picture's shorter side is reduced to this for DETR."""
 
     def stored(self) -> dict[str, Any]:
-        """Its model and size."""
         return {"model": self.detr_model, "size": self.detr_size}
 
     @classmethod
     def cpu_seconds(cls, extractor: Extractor) -> float:
-        """The cost grows with the number of pixels."""
         return photo_cost(0.25, extractor.size)

@@ -27,21 +27,18 @@ class FasterRcnn(Detector):
     detectron2: Detectron2Settings = Detectron2Settings()
 
     def stored(self) -> dict[str, Any]:
-        """All its settings."""
         return {"detectron2": self.detectron2}
 
     def inputs(self, paths: Paths) -> Inputs:
-        """Its weights, in a form that needs no network and no pickle."""
+        """The weights, in a form that needs no download and no pickle."""
         return {"weights": paths.detector_weights}
 
     def own_files(self) -> list[str]:
-        """Its weights, its names, and a config that is not the model zoo's."""
         given = self.detectron2
         named = [name for name in (given.weights, given.classes, given.attributes) if name]
         return [*_config_and_bases(Path(given.config)), *(n for n in named if "://" not in n)]
 
     def note_fields(self, corpus: CorpusSettings) -> dict[str, Any]:
-        """Its config and its weights."""
         weights = self.detectron2.weights or "the model zoo's weights"
         return {"config": self.detectron2.config, "weights": weights}
 
@@ -67,7 +64,7 @@ class FasterRcnn(Detector):
 
 
 def _config_and_bases(config: Path) -> list[str]:
-    """A config file, and those that it builds on."""
+    """A config file, and the `_BASE_` files that it builds on."""
     files = []
     while config.is_file() and str(config) not in files:
         files.append(str(config))

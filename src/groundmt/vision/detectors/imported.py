@@ -15,7 +15,6 @@ class BottomUp(Importer):
     note = "Objects are imported from bottom-up-attention files."
 
     def stage(self, corpus: CorpusSettings, missing: str) -> tuple[str, dict[str, str]] | None:
-        """The importer for the form in which the corpus has them."""
         if not corpus.bottom_up:
             return None
         if corpus.bottom_up.npy:
@@ -23,7 +22,6 @@ class BottomUp(Importer):
         return "vision.importing.stages:import_bottom_up", {"missing": missing}
 
     def files(self, locations: CorpusLocations, split: str) -> Inputs:
-        """The features, and the names of the objects."""
         given, of_set = locations.corpus.bottom_up, partial(locations.file_of_set, split=split)
         assert given
         if given.npy:
@@ -44,18 +42,14 @@ class Pool5(Importer):
     finds_objects = False
 
     def stored(self) -> dict[str, Any]:
-        """The settings for objects have no effect on it."""
         return ONE_OBJECT
 
     def stage(self, corpus: CorpusSettings, missing: str) -> tuple[str, dict[str, str]] | None:
-        """The importer of arrays."""
         return ("vision.importing.stages:import_pool5", {}) if corpus.pool5 else None
 
     def files(self, locations: CorpusLocations, split: str) -> Inputs:
-        """The set's array."""
         return {"array": locations.file_of_set("pool5", locations.corpus.pool5, split)}
 
     def note_fields(self, corpus: CorpusSettings) -> dict[str, Any]:
-        """Its files."""
         files = corpus.pool5
         return {"files": ", ".join(files.values()) if isinstance(files, dict) else files}

@@ -35,19 +35,16 @@ class Owl(Detector):
     owl: OwlSettings = OwlSettings()
 
     def stored(self) -> dict[str, Any]:
-        """Its model and size. It keeps one object of each name, unless told not to."""
+        """The model and size, and `one_per_name`, which is true for this detector unless set."""
         one_per_name = self.one_per_name is not False
         return {"model": self.owl.model, "size": self.owl.size, "one_per_name": one_per_name}
 
     def inputs(self, paths: Paths) -> Inputs:
-        """The nouns, which become part of the extractor."""
         return {"nouns": paths.nouns}
 
     def reads_entities(self) -> bool:
-        """Its nouns are those of Entities, unless the config lists some."""
         return not self.owl.words
 
     @classmethod
     def cpu_seconds(cls, extractor: Extractor) -> float:
-        """The cost grows with the number of patches."""
         return 0.37 * (extractor.size / 384) ** 2

@@ -30,7 +30,6 @@ class WholeImage(_ResNetSource):
     finds_objects = False
 
     def stored(self) -> dict[str, Any]:
-        """Its model and size. The settings for objects have no effect on it."""
         return super().stored() | ONE_OBJECT
 
 
@@ -41,5 +40,4 @@ class GoldBoxSource(_ResNetSource):
     network = "groundmt.vision.networks.resnet:GoldBoxNetwork"
 
     def inputs(self, paths: Paths) -> Inputs:
-        """The boxes."""
         return {"gold_boxes": paths.gold_boxes}

@@ -30,7 +30,6 @@ class _SiglipSource(Detector):
 
     @classmethod
     def cpu_seconds(cls, extractor: Extractor) -> float:
-        """The cost grows with the number of patches."""
         return 0.3 * (extractor.size / 160) ** 2
 
 
@@ -42,7 +41,7 @@ class Siglip(_SiglipSource):
     needs_boxes = True
 
     def stored(self) -> dict[str, Any]:
-        """All its settings. Which objects are kept was the other detector's choice."""
+        """The SigLIP settings. `one_per_name` is off, since the first detector has applied it."""
         return {**dict(self.siglip), "one_per_name": False}
 
 
@@ -53,5 +52,4 @@ class SiglipImage(_SiglipSource):
     network = "groundmt.vision.networks.siglip:SiglipImageNetwork"
 
     def stored(self) -> dict[str, Any]:
-        """Its model and size. The settings for objects have no effect on it."""
         return dict(self.siglip) | ONE_OBJECT

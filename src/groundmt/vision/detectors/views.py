@@ -30,10 +30,9 @@ class Views(Detector):
     views: ViewSettings = ViewSettings()
 
     def stored(self) -> dict[str, Any]:
-        """Its model, and the number of views. The settings for objects have no effect on it."""
         return {"model": self.views.model, "objects": 1 + self.views.grid**2, "one_per_name": False}
 
     @classmethod
     def cpu_seconds(cls, extractor: Extractor) -> float:
-        """That of the default model. The views share its one pass over the picture."""
+        """The default model's time, for any grid, since all views share one pass of the network."""
         return 0.47

@@ -30,13 +30,13 @@ def read_padded_objects(
 ) -> Iterator[Objects]:
     """Read the OVC authors' [lines, objects, width], in which rows of zeros are padding.
 
-    The file's order stands. Their boxes are in pixels of pictures whose size they do not store, so
-    the objects get none.
+    The objects keep the file's order. They get no boxes, since the authors give those in pixels
+    and do not store the pictures' sizes.
     """
     if extractor.one_per_name and not labels:
         raise InputError("`vision.one_per_name` needs the objects' names: `bottom_up.npy_labels`.")
     images, pictures = _open(array, image_list, "one matrix", axes=3)
-    if pictures.shape[2] == _RES5_WIDTH + 2:  # Their code drops these two columns, too.
+    if pictures.shape[2] == _RES5_WIDTH + 2:  # The authors' code drops these two columns too.
         pictures = pictures[:, :, :_RES5_WIDTH]
     records = _records(labels) if labels else []
     if labels:

@@ -28,7 +28,7 @@ _LAYOUTS = {
 }  # fmt: skip
 _HEADERS = "image_id", "img_id"
 MIN_ATTRIBUTE_SCORE = 0.1
-"""As in the detector's own demo."""
+"""The threshold of the detector's own demo."""
 _LINES_FOR_WIDTH = 8
 
 
@@ -45,20 +45,18 @@ class BottomUpReader:
         self._extractor = extractor
         self._labels, self._attributes = read_vocabulary(labels), read_vocabulary(attributes)
         self.cut_lines: dict[str, str] = {}
-        """For each picture that has a line which ends too early, the message about it."""
+        """The error message for each picture whose line is truncated."""
 
     def read(
         self, files: Sequence[Path], wanted: Mapping[str, str], numbered: bool = False
     ) -> Iterator[Objects]:
-        """Yield the objects of the wanted pictures, from their whole lines.
+        """Yield the objects of the wanted pictures, skipping truncated lines.
 
-        `wanted` maps an id in the files to its picture's name. Other lines are not decoded.
-
-        A `numbered` file may have no others. Every set has a line 0, so they are the only sign that
-        the file is another set's.
+        `wanted` maps an id in the files to its picture's name. Other lines are not decoded. In a
+        `numbered` file they are an error, as the only sign that the file is another set's.
         """
         found = (line for tsv in files for line in self._decoded(tsv, wanted, numbered))
-        # A line can be cut just where it still decodes, but its features are then too narrow.
+        # A truncated line may still decode, but its features are then too narrow.
         first = list(islice(found, _LINES_FOR_WIDTH))
         width = max((_width(row) for _, row in first), default=0)
         for place, row in chain(first, found):
@@ -95,7 +93,7 @@ class BottomUpReader:
         log.warning("%s It is taken for a cut copy, and skipped.", self.cut_lines[image])
 
     def _most_confident(self, image: str, row: Mapping[str, str]) -> Objects:
-        """A line's most confident objects. With no scores, the file's order stands."""
+        """A line's most confident objects. With no scores, they keep the file's order."""
         count, size = int(row["count"]), [float(row["width"]), float(row["height"])]
         if count < 1 or not all(side > 0 for side in size):
             raise ValueError("its size and its number of boxes must be positive")
@@ -127,7 +125,7 @@ class BottomUpReader:
 
 
 def _whole_row(fields: list[str]) -> dict[str, str]:
-    """A line's fields by name, if it has them all, and its last one to the end."""
+    """A line's fields by name. Raise `_CutLineError` if the line is truncated."""
     if len(fields) not in _LAYOUTS:
         raise _CutLineError(f"it has {len(fields)} columns, not 6 or 10")
     row = dict(zip(_LAYOUTS[len(fields)], fields, strict=True))
@@ -148,7 +146,7 @@ def _message(place: str, reason: object) -> str:
 
 
 def read_vocabulary(path: Path | None) -> list[str]:
-    """Visual Genome's names, one a line. Of synonyms with commas between them, the first counts."""
+    """Visual Genome's names, one a line. Of a line's comma-separated synonyms, the first counts."""
     return [line.split(",")[0] for line in read_lines(path)] if path else []
 
 

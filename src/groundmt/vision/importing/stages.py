@@ -71,7 +71,7 @@ def import_pool5(array: Path, image_list: Path, objects: Path, extractor: Extrac
 
 
 def _write(objects: Path, rows: Iterable[Objects], extractor: Extractor) -> None:
-    """Check and store the pictures, one at a time. Of a repeated picture, the first stays."""
+    """Check and store the pictures one at a time. A repeated picture keeps its first row."""
     seen, widths = set(), set()
     with OBJECTS.writing(objects, extractor=extractor) as append:
         for row in rows:

@@ -24,7 +24,7 @@ class DetrNetwork:
 
     def __call__(self, images: list[str], pixels: Tensor) -> list[Objects]:
         """Each picture's most confident objects."""
-        # DETR returns only the projected feature map, so the backbone's is caught on its way.
+        # DETR returns only the projected feature map, so a hook captures the backbone's.
         caught: list[Tensor] = []
         with self._network.model.input_projection.register_forward_pre_hook(
             lambda _, arguments: caught.append(arguments[0])

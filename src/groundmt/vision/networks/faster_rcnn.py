@@ -98,7 +98,7 @@ class FasterRcnnNetwork:
 
 
 def fetch_weights(weights: Path, settings: Detectron2Settings) -> None:
-    """Store the weights in a form that needs no network, and so show early that they load."""
+    """Store the weights for offline use, which also shows early whether they load."""
     config = rcnn_setup.read_config(settings)
     rcnn_setup.class_names(config, settings)
     rcnn_setup.attribute_names(config, settings)

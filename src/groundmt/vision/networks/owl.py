@@ -20,7 +20,7 @@ from groundmt.vision.selection import keep_objects
 _CLIP_MEAN = [0.48145466, 0.4578275, 0.40821073]
 _CLIP_DEVIATION = [0.26862954, 0.26130258, 0.27577711]
 _FREQUENCY_WEIGHT = 0.5
-"""Left alone, the network prefers "skateboarder" to "man", which captions seldom do."""
+"""The weight of a noun's log frequency. Without it, "skateboarder" would beat "man"."""
 _MAX_OVERLAP = 0.4
 _NAMES_PER_BOX = 3
 """A second man may still be kept as a "person". Names further down the list are mostly wrong."""
@@ -36,13 +36,13 @@ class OwlNetwork:
         self._network = load_pretrained("OwlViTForObjectDetection", extractor.model, device)
         self._names = [noun for noun, _ in extractor.nouns]
         self._queries = self._embed_names()
-        # One more each, so that a name that no caption has can still be found.
+        # Add-one smoothing, so that a name that no caption has can still be found.
         counts = 1 + torch.tensor([count for _, count in extractor.nouns], device=device)
         self._priors = _FREQUENCY_WEIGHT * (counts / counts.sum()).log()
 
     @torch.inference_mode()
     def _embed_names(self) -> Tensor:
-        """[1, names, width]. The network's own `forward` would do this again for each picture."""
+        """The names' embeddings, [1, names, width]. `forward` would redo them for each picture."""
         tokenizer = load_pretrained("AutoTokenizer", self._extractor.model)
         text = tokenizer(self._names, padding=True, truncation=True, return_tensors="pt")
         model = self._network.owlvit

@@ -17,7 +17,7 @@ _OTHER_DETECTOR = "Or choose another detector: `--config detector=owl` or `--con
 
 
 def read_config(settings: Detectron2Settings) -> Any:
-    """The config file, for detection alone and with the settings over it."""
+    """Read the config file, set it up for inference, and apply the settings."""
     if not find_spec("detectron2"):
         raise InputError(
             "detectron2 is not installed. Run with `--use-conda`, which installs it. "
@@ -101,7 +101,7 @@ def load_checkpoint(network: Any, settings: Detectron2Settings) -> None:
         # Old checkpoints hold their anchors, which are no weights.
         left_over.extend(key for key in mismatch.unexpected_keys if "cell_anchors" not in key)
 
-    # detectron2 only warns of weights that do not fit, and leaves them random. This shows them.
+    # detectron2 only warns of weights that do not fit, and leaves them random. NaN exposes them.
     for values in network.state_dict().values():
         if values.is_floating_point():
             values.fill_(torch.nan)

@@ -32,10 +32,7 @@ class RegionSource(Protocol):
 def find_objects(
     source: RegionSource, pictures: Iterable[tuple[str, Image.Image]]
 ) -> Iterator[Objects]:
-    """Run a source on named pictures.
-
-    Only pictures of one size share a batch, so that padding never changes a result.
-    """
+    """Run a source on named pictures, batched by size so that padding never changes a result."""
     prepared = ((name, source.prepare(picture)) for name, picture in pictures)
     for _, alike in groupby(prepared, key=lambda item: item[1].shape):
         while batch := list(islice(alike, _BATCH_PICTURES)):
@@ -73,7 +70,7 @@ def as_row(
 
 
 def whole_picture_row(image: str, vector: Tensor) -> Objects:
-    """A picture whose only object is itself."""
+    """A row whose only object is the whole picture."""
     return as_row(image, ["image"], [1.0], torch.tensor([[0.0, 0.0, 1.0, 1.0]]), vector)
 
 

@@ -45,7 +45,7 @@ class WholeImageNetwork(_ResNet):
 
 
 class GoldBoxNetwork(_ResNet):
-    """ResNet's features inside gold boxes. Those have no confidence, so the largest are kept."""
+    """ResNet's features inside gold boxes. With no confidence to go by, the largest are kept."""
 
     def __init__(self, extractor: Extractor, device: str, gold_boxes: Path | None = None) -> None:
         if gold_boxes is None:

@@ -17,7 +17,7 @@ from groundmt.storage.schemas.pictures import Objects
 from groundmt.vision.extractor import Extractor
 from groundmt.vision.networks.regions import pool_boxes, whole_picture_row
 
-_load = lru_cache(maxsize=1)(load_pretrained)  # A stream of sentences asks for each batch.
+_load = lru_cache(maxsize=1)(load_pretrained)  # Streaming asks for it in each batch.
 
 
 def siglip_pixels(picture: Image.Image, size: int) -> Tensor:
@@ -54,7 +54,7 @@ class SiglipImageNetwork(_SiglipEncoder):
 class SiglipNetwork(_SiglipEncoder):
     """SigLIP, as a `RegionSource`.
 
-    An object's vector is that of the whole picture, joined to the mean of its box's patches.
+    An object's vector is the whole picture's, concatenated with the mean of its box's patches.
     """
 
     def __init__(self, extractor: Extractor, device: str, detected: Iterable[Objects]) -> None:

@@ -1,7 +1,7 @@
 """A picture and its parts in SigLIP's joint space of pictures and text.
 
 SigLIP's last layer pools all patches into one vector, which it was trained to match with a caption.
-Let it pool only the patches of one part, and its vector says what that part shows.
+If it pools only the patches of one part, the vector describes that part.
 """
 
 import math
@@ -24,7 +24,7 @@ def view_boxes(grid: int) -> Tensor:
 
 
 def patches_inside(boxes: Tensor, side: int) -> Tensor:
-    """[boxes, patches]: whether a patch's centre is in a box, or is the nearest to that."""
+    """[boxes, patches]: whether a patch's centre is in a box. A tiny box gets the nearest patch."""
     centres = (torch.arange(side) + 0.5) / side
     middles, halves = (boxes[:, :2] + boxes[:, 2:]) / 2, (boxes[:, 2:] - boxes[:, :2]) / 2
     distances = (centres - middles[..., None]).abs()
@@ -57,7 +57,7 @@ class ViewNetwork:
 
     def _pooled(self, patches: Tensor) -> Tensor:
         """From [pictures, patches, width] to [pictures, views, width]."""
-        # Where transformers keeps it depends on the version.
+        # The pooling head's attribute path depends on the version of transformers.
         head = next(part for name, part in self._network.named_modules() if name.endswith("head"))
         probes = head.probe.expand(len(patches), len(self._boxes), -1)
         pooled, _ = head.attention(probes, patches, patches, attn_mask=self._outside)

@@ -15,14 +15,14 @@ from groundmt.vision.importing.bottom_up import MIN_ATTRIBUTE_SCORE
 
 
 def add_keys(config: Any) -> None:
-    """The fork's keys, with the values under which a network is detectron2's own."""
+    """Add the fork's config keys, with defaults that leave detectron2's network unchanged."""
     model, head = config.MODEL, config.MODEL.ROI_BOX_HEAD
     model.CAFFE_MAXPOOL, model.PROPOSAL_GENERATOR.HID_CHANNELS = False, -1
     head.RES5HALVE, head.ATTR, head.NUM_ATTRS = True, False, -1
 
 
 def is_its_config(config: Any) -> bool:
-    """Whether a config is one of the fork's. All three keep res5 at full resolution."""
+    """Whether a config is one of the fork's three, which all keep res5 at full resolution."""
     return not config.MODEL.ROI_BOX_HEAD.RES5HALVE
 
 
@@ -53,7 +53,7 @@ class _CaffeStem(nn.Module):
 
 
 def _dilate(res5: Any) -> None:
-    """Spread the filters out in place of halving the resolution."""
+    """Dilate res5's filters in place of halving the resolution."""
     for convolution in (res5[0].conv1, res5[0].conv2, res5[0].shortcut):
         convolution.stride = 1, 1
     for block in res5:
