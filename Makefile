@@ -1,16 +1,20 @@
 VENV ?= .venv
 CORES ?= 2
 BIN := $(VENV)/bin
+TIER := not slow
 
-.PHONY: demo test pytest detectron2 lint format schema revisions
+.PHONY: demo test test-all pytest detectron2 lint format schema revisions
 
 demo: $(VENV)/installed
 	@$(BIN)/groundmt run compare --cores $(CORES)
 
 test: lint pytest $(if $(DETECTRON2_PYTHON),detectron2)
 
+test-all: TIER :=
+test-all: test
+
 pytest: $(VENV)/installed
-	$(BIN)/pytest --numprocesses $(CORES) --dist loadfile --no-loadscope-reorder
+	$(BIN)/pytest --numprocesses $(CORES) --dist loadfile --no-loadscope-reorder -m "$(TIER)"
 
 # DETECTRON2_PYTHON is that of envs/detectron2.yaml, with pytest and hypothesis added.
 detectron2:
@@ -31,7 +35,7 @@ format: $(VENV)/installed
 
 # After a change to the settings.
 schema: $(VENV)/installed
-	$(BIN)/python -m groundmt.planning.reference workflow/config.schema.json docs/settings.md
+	$(BIN)/python -m groundmt.config.reference workflow/config.schema.json docs/settings.md
 
 # After a change to what a stage writes.
 revisions: $(VENV)/installed

@@ -79,7 +79,8 @@ def report(system, train, tunings, commands, folder):
 
 def race(corpus, data, work, peer, peer_seeds):
     ours = work / "text"
-    build(corpus, data, work, "pairs.parquet")
+    build(corpus, data, work, f"pairs/{corpus.val}.parquet")
+    build(corpus, data, work, f"pairs/{corpus.test}.parquet")
     write_text(corpus, work, ours, to_text)
     write_text(corpus, work, peer.folder, peer.spell)
     train = build(corpus, data, work, "btg/tagged/untuned")

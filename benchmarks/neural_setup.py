@@ -9,10 +9,10 @@ import torch
 import yaml
 from harness import PROJECT
 
-from groundmt.cli.wiring import JOB_ENVIRONMENT
+from groundmt.config.layers import Config
 from groundmt.neural.batches import Example, Source
 from groundmt.neural.subwords import Subwords
-from groundmt.planning.config import Config
+from groundmt.pipeline.bridge.wiring import JOB_ENVIRONMENT
 from groundmt.storage.files import read_lines
 from groundmt.storage.schemas.pictures import Objects
 from groundmt.vision.store import BLANK, spool_scenes

@@ -6,6 +6,7 @@ object overlaps one of its boxes with an IoU of 0.5.
 
 import argparse
 import json
+from itertools import chain
 from pathlib import Path
 
 import numpy as np
@@ -38,7 +39,7 @@ def main():
     boxes, labels = read_column(shards, "boxes"), read_column(shards, "labels")
     found, named = [], []
     with open_entities(arguments.data / "flickr30k-entities") as entities:
-        for sentence in SENTENCES.read(results / "text/en.parquet"):
+        for sentence in chain(*map(SENTENCES.read, results.glob("text/*/en.parquet"))):
             for noun, gold in phrases_with_boxes(sentence, entities):
                 found.append(overlaps_any(boxes[sentence.image], gold).any())
                 named.append(noun in labels[sentence.image])

@@ -15,7 +15,7 @@ if corpus.links:
         resources:
             **needs("text"),
         params:
-            **stage("alignment.stage:import_links", revision=1),
+            **stage("alignment.stage:import_links", revision=1, work="check"),
         shell:
             RUN
 

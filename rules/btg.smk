@@ -135,7 +135,7 @@ if corpus.arpa:
         resources:
             **needs("text"),
         params:
-            **stage("btg.lm.arpa:import_arpa", revision=2),
+            **stage("btg.lm.arpa:import_arpa", revision=2, work="check"),
         shell:
             RUN
 
@@ -248,11 +248,12 @@ rule tune:
         "../envs/text.yaml"
     threads: plan.threads_of_long_job(workflow.cores)
     resources:
-        **needs(lambda w: plan.system(w).sort_of_search()),
+        **needs(lambda w: sort_of_search(plan.system(w))),
     params:
         **stage(
             "btg.tuning.stage:tune_system",
             revision=6,
+            work="training",
             unwatched={"provenance": provenance},
             checkpoint=plan.checkpoint,
             grammar=lambda w: plan.system(w).grammar,

@@ -1,6 +1,4 @@
 from groundmt.corpus.settings import DEMO_CONTRASTS
-from groundmt.planning.checking.inputs import check_inputs, listed_pictures, training_sets
-from groundmt.planning.checking.requirements import detection_notice, requirements_of_targets
 from groundmt.storage.paths import files_in
 
 locations = plan.locations
@@ -147,6 +145,7 @@ rule list_pictures:
         **stage(
             "corpus.pictures.manifest:list_pictures",
             revision=2,
+            work="check",
             also_reads=lambda w: plan.pictures.files(w.split),
             unwatched={
                 "folders": lambda w: locations.picture_folders(w.split),
@@ -177,6 +176,7 @@ rule tokenize:
         **stage(
             "corpus.text.stage:tokenize_set",
             revision=3,
+            work="check",
             split=lambda w: w.split,
             train=corpus.train,
             lang=lambda w: w.lang,
@@ -201,7 +201,7 @@ rule pair:
         pairs=paths.pairs,
     log:
         paths.log(paths.pairs),
-    priority: 2  # The estimate of the time left waits for the sets' sizes.
+    priority: 2
     conda:
         "../envs/text.yaml"
     resources:
@@ -210,6 +210,7 @@ rule pair:
         **stage(
             "corpus.pairing:pair_sentences",
             revision=3,
+            work="check",
             cleaning=lambda w: corpus.cleaning if w.split == corpus.train else None,
         ),
     shell:
@@ -235,6 +236,8 @@ rule annotate:
         **stage(
             "corpus.degradation.mentions:annotate",
             revision=1,
+            work="check",
+            lacks=plan.lacking_entities,
             also_reads=lambda w: locations.entities_files(),
             entities=locations.location(corpus.entities),
         ),
@@ -285,36 +288,5 @@ rule degrade:
         **needs("text"),
     params:
         **stage("corpus.degradation.masking:degrade_set", revision=2, settings=corpus.degradation),
-    shell:
-        RUN
-
-
-rule check_corpus:
-    """Print what the inputs hold and which targets can run, and fail on the config's mistakes."""
-    input:
-        unpack(lambda w: check_inputs(tables)),
-    log:
-        paths.log("check"),
-    localrule: True
-    conda:
-        "../envs/text.yaml"
-    params:
-        **stage(
-            "planning.checking.stage:check_corpus",
-            revision=1,
-            sets=corpus.all_sets,
-            trained_on=training_sets(plan),
-            listed=lambda w: listed_pictures(plan),
-            missing=corpus.missing,
-            targets=lambda w: requirements_of_targets(tables),
-            notice=lambda w: detection_notice(plan),
-            mistakes=lambda w: mistakes_of(workflow, plan),
-            files=[
-                (locations.given(split), locations.layout(split))
-                for split, *_ in locations.laying_out_jobs
-                if corpus.files_of(split).file
-            ],
-            drawn=paths.drawn_split if corpus.held_out else None,
-        ),
     shell:
         RUN

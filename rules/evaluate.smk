@@ -14,11 +14,11 @@ rule translate:
     log:
         paths.log(paths.outputs),
     wildcard_constraints:
-        system=plan.systems_of_kind(*(name for name in KINDS if KINDS[name].has_model())),
+        system=plan.systems_of_kind(*(name for name in KINDS if KINDS[name].has_model)),
     conda:
         lambda w: torch_env if plan.runs_network(w) else "../envs/text.yaml"
     resources:
-        **needs(lambda w: plan.system(w).sort_of_search(), plan.runs_network),
+        **needs(lambda w: sort_of_search(plan.system(w)), plan.runs_network),
     params:
         **stage(
             "evaluation.runs:translate_split",
@@ -26,7 +26,7 @@ rule translate:
             split=lambda w: w.split,
             shuffled=lambda w: w.pictures == "shuffled",
             protect=corpus.protect,
-            search=lambda w: plan.system(w).search_settings(),
+            search=lambda w: plan.system(w).traits.search,
         ),
     shell:
         RUN
@@ -49,7 +49,7 @@ rule import_outputs:
     conda:
         "../envs/text.yaml"
     params:
-        **stage("evaluation.runs:import_outputs", revision=1),
+        **stage("evaluation.runs:import_outputs", revision=1, work="check"),
     shell:
         RUN
 
@@ -118,13 +118,13 @@ rule score:
             outside_conda=lambda w: w.metric not in METRICS,
             cell=plan.cell,
             settings=plan.metric,
-            search=lambda w: plan.system(w).search_settings(),
+            search=lambda w: plan.system(w).traits.search,
         ),
     shell:
         RUN
 
 
-# The same for a metric that runs the model, which is a job for a compute node.
+# A metric that runs the model is a job for a compute node.
 use rule score as score_by_decoding with:
     wildcard_constraints:
         metric=plan.metrics(decodes=True),

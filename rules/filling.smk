@@ -65,6 +65,7 @@ rule start_filler:
         **stage(
             "filling.training:train_on_text",
             revision=1,
+            work="training",
             shape=corpus.filler.shape,
             schedule=corpus.filler.on_text,
             seed=lambda w: int(w.seed),
@@ -92,6 +93,7 @@ rule finish_filler:
         **stage(
             "filling.training:train_on_pictured",
             revision=1,
+            work="training",
             schedule=corpus.filler.on_pictures,
             seed=lambda w: int(w.seed),
         ),
@@ -120,6 +122,7 @@ rule add_filler:
         **stage(
             "systems.composite.filled_folder:add_filler",
             revision=1,
+            work="lasting",
             unwatched={"provenance": provenance},
             degradation=lambda w: corpus.degradation if plan.system(w).degraded else None,
         ),

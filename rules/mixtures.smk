@@ -17,13 +17,14 @@ rule translate_forwards:
     conda:
         torch_env
     resources:
-        **needs("translating", lambda w: plan.systems[training.teacher(w)].runs_network()),
+        **needs("translating", lambda w: plan.systems[training.teacher(w)].traits.runs_network),
     params:
         **stage(
             "evaluation.monolingual:translate_monolingual",
             revision=1,
+            work="lasting",
             side=lambda w: "source" if w.lang == corpus.source else "target",
-            search=lambda w: plan.systems[training.teacher(w)].search_settings(),
+            search=lambda w: plan.systems[training.teacher(w)].traits.search,
             max_words=corpus.cleaning.max_words,
             protect=corpus.protect,
         ),
@@ -88,7 +89,7 @@ for kind, pattern in {
         conda:
             "../envs/text.yaml"
         params:
-            **stage("storage.gathering:gather_sets", revision=1, kind=kind),
+            **stage("corpus.mixtures.gathering:gather_sets", revision=1, kind=kind),
         shell:
             RUN
 

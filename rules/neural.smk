@@ -23,6 +23,7 @@ rule train:
         **stage(
             "neural.training.stage:train_network",
             revision=6,
+            work="training",
             unwatched={
                 "provenance": provenance,
                 "tensorboard": lambda w: paths.tensorboard.format(**w),
@@ -60,8 +61,9 @@ rule join:
         **needs("decoding", network=True),
     params:
         **stage(
-            "systems.composite.rescoring:join_systems",
+            "systems.composite.joining:join_systems",
             revision=3,
+            work="training",
             unwatched={"provenance": provenance},
             settings=lambda w: plan.system(w).rescoring,
             seed=lambda w: int(w.seed),
@@ -88,6 +90,7 @@ rule combine:
         **stage(
             "neural.ensemble.model:combine_models",
             revision=1,
+            work="lasting",
             unwatched={"provenance": provenance, "names": lambda w: plan.system(w).member_names()},
         ),
     shell:
@@ -113,6 +116,7 @@ rule import_model:
         **stage(
             "systems.importing:import_model",
             revision=1,
+            work="lasting",
             kind=lambda w: plan.system(w).stored_kind,
             trust_code=lambda w: plan.system(w).trust_code,
         ),

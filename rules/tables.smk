@@ -1,4 +1,4 @@
-from groundmt.planning.report_plan import report_contents
+from groundmt.pipeline.plans.report import report_contents
 
 
 rule plot_windows:

@@ -64,6 +64,7 @@ rule detect:
         **stage(
             "vision.detection:detect_shard",
             revision=1,
+            work="detection",
             unwatched={"folders": lambda w: plan.locations.picture_folders(w.split)},
             also_reads=lambda w: objects.detector(w.extractor).own_files(),
             extractor=lambda w: extractor(w.extractor),
@@ -93,6 +94,6 @@ for source, (importer, arguments) in objects.importers.items():
         resources:
             **needs("merging"),
         params:
-            **stage(importer, revision=1, extractor=extractor(source), **arguments),
+            **stage(importer, revision=1, work="check", extractor=extractor(source), **arguments),
         shell:
             RUN

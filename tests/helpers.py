@@ -100,6 +100,13 @@ def groundmt(*arguments, stdin="", quickly=False):
     )
 
 
+def checked(folder, *arguments):
+    """What `groundmt check` prints of a folder in which it finds no fault."""
+    result = groundmt("check", "--directory", folder, *arguments, quickly=True)
+    assert result.returncode == 0, result.stderr
+    return result.stdout
+
+
 def assert_refused(result, message):
     assert result.returncode == 1
     assert result.stdout == ""

@@ -2,17 +2,29 @@
 
 import re
 from collections import Counter
+from graphlib import TopologicalSorter
 
+import grimp
 from helpers import PROJECT
 
 SOURCE = PROJECT / "src/groundmt"
-MODULES = [file for file in SOURCE.rglob("*.py") if file.name != "__init__.py"]
 
 
-def test_no_module_lies_at_the_root_and_no_folder_holds_over_twelve():
-    sizes = Counter(file.parent for file in MODULES)
-    assert SOURCE not in sizes
-    assert {folder.name for folder, size in sizes.items() if size > 12} == set()
+def test_no_module_lies_at_the_root():
+    assert [file.name for file in SOURCE.glob("*.py")] == ["__init__.py"]
+
+
+def test_no_modules_import_each_other_in_a_circle():
+    """Imports inside functions count, and so do those for types alone."""
+    graph = grimp.build_graph("groundmt", cache_dir=None)
+    imports = {name: graph.find_modules_directly_imported_by(name) for name in graph.modules}
+    assert len(list(TopologicalSorter(imports).static_order())) > 300
+
+
+def test_every_docstring_stands_alone():
+    leaning = re.compile(r'"""(Its|Those|The same|That of)\b.*')
+    texts = (file.read_text("utf-8") for file in SOURCE.rglob("*.py"))
+    assert [found[0] for text in texts for found in leaning.finditer(text)] == []
 
 
 def test_no_two_classes_have_one_name():

@@ -29,7 +29,10 @@ LIBRARIES = """
     transformers.models.resnet.modeling_resnet transformers.models.auto.tokenization_auto
 """
 PROJECT = Path(__file__).parents[1]
-OWN_ENTRIES = {str(PROJECT / "workflow/Snakefile"), str(PROJECT / "src/groundmt/cli/launch.py")}
+OWN_ENTRIES = {
+    str(PROJECT / "workflow/Snakefile"),
+    str(PROJECT / "src/groundmt/pipeline/bridge/launch.py"),
+}
 CLIENT = """#!{python} -IS
 import json, os, socket, sys
 with socket.socket(socket.AF_UNIX) as server:

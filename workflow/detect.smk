@@ -1,7 +1,7 @@
 # What `groundmt detect --use-conda` runs. It shares the conda environment of the workflow.
 
-from groundmt.cli.gpus import conda_environment
-from groundmt.cli.wiring import RUN, stage_params
+from groundmt.pipeline.bridge.gpus import conda_environment
+from groundmt.pipeline.bridge.wiring import RUN, stage_params
 
 stage = stage_params(workflow, config["device"])
 

@@ -10,7 +10,7 @@ import yaml
 from helpers import PROJECT, assert_refused, groundmt, write
 
 from groundmt.cli.project import write_config
-from groundmt.planning.config import Config
+from groundmt.config.layers import Config
 
 
 def score(hypotheses, *references, options=("--tokenize", "none")):

@@ -13,8 +13,8 @@ from helpers import GROUNDMT, assert_refused, write, write_cipher
 from tensorboardX.proto.event_pb2 import Event
 
 from groundmt.cli.terminal.ending import failures
-from groundmt.cli.terminal.outline import OutlinedJob, RunOutline
 from groundmt.cli.terminal.state import RunningJob, RunState
+from groundmt.pipeline.bridge.outline import OutlinedJob, RunOutline
 from groundmt.storage.schemas.results import CURVE
 
 CONFIG = """
@@ -43,13 +43,13 @@ def first_run(folder):
     return checked, groundmt("run", "--directory", folder, "--cores", 2)
 
 
-def test_check_says_how_long_the_run_will_take(folder, first_run):
+def test_check_says_what_the_run_has_to_do(folder, first_run):
     checked, run = first_run
     jobs = re.search(r"Done: (\d+) of \1 jobs", run.stderr)[1]
-    assert re.search(rf"Time: a run has {jobs} jobs to do\. On 2 cores .* minute", checked.stdout)
+    assert checked.stdout.endswith(
+        f"at most {jobs} jobs to do. Trainings and tunings: 1. Pictures to detect: 0.\n"
+    )
     assert checked.stderr == ""
-    longer = groundmt("check", "--directory", folder, "--config", "training={epochs: 100000}")
-    assert re.search(r"takes about [\d.]+ (hours|days)", longer.stdout)
 
 
 def test_a_piped_run_is_short_and_ends_with_the_table_and_what_comes_next(folder, first_run):
@@ -95,9 +95,7 @@ def test_a_failure_ends_with_its_stages_message_once(folder, first_run):
 
 
 def test_a_job_that_is_killed_is_said_to_have_left_no_message(tmp_path):
-    run = RunState(
-        RunOutline(None, {0: OutlinedJob("train", {}, 1, "", "a.log", [])}, [0], 1, tmp_path)
-    )
+    run = RunState(RunOutline(None, {0: OutlinedJob("train", {}, "", "a.log")}, [0]))
     run.started[0], run.failed, run.last_words = RunningJob("train", None), {0}, "Killed\n"
     assert "as when memory runs out. The last output:\nKilled" in "".join(failures(run, tmp_path))
 
@@ -145,6 +143,6 @@ def test_a_terminal_shows_the_training_live_and_ctrl_c_says_how_to_go_on(folder,
             shown += os.read(screen, 4096)
     os.close(screen)
     assert run.returncode == 130
-    assert re.search(rb"0 of \d+ jobs.*minutes? left", shown)
+    assert re.search(rb"0 of \d+ jobs.* gone", shown)
     assert b"To go on, give the same command again" in shown
     assert b"Traceback" not in shown

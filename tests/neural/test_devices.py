@@ -9,7 +9,7 @@ from torch.nn.utils import parameters_to_vector
 from groundmt.neural.batches import ExampleBatcher, Shape, _ReadFeatures, _ResidentFeatures
 from groundmt.neural.layers import Attention
 from groundmt.neural.objectives import ObjectiveSettings
-from groundmt.neural.objectives.losses import batch_loss
+from groundmt.neural.objectives.total import batch_loss
 from groundmt.neural.search import search
 from groundmt.neural.settings import SearchSettings, TrainingSettings
 from groundmt.neural.training.loop import Trainer

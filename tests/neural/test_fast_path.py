@@ -9,7 +9,7 @@ from torch.nn import functional
 from torch.nn.utils import parameters_to_vector
 
 from groundmt.neural.layers import SharedDropout
-from groundmt.neural.objectives import ObjectiveSettings, losses
+from groundmt.neural.objectives import ObjectiveSettings, losses, total
 from groundmt.neural.output_layer import cross_entropy
 from groundmt.neural.search import best_continuations
 from groundmt.neural.settings import TrainingSettings
@@ -28,7 +28,7 @@ def test_losses_and_gradients_equal_the_plain_ones(variant, precision, tolerance
     batch = tiny.batch(examples, fast)
     masked = losses.choose_masks(batch.labels["l_m"].bool(), batch.source.present)
     token_losses = fast(batch.source, batch.target, masked, FULL.label_smoothing)
-    found = losses.sentence_losses(token_losses.expand(3, -1, -1), batch, masked, FULL)
+    found = total.sentence_losses(token_losses.expand(3, -1, -1), batch, masked, FULL)
     expected = torch.stack(
         [plain.full_loss(network, e, masked[:, n].cpu(), FULL) for n, e in enumerate(examples)]
     )
@@ -58,7 +58,7 @@ def test_r_drop_is_the_mean_loss_of_two_runs_plus_their_divergence(variant):
     network, states = tiny.network(**variant).train(), []
     network.decoder.register_forward_hook(lambda *given: states.append(given[-1]))
     batch = tiny.batch(tiny.examples(6), network)
-    found = losses.batch_loss(network, batch, ObjectiveSettings(r_drop=3), updates=0)
+    found = total.batch_loss(network, batch, ObjectiveSettings(r_drop=3), updates=0)
     weights = network.target_embedding.weight, network.output_bias
     runs = [functional.linear(each, *weights) for each in states]
     expected = plain.r_drop_loss(*runs, batch.target, smoothing=0.1, alpha=3)
@@ -136,7 +136,7 @@ def test_a_step_reads_no_value_back_from_the_device(variant, optimizer, r_drop):
     optimizer = Optimizer(tiny.network(**variant).to("meta").train(), settings)
     optimizer.adam = torch.optim.SGD([optimizer.weights])  # Fused Adam needs a real device.
     batch = tiny.batch(tiny.examples(4), optimizer.working)
-    loss = losses.batch_loss(optimizer.working, batch, objective, updates=0)
+    loss = total.batch_loss(optimizer.working, batch, objective, updates=0)
     optimizer.step(loss, 0.1)
     with pytest.raises(RuntimeError, match="meta"):
         loss.item()
@@ -149,7 +149,7 @@ def test_a_step_never_waits_for_the_gpu(variant):
     batch, before = tiny.batch(tiny.examples(4), optimizer.working), optimizer.weights.clone()
     torch.cuda.set_sync_debug_mode("error")
     try:
-        optimizer.step(losses.batch_loss(optimizer.working, batch, FULL, updates=0), 0.1)
+        optimizer.step(total.batch_loss(optimizer.working, batch, FULL, updates=0), 0.1)
     finally:
         torch.cuda.set_sync_debug_mode("default")
     assert not torch.equal(optimizer.weights, before)

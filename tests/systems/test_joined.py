@@ -12,7 +12,7 @@ from groundmt.neural.rescoring import log_probabilities, one_by_one
 from groundmt.neural.search import forced_scores
 from groundmt.neural.settings import SearchSettings
 from groundmt.neural.subwords import END
-from groundmt.systems.composite.rescoring import tune_rescoring
+from groundmt.systems.composite.joining import tune_rescoring
 
 
 @pytest.mark.parametrize("variant", [{}, tiny.TRANSFORMER])

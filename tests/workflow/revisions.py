@@ -41,7 +41,7 @@ corpus: own
 corpora: {own: {source: en, target: fr, text: "results/demo/generated/train.{lang}"}}
 """
 TARGETS = """
-    tables/compare.md pictures.parquet objects/nouns.parquet objects/boxes/shard0.parquet
+    tables/compare.md objects/nouns.parquet objects/boxes/train/shard0.parquet
     grounding/boxes/val/d.original.parquet tables/windows.en-fr.parquet en-fr/links.txt
     en-fr/btg/ngrams.arpa en-fr/btg/phrase-table.txt en-fr/models/ovc_lm_lv_degraded/seed1
     en-fr/outputs/ovc_lm_lv_degraded/seed1/val.attention.parquet en-fr/pairs/mixed/train@0.5.parquet
@@ -100,7 +100,7 @@ def observe(folder, project=PROJECT):
     targets = [f"results/demo/{target}" for target in TARGETS.split()]
     build(folder, *targets, "--configfile", write(folder / "tiny.yaml", TINY), project=project)
     own = "--configfile", write(folder / "own.yaml", OWN)
-    build(folder, "results/own/en-fr/pairs.parquet", *own, project=project)
+    build(folder, "results/own/en-fr/pairs/val.parquet", *own, project=project)
 
     jobs, revisions = defaultdict(dict), {}
     for note in (folder / ".snakemake/metadata").iterdir():

@@ -232,9 +232,7 @@ def test_the_report_in_a_browser(demo):
 def test_the_source_can_be_degraded_by_the_tagger_or_by_hand(demo):
     results = demo / "results/demo"
     model = results / "en-fr/models/ovc_t_degraded/seed1"
-    rows = [
-        row for row in DEGRADED.read(results / "entities/en.degraded.parquet") if "test" in row.id
-    ]
+    rows = DEGRADED.read(results / "entities/test/en.degraded.parquet")
     typed = "\n".join(" ".join(row.tokens) for row in rows[:20])
     plain = "\n".join(read_lines(results / "generated/test.en")[:20])
     expected = read_lines(results / "en-fr/outputs/ovc_t_degraded/seed1/test.own.txt")[:20]

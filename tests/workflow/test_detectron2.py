@@ -56,7 +56,7 @@ def folder(tmp_path_factory, photos):
 def test_its_objects_are_the_predictors_own_and_feed_a_training(folder, photos, monkeypatch):
     options = configure(folder, photos, config="quick.yaml", weights="weights.pth", threshold=0)
     # The other stages run without conda, which spares their two environments.
-    build(folder, "results/mine/pictures.parquet", *options)
+    build(folder, "results/mine/pictures/train.parquet", *options)
     build(folder, SHARD, VAL, "--use-conda", *options)
 
     expected, rows = (

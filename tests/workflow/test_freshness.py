@@ -102,11 +102,9 @@ def test_an_absent_file_stops_a_run_and_a_check_though_the_old_table_is_there(
     folder, settings, absent
 ):
     options = changed(**settings, training={"epochs": 2})
-    for targets in (options[:2], ["check_corpus"]):
-        result = snakemake(folder, *targets, *options[2:])
-        assert result.returncode == 1
-        assert re.search(f"not there.*\n  {absent}", result.stdout, re.DOTALL)
-        assert "Traceback" not in result.stdout
+    for command in ("run", "check"):
+        result = groundmt(command, *options, "--directory", folder, quickly=True)
+        assert_refused(result, f"(?s)not there.*\n  {absent}")
 
 
 def test_older_files_in_place_of_the_corpus_and_of_outputs_are_noticed(folder):
@@ -242,7 +240,7 @@ def test_info_says_where_a_model_came_from(folder):
 
 def test_check_also_looks_for_the_outputs_of_a_system_that_is_in_no_table_yet(folder):
     options = changed(systems={"spare": {"outputs": "spare.{split}"}})[2:]
-    assert "\n  spare.test" in snakemake(folder, "check_corpus", *options).stdout
+    assert "\n  spare.test" in groundmt("check", *options, "-d", folder, quickly=True).stderr
 
 
 def test_a_plain_rule_of_the_users_own_is_left_to_snakemake(folder, tmp_path):

@@ -9,7 +9,7 @@ import pytest
 import yaml
 from helpers import PROJECT, build, snakemake, write, write_cipher
 
-from groundmt.cli.gpus import conda_environment
+from groundmt.pipeline.bridge.gpus import conda_environment
 
 CONFIG = """
 corpus: mine
@@ -71,7 +71,7 @@ def test_a_long_detection_is_announced_by_a_dry_run_and_by_a_run(folder):
     for name in names:
         write(folder / "photos" / name, b"")
     write(folder / "images", "\n".join(names))
-    arguments = "results/mine/objects/detectron2/shard0.parquet", *OPTIONS
+    arguments = "results/mine/objects/detectron2/train/shard0.parquet", *OPTIONS
     command = [sys.executable, "-m", "snakemake", "-s", PROJECT / "workflow/Snakefile", "-n"]
     dry = subprocess.run(
         [*command, *arguments], cwd=folder, capture_output=True, text=True, check=True

@@ -67,8 +67,8 @@ def test_no_output_changes_with_the_words_that_degradation_hides(demo):
     ]
 
     def state():
-        sources = [pair.source for pair in PAIRS.read(results / "en-fr/pairs.parquet")]
-        given = DEGRADED.read(results / "entities/en.degraded.parquet")
+        sources = [pair.source for pair in PAIRS.read(results / "en-fr/pairs/val.parquet")]
+        given = DEGRADED.read(results / "entities/val/en.degraded.parquet")
         return sources, given, {path: OUTPUTS.read(demo / path) for path in outputs}
 
     # An edit to generated files would be undone, so a copy of them becomes the corpus.
@@ -79,8 +79,7 @@ def test_no_output_changes_with_the_words_that_degradation_hides(demo):
         if file.suffix in (".en", ".txt"):
             write(file, re.sub(r"\w+", lambda w: swaps.get(w[0], w[0]), file.read_text("utf-8")))
     own = "--config", "corpora={demo: {origin: files}}", "data=own"
-    texts = "results/demo/en-fr/pairs.parquet", "results/demo/entities/en.degraded.parquet"
-    log = build(demo, *outputs, *texts, "--configfile", "small.yaml", *own)
+    log = build(demo, *outputs, "--configfile", "small.yaml", *own)
     assert len(re.findall("^localrule translate:", log, re.MULTILINE)) == len(outputs) == 10
 
     new_sources, new_given, after = state()

@@ -6,7 +6,7 @@ from base64 import b64encode
 
 import numpy as np
 import pytest
-from helpers import build, planned, snakemake, write
+from helpers import build, checked, planned, snakemake, write
 from PIL import Image
 from workflow.browser import chromium, opened
 
@@ -67,7 +67,7 @@ def test_check_reports_what_it_found(tmp_path, options):
     write(tmp_path / DATA / "train.en", "a dog\na dog\n\nthe bird\n")
     write(tmp_path / DATA / "train.no", "en hund\nen hund\nalene\nfuglen\n")
     write(tmp_path / DATA / "photos/other.png", "")
-    output = build(tmp_path, "check_corpus", *options, "--config", "missing=blank")
+    output = checked(tmp_path, *options, "--config", "missing=blank")
     for finding in (
         "train: 3 pairs, of 6 and 5 words",
         "unknown words: 37.5% and 50.0%",

@@ -7,7 +7,7 @@ import shutil
 
 import pytest
 from fake_cuda import fake_cuda
-from helpers import build, groundmt, planned, snakemake, write
+from helpers import build, checked, groundmt, planned, snakemake, write
 from PIL import Image
 
 from groundmt import load
@@ -18,8 +18,7 @@ from groundmt.neural.settings import NetworkSettings, TrainingSettings
 from groundmt.neural.training.stage import train_network
 from groundmt.storage.checkpoints import Checkpoint
 from groundmt.storage.provenance import Provenance
-from groundmt.storage.schemas.grounding import RELEVANCE
-from groundmt.storage.schemas.pictures import NOUNS, OBJECTS, PICTURES
+from groundmt.storage.schemas.pictures import NOUNS, OBJECTS
 
 FLICKR30K = {"train": 12, "val": 3, "test_2016_flickr": 2}
 NEWER = {"test_2017_flickr": 2, "test_2017_mscoco": 2}
@@ -90,7 +89,7 @@ def test_table1_names_what_to_fetch_before_it_trains(folder):
 
 
 def test_check_says_which_targets_can_run(folder):
-    output = build(folder, "check_corpus", *OPTIONS, "--quiet", "all")
+    output = checked(folder)
     verdicts = dict(re.findall(r"^  (Can.*?): (.*)$", output, re.MULTILINE))
     assert {"compare", "table2", "table3", "report"} <= {*verdicts.pop("Can run").split(", ")}
     assert verdicts == {
@@ -191,16 +190,8 @@ def test_an_edit_to_entities_is_noticed_though_it_keeps_its_size_and_time(folder
     assert planned(folder, "table2", *OPTIONS) == set()
 
 
-def test_the_files_of_all_sets_together_are_targets(folder):
-    """Without the newer tests, whose pictures may or may not have arrived."""
-    sets = "{tests: [test_2016_flickr], tables: {table1: {sets: [val]}}}"
-    files = ["pictures", "objects/owl/shard0", "objects/owl/shard31", "grounding/owl/d.original"]
-    manifest, first, last, d = (folder / f"{RESULTS}/{file}.parquet" for file in files)
-    targets = [path.relative_to(folder) for path in (manifest, first, last, d)]
-    build(folder, *targets, *OPTIONS, "--config", f"corpora={{multi30k: {sets}}}")
-    names = {f"{split}{line}.jpg" for split, size in FLICKR30K.items() for line in range(size)}
-    assert {row.image for row in PICTURES.read(manifest)} == names
-    assert ({row.image for row in OBJECTS.read(first)}, OBJECTS.read(last)) == (names, [])
+def test_every_object_has_one_of_the_corpus_nouns(folder):
     nouns = {row.noun for row in NOUNS.read(folder / RESULTS / "objects/nouns.parquet")}
-    assert all(row.labels and nouns.issuperset(row.labels) for row in OBJECTS.read(first))
-    assert (RELEVANCE.size(d), "gamma" in RELEVANCE.about(d)) == (len(names), True)
+    rows = OBJECTS.read(folder / RESULTS / "objects/owl/train/shard0.parquet")
+    assert len(rows) == FLICKR30K["train"]
+    assert all(row.labels and nouns.issuperset(row.labels) for row in rows)

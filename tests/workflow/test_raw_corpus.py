@@ -5,7 +5,7 @@ import re
 
 import openpyxl
 import pytest
-from helpers import build, groundmt, write, write_cipher
+from helpers import build, checked, groundmt, write, write_cipher
 
 import groundmt as package
 from groundmt.storage.files import read_lines
@@ -48,15 +48,9 @@ def results(tmp_path_factory):
     for suffix, line in (files | {"out": "the cat sat on"}).items():
         write(folder / f"two.{suffix}", f"{line}\n")
         write(folder / f"long.{suffix}", "cat " * 251)
-    output = build(
-        folder,
-        "compare",
-        "given",
-        "check_corpus",
-        "--configfile",
-        write(folder / "config.yaml", CONFIG),
-    )
-    assert output.count("Skipped titles or repeated headers in corpus.xlsx: row 1") == 2
+    config = write(folder / "config.yaml", CONFIG)
+    for output in (build(folder, "compare", "given", "--configfile", config), checked(folder)):
+        assert output.count("Skipped titles or repeated headers in corpus.xlsx: row 1") == 1
     return folder / "results/mine"
 
 

@@ -58,7 +58,7 @@ def test_ten_kills_change_no_translation_and_no_table(tmp_path_factory):
 
 def test_a_second_run_is_refused_and_then_stops_what_the_first_left(tmp_path):
     model, log = "results/mine/en-de/models/ovc_t/seed1", prepare(tmp_path) / "run.log"
-    build(tmp_path, "results/mine/en-de/pairs.parquet", *OPTIONS)
+    build(tmp_path, *(f"results/mine/en-de/pairs/{s}.parquet" for s in ("val", "test")), *OPTIONS)
     first = started(tmp_path, model, *OPTIONS, "--config", "training={epochs: 999}")
     try:
         assert wait_for(lambda: "Epoch 1:" in log.read_text(), first)
@@ -137,7 +137,7 @@ def test_a_full_disk_leaves_nothing_that_passes_for_whole(tmp_path, small_disk):
 
 def test_jobs_take_the_lowest_free_place_among_the_cards(tmp_path):
     code = "from groundmt.runtime.folder_lock import *\n"
-    code += "print(take_free_place(Path()), flush=True); input()"
+    code += "print(acquire_gpu_slot(Path()), flush=True); input()"
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "cwd": tmp_path}
     with subprocess.Popen([sys.executable, "-c", code], **pipes) as first:
         assert first.stdout.readline() == b"0\n"

@@ -15,8 +15,8 @@ UNWATCHED = {
     *("import_links", "import_arpa", "import_outputs"),
     # These need a SigLIP model or photos to hold out, or only copy.
     *("hold_out_pictures", "prompt_words", "add_filler"),
-    # The first writes nothing, and the others' output turns on near ties and on fonts.
-    *("check_corpus", "join", "translate_forwards", "contrast", "write_report"),
+    # Their output turns on near ties and on fonts.
+    *("join", "translate_forwards", "contrast", "write_report"),
 }
 
 

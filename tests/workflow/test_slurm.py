@@ -59,7 +59,7 @@ def run_and_cancel_a_training(folder, *arguments):
 def test_a_cancelled_training_resumes_with_more_memory_and_time(slurm, tmp_path):
     write_cipher(tmp_path, {"train": 300, "val": 10, "test": 10})
     config = "--configfile", write(tmp_path / "mine.yaml", SMALL + "cluster: {partition: ours}")
-    build(tmp_path, "results/mine/en-de/pairs.parquet", *config)
+    build(tmp_path, "results/mine/en-de/pairs/test.parquet", *config)
     first, retry = run_and_cancel_a_training(
         tmp_path, "results/mine/en-de/models/ovc_t/seed1", *config
     )
@@ -72,7 +72,7 @@ def test_a_cancelled_training_resumes_with_more_memory_and_time(slurm, tmp_path)
     assert epochs == list(range(1, 16))
 
 
-@pytest.mark.skipif(not os.environ.get("GROUNDMT_SLOW"), reason="GROUNDMT_SLOW is not set")
+@pytest.mark.slow
 def test_the_demo_completes_and_gives_the_local_runs_btg_output(slurm, tmp_path_factory):
     cluster, local = (tmp_path_factory.mktemp(name) for name in ("cluster", "local"))
     run_and_cancel_a_training(cluster, "compare")

@@ -111,3 +111,12 @@ class TuningSettings(Settings):
         if not self.iterations:
             return dict.fromkeys(["nbest", "restarts"], "`iterations` is 0")
         return {} if self.optimizer == "mert" else {"restarts": "`optimizer` is not `mert`"}
+
+
+class RescoringSettings(Settings):
+    """The lists that a joined system rescores. They are part of the model, as its weights are."""
+
+    nbest: Annotated[int, Field(ge=1, le=1000)] = 300
+    """Distinct phrase-based translations of each sentence."""
+    pruning: PruningSettings = PruningSettings()
+    """The search that finds them."""

@@ -52,7 +52,7 @@ def init(folder: Annotated[Path, Argument(help="A folder for the config and resu
 
 @app.command(context_settings=_PASSED_ON)
 def check(context: typer.Context) -> None:
-    """Read the config and every input, and say what they hold and how long a run will take.
+    """Read the config and every input, and say what they hold and what a run has to do.
 
     It takes the arguments of `run`.
     """

@@ -48,7 +48,7 @@ def detect_for_model(
 
 
 def _extractor_in(model: Path) -> Extractor:
-    """That of the model, or of one of its parts."""
+    """The extractor of the model, or of one of its parts."""
     for card in read_cards(model):
         if stored := card.get("extractor"):
             return Extractor.parse(stored, model)

@@ -5,7 +5,7 @@ from typing import Any
 
 import yaml
 
-from groundmt.storage.model_folder import CARD_FILE, read_card
+from groundmt.storage.model_folder import part_folders, read_card
 
 _LEFT_OUT = "casing", "checksums", "provenance"
 
@@ -19,14 +19,11 @@ def describe_model(folder: Path) -> str:
 def _description(folder: Path) -> dict[str, Any]:
     card = read_card(folder)
     found = {key: card.get(key) for key in ("kind", "format", "source", "target")}
-    # A model of an earlier release can tell only what translating needs.
+    # Without provenance, what translating needs is all that a model can tell.
     found |= card.get("provenance") or {
         "provenance": "not recorded",
         **{key: value for key, value in card.items() if key not in _LEFT_OUT},
     }
-    parts = sorted(
-        file.parent for file in folder.glob(f"*/{CARD_FILE}") if not file.parent.is_symlink()
-    )
-    if parts:
+    if parts := part_folders(folder):
         found["parts"] = {part.name: _description(part) for part in parts}
     return found

@@ -5,21 +5,18 @@ import re
 import subprocess
 import sys
 from argparse import ArgumentParser
-from contextlib import chdir
+from collections.abc import Iterator
+from contextlib import chdir, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Self
+from typing import Any, Self
 
-from groundmt.planning.checking.config_files import require_readable
+from groundmt.config.files import CONFIG_FILE, PROJECT, require_readable
 from groundmt.runtime import InputError
 from groundmt.settings.base import unknown
 from groundmt.storage.files import print_lines
 
-_PACKAGE = Path(__file__).resolve().parents[1]
-# A wheel holds a copy of the workflow. An editable install does too, but that goes stale.
-_ROOT = _PACKAGE / "project" if (_PACKAGE / "project").is_dir() else _PACKAGE.parents[1]
-WORKFLOW = _ROOT / "workflow"
-_CONFIG = "config.yaml"
+WORKFLOW = PROJECT / "workflow"
 _MODEL_RULES = "train", "tune"
 _KEEPING_MODELS = ["--omit-from", *_MODEL_RULES], ["--touch", "--until", *_MODEL_RULES]
 """Bring all that the models are made from up to date, and then record them as made from it."""
@@ -27,7 +24,7 @@ _KEEPING_MODELS = ["--omit-from", *_MODEL_RULES], ["--touch", "--until", *_MODEL
 
 def write_config(folder: Path) -> Path:
     """Write the starter config into a folder, and return its path."""
-    file = folder / _CONFIG
+    file = folder / CONFIG_FILE
     if file.exists():
         raise InputError(f"{file} is there already. Edit it, or name another folder.")
     folder.mkdir(parents=True, exist_ok=True)
@@ -70,7 +67,7 @@ class Invocation:
         parser.add_argument("--verbose", action="store_true")
         known, others = parser.parse_known_args(arguments)
 
-        own = known.directory / _CONFIG
+        own = known.directory / CONFIG_FILE
         own_files = [str(own)] if own.exists() else []
         for file in (*own_files, *known.configfile):
             require_readable(Path(file))
@@ -96,9 +93,23 @@ class Invocation:
         }
         return [word for flag, values in flags.items() if values for word in (flag, *values)]
 
-    def for_snakemake(self, *first: str) -> list[str]:
-        """All of Snakemake's arguments, after any further targets."""
-        return [*first, *self.others, *self.options(), "--snakefile", str(WORKFLOW / "Snakefile")]
+    @contextmanager
+    def workflow(self) -> Iterator[Any]:
+        """Read the Snakefile with this config, and stay in the working folder. No job runs."""
+        from snakemake import api, cli
+        from snakemake.settings import types
+
+        files = [Path(file).resolve() for file in (*self.own_files, *self.files)]
+        config = types.ConfigSettings(config=cli.parse_config(self.settings), configfiles=files)
+        with api.SnakemakeApi(types.OutputSettings(quiet={types.Quietness.ALL})) as snakemake:
+            cores, snakefile = types.ResourceSettings(cores=1), WORKFLOW / "Snakefile"
+            yield snakemake.workflow(
+                cores, config, snakefile=snakefile, workdir=self.directory
+            )._workflow
+
+    def for_snakemake(self) -> list[str]:
+        """All of Snakemake's arguments."""
+        return [*self.others, *self.options(), "--snakefile", str(WORKFLOW / "Snakefile")]
 
 
 def run_workflow(given: Invocation) -> None:
@@ -120,31 +131,53 @@ def run_workflow(given: Invocation) -> None:
 
 
 def check_workflow(given: Invocation) -> None:
-    """Say what the inputs hold, and how long a run with the same arguments would take."""
+    """Say what the inputs hold, which targets can run, and what a run would have to do."""
     from groundmt.cli.terminal import display, ending
+    from groundmt.config.mistakes import find_mistakes
+    from groundmt.pipeline.checking.description import describe_corpus
+    from groundmt.pipeline.checking.readiness import Readiness
+    from groundmt.pipeline.graph import JobGraph
 
-    only_check = [*given.for_snakemake("check_corpus"), "--until", "check_corpus"]
-    checked = display.run_with_display(only_check, given.directory, is_quiet=True)
+    with given.workflow() as workflow:
+        plan = workflow.globals["plan"]
+        if mistakes := find_mistakes(plan.config, workflow.config, map(Path, workflow.configfiles)):
+            raise InputError("\n  ".join(["Please correct the config:", *mistakes]))
+        readiness = Readiness(plan, JobGraph(workflow))
+        readiness.require_files()
+        files = [job.outputs[0] for job in readiness.checks()]
+
+    checked = display.run_with_display(given.for_snakemake(), given.directory, True, targets=files)
     ending.stop_unless_done(checked, given.directory)
-    planned = display.run_with_display(
-        [*given.for_snakemake(), "--dry-run"], given.directory, is_quiet=True
-    )
     with chdir(given.directory):
-        print_lines(filter(None, [ending.forecast(planned)]))
+        describe_corpus(plan, readiness)
+    planning = [*given.for_snakemake(), "--dry-run"]
+    if outline := display.run_with_display(planning, given.directory, is_quiet=True).outline:
+        trainings, pictures = outline.to_do("training"), outline.pictures_to_detect().total()
+        work = (
+            f"A run has at most {len(outline.pending):,} jobs to do. Trainings and tunings: "
+            f"{len(trainings):,}. Pictures to detect: {pictures:,}."
+        )
+        print_lines([work if outline.pending else "All is up to date."])
 
 
 def print_targets(given: Invocation) -> None:
     """List what `run` can be asked for."""
-    from groundmt.cli.terminal.targets import list_targets
-
-    files = _ROOT / _CONFIG, *map(Path, (*given.own_files, *given.files))
-    print_lines(list_targets(list(files), given.settings))
+    with given.workflow() as workflow:
+        corpus = workflow.globals["plan"].corpus
+    targets = {
+        "report": f"One HTML page with examples, curves and {', '.join(corpus.report.tables)}"
+    }
+    targets |= {name: f"A table of {', '.join(t.systems)}" for name, t in corpus.tables.items()}
+    targets = {"compare": f"{targets.pop('compare')} (the default)", **targets}
+    width = max(map(len, targets))
+    print_lines(f"{name:<{width}}  {text}" for name, text in targets.items())
+    print_lines(["A path under results/ is a target too. `groundmt check` says which can run."])
 
 
 def _profile(name: str) -> str:
     """The path of a workflow profile. Snakemake would ignore one that it cannot find."""
     ours = WORKFLOW / "profiles"
-    for place in (Path(name), ours / name, _ROOT / name):
+    for place in (Path(name), ours / name, PROJECT / name):
         if place.is_file() or any(place.glob("*.yaml")):
             return str(place.resolve())
     if name == "none":

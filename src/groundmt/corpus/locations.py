@@ -19,7 +19,7 @@ class CorpusLocations:
     targets: tuple[str, ...]
     folder: Path
     own_folder: Path
-    """That of the further sets. It differs from `folder` if that is downloaded or generated."""
+    """The further sets' folder. It differs from `folder` if that is downloaded or generated."""
     splits_folder: Path
     """Where the sets are laid out that do not come as parallel files of their own."""
 
@@ -84,7 +84,7 @@ class CorpusLocations:
         return self.given_image_list(split)
 
     def given_image_list(self, split: str) -> str | None:
-        """The same before any laying out."""
+        """The user's own list of a set's pictures, before any laying out."""
         pattern = self.corpus.files_of(split).image_list
         return pattern and self.file(pattern, split)
 
@@ -119,11 +119,6 @@ class CorpusLocations:
             "references": references,
             "image_list": self.image_list(split) or [],
         }
-
-    def text_files(self, lang: str) -> list[str]:
-        """All such files of the training set, val and the tests."""
-        splits = (split for split in self.corpus.splits if split in self.corpus.sets_in(lang))
-        return files_in([self.text_of(split, lang) for split in splits])
 
     def given(self, split: str) -> str | dict[str, Any]:
         """The user's one file of a set, or the fields of `ParallelFiles`."""
@@ -186,10 +181,6 @@ class CorpusLocations:
         from groundmt.corpus.formats.reading import read_corpus_file
 
         return read_corpus_file(Path(str(self.given(split))), FileLayout(**self.layout(split)))
-
-    def expects(self, name: str | None) -> bool:
-        """Whether the folder should be there. Multi30K's text is of use without Entities."""
-        return bool(name and (self.corpus.origin != "multi30k" or Path(self.file(name)).exists()))
 
     def generated(self, name: str | None) -> list[str]:
         """The folder as a rule's input, if a rule makes it."""

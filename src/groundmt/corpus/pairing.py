@@ -61,7 +61,7 @@ def _languages(source: dict[str, Any], target: dict[str, Any]) -> Languages:
         source=source["language"],
         target=target["language"],
         tokenizer=source["tokenizer"],
-        text_rules=source.get("text_rules", 1),
+        text_rules=source["text_rules"],
         casing={side: about["casing"] for side, about in sides.items() if about.get("casing")},
     )
 
@@ -100,7 +100,7 @@ def _fault(source_words: int, target_words: int, settings: CleaningSettings) -> 
 
 
 def with_habits(languages: Languages, rows: Iterable[Pair], size: int) -> Languages:
-    """The same, with what these `size` training pairs show of their source, if that is raw."""
+    """The languages, with the habits that these `size` training pairs show of a raw source."""
     if not (casing := languages.casing.get("source")):
         return languages
     habits = learn_habits(rows, size, language_of(languages.source), casing.capitalized)

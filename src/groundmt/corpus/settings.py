@@ -24,7 +24,7 @@ class Columns(Settings):
     source: Column
     """The source text."""
     target: Column
-    """Its translation."""
+    """The source's translation."""
     references: tuple[Column, ...] = ()
     """Further translations, for val and the tests."""
     image: Column | None = None
@@ -43,7 +43,7 @@ class BottomUpFiles(Settings):
     labels: str | None = None
     """The vocabulary of a TSV file's object ids, such as `objects_vocab.txt`."""
     attributes: str | None = None
-    """The vocabulary of its attribute ids."""
+    """The vocabulary of a TSV file's attribute ids."""
     npy: FileOfEachSet | None = None
     """Each set's `*_bta_sort.npy`, as the OVC paper's authors store their features."""
     npy_labels: FileOfEachSet | None = None
@@ -125,7 +125,7 @@ class FurtherSet(SetFiles):
         return {"image_list": f"{folder}/img.order", "pictures": pictures, **given}
 
     def idle(self) -> dict[str, str]:
-        """Also `text`, in a contrastive set."""
+        """A contrastive set has no use for `text` either."""
         own = {"text": "`contrastive` is read in its place"} if self.contrastive else {}
         return super().idle() | own
 
@@ -174,7 +174,7 @@ class CorpusSettings(SetFiles):
     sets: dict[Name, FurtherSet] = Field(default_factory=dict)
     """[Further sets](corpus.md#further-sets) by name, each with its own files."""
     split_off: tuple[Name, ...] = ()
-    """Those of val and the tests that are taken out of training. With no `{split}`, all are."""
+    """Which of val and the tests are taken out of training. With no `{split}`, all are."""
     hold_out: HoldOutSettings | None = None
     """Make the test of [training pictures](corpus.md#a-test-of-training-pictures)."""
     absent_tests: dict[Language, tuple[Name, ...]] = Field(default_factory=dict)
@@ -200,7 +200,7 @@ class CorpusSettings(SetFiles):
 
     @property
     def all_sets(self) -> list[str]:
-        """The same, and then those of the further sets."""
+        """The names of the training set, val and the tests, and then of the further sets."""
         return list(dict.fromkeys([*self.splits, *self.sets]))
 
     @property
@@ -259,7 +259,7 @@ class CorpusSettings(SetFiles):
         return [split for split in self.all_sets if split not in absent]
 
     def idle(self) -> dict[str, str]:
-        """The same as for one set, less what other sets may use."""
+        """The keys without effect on the corpus's own sets, less what further sets may use."""
         idle = super().idle()
         if self.sets:  # They may use the folder.
             idle.pop("pictures", None)

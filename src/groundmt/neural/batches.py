@@ -16,7 +16,7 @@ from groundmt.neural.subwords import SubwordCodec
 from groundmt.vision.store import Features
 
 _SHARE_OF_FREE_MEMORY = 0.25
-"""What features may take of a card. The network needs the rest, and so may other jobs."""
+"""The share of a GPU's free memory that features may take. The network needs the rest."""
 
 Groups = Sequence[Sequence[int]]
 """The indices of each batch's sentences."""
@@ -37,7 +37,7 @@ class Example(NamedTuple):
     source: Source
     target: list[int]
     labels: Mapping[str, Sequence[float]] = MappingProxyType({})
-    """By loss term: a number for each object, such as d, or for each target subword, such as q."""
+    """Each loss term's labels: one per object, such as d, or per target subword, such as q."""
 
 
 class SourceBatch(NamedTuple):
@@ -58,7 +58,7 @@ class Batch(NamedTuple):
     target: Tensor
     """[sentences, target]"""
     labels: dict[str, Tensor]
-    """By loss term: [sentences, objects] or [sentences, target]."""
+    """Each loss term's labels, as [sentences, objects] or [sentences, target]."""
 
 
 class Shape(NamedTuple):
@@ -86,8 +86,7 @@ def group_by_length(
 ) -> list[list[int]]:
     """Group examples of like length into batches of at most `tokens`, padding included.
 
-    Each example is given by its lengths. The first of them counts, the others break ties, and then
-    `order` does.
+    Each example is a tuple of lengths, of which the first counts. The others break ties.
     """
     batches: list[list[int]] = []
     for index in sorted(order, key=examples.__getitem__):
@@ -105,7 +104,7 @@ def _on_device(groups: Groups, device: torch.device) -> Iterator[tuple[Sequence[
 
 
 class _Rows:
-    """Rows of uneven length. Their lengths are known to the host too, which so never waits."""
+    """Rows of uneven length on the device. The CPU keeps their lengths, to avoid synchronising."""
 
     def __init__(
         self, rows: Sequence[Sequence[float]], dtype: torch.dtype, device: torch.device
@@ -141,7 +140,7 @@ class _ResidentFeatures:
 
 
 class _ReadFeatures:
-    """Read anew for each batch, which saves the memory and costs a CPU little."""
+    """Features read anew for each batch, which saves memory and costs little on a CPU."""
 
     def __init__(self, features: Sequence[Features], device: torch.device) -> None:
         self._features = features
@@ -166,7 +165,7 @@ def _read(features: Features) -> Tensor:
 
 
 class SourceBatcher:
-    """Holds sources on the device, and cuts batches from them without waiting for it."""
+    """Holds sources on the device, and builds their batches without synchronising with it."""
 
     def __init__(self, sources: Sequence[Source], width: int, device: torch.device) -> None:
         self._device = device
@@ -175,13 +174,13 @@ class SourceBatcher:
         features = [s.features if width and len(s.features) else nothing for s in sources]
         holder = _ResidentFeatures if _fit_on_card(features, device) else _ReadFeatures
         self._features = holder(features, device)
-        self.recut(sources)
+        self.resegment(sources)
         self._present = _Rows([[True] * len(each) for each in features], torch.bool, device)
         hidden = [[not seen for seen in source.visible or ()] for source in sources]
         self._hidden = _Rows(hidden, torch.bool, device) if any(hidden) else None
 
-    def recut(self, sources: Sequence[Source]) -> None:
-        """Take the same sources in other subwords. Their pictures stay where they are."""
+    def resegment(self, sources: Sequence[Source]) -> None:
+        """Replace the sources' subword ids with another segmentation, and keep their pictures."""
         self._ids = _Rows([source.ids for source in sources], torch.long, self._device)
 
     def batches(self, groups: Groups) -> Iterator[SourceBatch]:
@@ -203,16 +202,16 @@ class SourceBatcher:
 
 
 class ExampleBatcher:
-    """The same as `SourceBatcher`, for sources with their targets and labels."""
+    """Holds sources, targets and loss labels on the device, and builds their batches."""
 
     def __init__(self, examples: Sequence[Example], width: int, device: torch.device) -> None:
         self._device = device
         self._sources = SourceBatcher([example.source for example in examples], width, device)
         self._hold_targets(examples)
 
-    def recut(self, examples: Sequence[Example]) -> None:
-        """Take the same examples in other subwords."""
-        self._sources.recut([example.source for example in examples])
+    def resegment(self, examples: Sequence[Example]) -> None:
+        """Replace the examples' subword ids and labels with those of another segmentation."""
+        self._sources.resegment([example.source for example in examples])
         self._hold_targets(examples)
 
     def _hold_targets(self, examples: Sequence[Example]) -> None:

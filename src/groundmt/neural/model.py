@@ -160,7 +160,7 @@ class NeuralModel(SubwordModel):
 
     @classmethod
     def around(cls, card: NeuralCard, model: Any, tokenizer: Any, code: Path | None = None) -> Self:
-        """The same around a model of transformers, whose own weights stay."""
+        """A model of the card's shape around one of transformers, whose own weights stay."""
         assert card.pretrained
         subwords = PretrainedSubwords(tokenizer, model.config, card.pretrained.marks, card)
         picture = card.feature_width, card.network, code, card.fades_in

@@ -140,7 +140,7 @@ class FineTuningSettings(Settings):
     prefix: str | None = None
     """Text before each source; else the model's own for the language pair, if it has any."""
     language_codes: tuple[str, str] | None = None
-    """Its tokeniser's codes of the source and the target; else those that match the corpus's."""
+    """The tokeniser's codes of the source and the target; else those that match the corpus's."""
 
 
 class SearchSettings(Settings):

@@ -18,7 +18,7 @@ class TableRow(Settings):
     """For each metric that does not apply to the system, what its cell says."""
     description: str = ""
     use_of_val: str = ""
-    """As its kind says."""
+    """How val has shaped the system's model, if it has."""
 
     @property
     def source(self) -> str:
@@ -52,7 +52,7 @@ class TableLayout(Settings):
 
     @property
     def ordered_metrics(self) -> list[str]:
-        """Its metrics in the order that all tables share, with a user's own last."""
+        """The metrics in the order that all tables share, with a user's own last."""
         return [name for name in dict.fromkeys([*METRICS, *self.metrics]) if name in self.metrics]
 
     @property
@@ -62,7 +62,7 @@ class TableLayout(Settings):
 
     @property
     def seed_caveat(self) -> str:
-        """What its intervals and tests cover."""
+        """What the table's intervals and tests cover."""
         single = [row for row in self.rows if len(row.seeds) == 1]
         covered = "Intervals and tests cover the choice of sentences"
         if len(single) == len(self.rows):

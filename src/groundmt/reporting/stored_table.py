@@ -26,7 +26,7 @@ class Group(NamedTuple):
 
     @property
     def heading(self) -> str:
-        """Its name, for a reader."""
+        """The group's name, for a reader."""
         return ", ".join(
             filter(None, [self.pair, self.split, self.source and f"{self.source} source"])
         )
@@ -62,7 +62,7 @@ class StoredTable(NamedTuple):
 
     @property
     def headings(self) -> list[str]:
-        """Those of the figures."""
+        """The headings of the columns that hold figures."""
         return self.grid.header[len(LABELS) :]
 
     def groups(self) -> dict[Group, list[tuple[str, list[str]]]]:

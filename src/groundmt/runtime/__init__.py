@@ -2,7 +2,7 @@
 
 The names below are used everywhere: the error that users see, and progress on the log.
 `devices`, `threads` and `kernels` (numba) decide where work runs, `pretrained` loads hub models,
-`machine` measures how fast it will go, and `folder_lock` keeps two runs apart.
+and `folder_lock` keeps two runs apart.
 """
 
 from groundmt.runtime.errors import InputError

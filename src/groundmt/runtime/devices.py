@@ -11,7 +11,7 @@ from pathlib import Path
 import torch
 
 from groundmt.runtime.errors import InputError
-from groundmt.runtime.folder_lock import take_free_place
+from groundmt.runtime.folder_lock import acquire_gpu_slot
 from groundmt.runtime.progress import log
 
 _FIRST_WITH_BFLOAT16 = (8, 0)
@@ -35,7 +35,7 @@ def take_device(wanted: str) -> str:
     cards = _cards_for(wanted)
     if not cards:
         return "cpu"
-    place = take_free_place(Path(".snakemake/cards", socket.gethostname()))
+    place = acquire_gpu_slot(Path(".snakemake/cards", socket.gethostname()))
     card = cards[place % len(cards)]
     torch.cuda.set_device(card)
     return f"cuda:{card}"
@@ -112,7 +112,7 @@ def compute_type(precision: str, device: torch.device) -> torch.dtype:
 
 
 def random_state(device: torch.device) -> dict[str, torch.Tensor]:
-    """That of the generators which a network on this device draws from."""
+    """The state of the generators which a network on this device draws from."""
     on_card = {"cuda": torch.cuda.get_rng_state(device)} if device.type == "cuda" else {}
     return {"cpu": torch.get_rng_state(), **on_card}
 

@@ -31,7 +31,7 @@ def _hold_lock(file: Path) -> bool:
     return True
 
 
-def take_free_place(folder: Path) -> int:
+def acquire_gpu_slot(folder: Path) -> int:
     """Take the lowest number that no other process holds. It is free again when this one ends."""
     return next(place for place in count() if _hold_lock(folder / str(place)))
 

@@ -62,11 +62,6 @@ numba.config.CACHE_DIR = str(_cache_folder())
 event.register("numba:compile", _CompilingNotice())
 
 
-def is_compiled(package: str) -> bool:
-    """Whether the cache has kernels of a package, which is given by the last part of its name."""
-    return any(Path(numba.config.CACHE_DIR).glob(f"{package}_*/*.nbc"))
-
-
 def kernel(function: Function) -> Function:
     """Compile a function that Python calls. It releases the GIL, so threads run it in parallel."""
     compile = numba.njit(nogil=True, cache=True, error_model="numpy", no_cfunc_wrapper=True)

@@ -1,5 +1,5 @@
 """What all settings are built on. Start with `base.py`.
 
 `shared.py` has the few that several packages read. All others lie with the package that reads them,
-and `planning/config.py` puts them together.
+and `config/layers.py` puts them together.
 """

@@ -23,6 +23,7 @@ from pydantic_core import to_json
 
 from groundmt.runtime import InputError
 from groundmt.storage.files import written_atomically
+from groundmt.storage.migrate import upgraded_metadata
 
 _Row = TypeVar("_Row", bound=tuple[Any, ...])
 ColumnData = Mapping[str, Any]
@@ -93,7 +94,7 @@ class Artifact(Generic[_Row]):
         return list(self.stream(path))
 
     def stream(self, path: Path) -> Iterator[_Row]:
-        """The same, with only some of them in memory at a time."""
+        """All rows of a file, with only some of them in memory at a time."""
         for batch in self.batches(path):
             yield from self.rows(batch)
 
@@ -112,7 +113,7 @@ class Artifact(Generic[_Row]):
             yield from file.iter_batches(rows, use_threads=False)
 
     def batches_holding(self, path: Path, keys: Set[str], rows: int) -> Iterator[pa.RecordBatch]:
-        """The same, less the row groups that have none of `keys` in their first column."""
+        """A file in pieces, less the row groups that have none of `keys` in their first column."""
         with self._checked(path) as file:
             for group in range(file.num_row_groups):
                 first = file.read_row_group(group, self.schema.names[:1], use_threads=False)
@@ -157,7 +158,8 @@ def _values(column: pa.Array | pa.ChunkedArray) -> list[Any]:
 
 
 def _about(file: pq.ParquetFile) -> dict[str, Any]:
-    return dict(json.loads((file.schema_arrow.metadata or {}).get(_METADATA_KEY, "{}")))
+    stored = (file.schema_arrow.metadata or {}).get(_METADATA_KEY, "{}")
+    return upgraded_metadata(dict(json.loads(stored)))
 
 
 def _refuse_newer(path: Path, about: dict[str, Any], known: int) -> None:

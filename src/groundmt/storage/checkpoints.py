@@ -8,8 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from groundmt.runtime import log
-from groundmt.storage.digests import digest_of_file, files_under
-from groundmt.storage.files import remove_leftovers, written_atomically
+from groundmt.storage.files import digest_of_file, files_under, remove_leftovers, written_atomically
 
 
 def fingerprint(inputs: Iterable[Path], settings: str) -> str:

@@ -2,6 +2,7 @@
 
 import glob
 import gzip
+import hashlib
 import io
 import os
 import shutil
@@ -123,6 +124,20 @@ def require_modest_expansion(path: Path, packed: int, unpacked: int) -> None:
 def read_lines(path: Path) -> list[str]:
     """The lines of a text file, without the white space around them."""
     return list(stream_lines(path))
+
+
+def files_under(path: str) -> list[str]:
+    """A folder's files at any depth, or else the path itself."""
+    if not Path(path).is_dir():
+        return [path]
+    found = (f"{folder}/{name}" for folder, _, names in os.walk(path) for name in names)
+    return sorted(file for file in found if not file.endswith("/.snakemake_timestamp"))
+
+
+def digest_of_file(file: str | Path) -> str:
+    """The SHA-256 of a file's bytes."""
+    with Path(file).open("rb") as stream:
+        return hashlib.file_digest(stream, "sha256").hexdigest()
 
 
 def walk_user_folder(top: str | Path) -> Iterator[tuple[str, list[str]]]:

@@ -19,11 +19,11 @@ from groundmt.runtime import InputError
 from groundmt.settings.base import Settings
 from groundmt.settings.shared import DegradationSettings, Tokenizer
 from groundmt.storage.files import written_atomically
+from groundmt.storage.migrate import upgraded_card
 from groundmt.storage.provenance import Provenance
 
 FORMAT = 3
-"""Format 2 had no provenance, no detector's nouns, no hub revisions, no habits and only the first
-rules for text. Format 1 also had no casing, degradation, own fusion layers or joined systems."""
+"""`migrate.py` says what the earlier formats lack."""
 TEXT_RULES = 2
 """The version of the rules by which new corpora are tokenised and cased."""
 CARD_FILE = "model.json"
@@ -39,7 +39,7 @@ class Casing(Settings):
     lower: str
     """The frequent words that usually have no capital, with spaces between them."""
     upper: str = ""
-    """Those that usually start with one."""
+    """The frequent words that usually start with a capital."""
     capitalized: bool
     """Whether most sentences start with a capital."""
 
@@ -59,7 +59,7 @@ class SourceHabits(Settings):
 
     characters: str
     scripts: tuple[str, ...]
-    """Those of its own letters."""
+    """The scripts of the language's own letters."""
     abbreviations: str
     """The words whose full stop ends no sentence."""
     one_sentence_a_line: bool
@@ -77,8 +77,8 @@ class Languages(Settings):
     target: str
     tokenizer: Tokenizer
     casing: dict[str, Casing] = Field(default_factory=dict)
-    """Of the source and of the target, if they are raw text."""
-    text_rules: Annotated[int, Field(ge=1, le=TEXT_RULES)] = 1
+    """The casing of the source and of the target, if they are raw text."""
+    text_rules: Annotated[int, Field(ge=1, le=TEXT_RULES)] = TEXT_RULES
     """A model goes on reading text as it did when it was trained."""
     habits: SourceHabits | None = None
 
@@ -158,15 +158,21 @@ def _checksum(file: Path) -> int:
 
 
 def read_card(folder: Path) -> dict[str, Any]:
-    """A folder's `model.json` as it stands, unless it is of a newer format."""
+    """A folder's `model.json` as plain data, in today's form. A newer format is refused."""
     with reading(folder):
         card = dict(json.loads((folder / CARD_FILE).read_bytes()))
         if card["format"] > FORMAT:
             raise InputError(f"{folder} is of a newer format. Upgrade groundmt to read it.")
-        return card
+        return upgraded_card(card)
+
+
+def part_folders(folder: Path) -> list[Path]:
+    """The model folders that lie directly in this one."""
+    cards = folder.glob(f"*/{CARD_FILE}")
+    return sorted(card.parent for card in cards if not card.parent.is_symlink())
 
 
 def read_cards(folder: Path) -> list[dict[str, Any]]:
-    """The same, and then those of its parts at any depth."""
+    """The cards of a folder and of its parts at any depth, its own first."""
     parts = sorted(file.parent for file in folder.glob(f"*/**/{CARD_FILE}"))
     return [read_card(each) for each in (folder, *parts)]

@@ -51,7 +51,7 @@ def users_path(pattern: str) -> str:
 
 
 def file_of_module(module: str) -> str:
-    """Found without importing it: in the working folder first, and then among the packages."""
+    """A module's file, found without importing it: in the working folder, or else a package's."""
     name = module.replace(".", "/")
     for place, file in product(["", *sys.path], [f"{name}.py", f"{name}/__init__.py"]):
         if Path(place, file).is_file():
@@ -153,7 +153,7 @@ class Paths:
         return fill(pattern, split=self.train)
 
     def of_val(self, pattern: str) -> str:
-        """The same for the set that systems stop and tune on."""
+        """The file of val, among those that each set has under `pattern`."""
         return fill(pattern, split=self.val)
 
     def imported(self, extractor: str) -> str:
@@ -163,11 +163,6 @@ class Paths:
     def relevance_of(self, split: str, degraded: bool = False) -> str:
         """A set's d (Eq. 8), from its original words or from its degraded ones."""
         return self.relevance.format(split=split, words="degraded" if degraded else "original")
-
-    @staticmethod
-    def of_all_sets(pattern: str) -> str:
-        """Where the files that each set has under `pattern` are gathered into one."""
-        return pattern.replace("/{split}", "")
 
     def log(self, output: str) -> str:
         """The log of the job that writes `output`: the same path, flattened into logs/."""

@@ -21,7 +21,7 @@ class SetDigest(Settings):
 
     pairs: int
     sha256: str
-    """Of the tokens and the pictures' names, so the same however the files were saved."""
+    """A digest of the tokens and the pictures' names, however the files were saved."""
 
 
 class Provenance(Settings):
@@ -31,12 +31,12 @@ class Provenance(Settings):
     system: str
     seed: int
     settings: dict[str, Any]
-    """By their keys in the config, with all layers applied."""
+    """The settings by their keys in the config, with all layers applied."""
     data: dict[str, SetDigest] = Field(default_factory=dict)
     versions: dict[str, str] = Field(default_factory=dict)
 
     def completed(self, *pairs: Path) -> Self:
-        """The same, with the digests of its training and val pairs, and the libraries' versions."""
+        """Add the digests of the training and val pairs, and the libraries' versions."""
         versions = {"groundmt": VERSION}
         for library in _LIBRARIES:
             with suppress(metadata.PackageNotFoundError):

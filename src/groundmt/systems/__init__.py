@@ -36,4 +36,4 @@ def open_system(folder: Path, options: RunOptions) -> TranslationSystem:
     kind = str(read_card(folder).get("kind"))
     if not (opened_as := KINDS.get(kind, SystemSettings).opened_as):
         raise InputError(f"{folder} holds a model of the unknown kind '{kind}'. Upgrade groundmt.")
-    return opened_as(folder, options)
+    return opened_as(folder, options._replace(opener=open_system))

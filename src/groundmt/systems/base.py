@@ -2,13 +2,12 @@
 
 from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Mapping
-from typing import Annotated, ClassVar, NamedTuple, Self
+from typing import Annotated, Any, ClassVar, NamedTuple, Self
 
 from pydantic import Field, PrivateAttr
 
 from groundmt.btg.settings import GrammarSettings
 from groundmt.corpus.mixtures.mixture import BACKWARDS, Mixture
-from groundmt.runtime.machine import Machine, TextSize
 from groundmt.settings.base import Name, Settings
 from groundmt.storage.paths import Inputs, Paths
 from groundmt.systems.opened import TranslationSystem
@@ -27,23 +26,63 @@ class SystemContext(NamedTuple):
     """What a system must know of the rest of the config."""
 
     names: Collection[str] = ()
-    """Of all systems."""
+    """The names of all systems."""
+    kinds: Mapping[str, type["SystemSettings"]] = {}
     seeds: tuple[int, ...] = ()
-    """All seeds of a system, for an ensemble of them."""
+    """The seeds that an ensemble of one system's seeds takes."""
     train: str = ""
     backwards: bool = False
-    """Whether it translates from the target to the source, for a monolingual set."""
+    """Whether the system translates from the target to the source, for a monolingual set."""
 
     def directed(self, name: str) -> str:
         """The name of another system, in this one's direction."""
         return name + BACKWARDS if self.backwards else name
 
 
+class Traits(NamedTuple):
+    """What the plan, the metrics and the report need to know of how a system works."""
+
+    role: str = ""
+    """The kind in whose place it can be a part of another system, if any."""
+    regions: str = "none"
+    """What it sees of a picture, as a value of `network.regions`, or a filler's views."""
+    search: Settings = Settings()
+    """The settings that change its translations without changing its model."""
+    grammar: GrammarSettings | None = None
+    """The grammar of its derivations, if it has any to show."""
+    runs_network: bool = False
+    embeds_words: bool = False
+    """Whether it needs the word embedder in order to translate."""
+    has_seeds: bool = True
+    """Whether each seed gives another run."""
+    use_of_val: str = ""
+    """How val has shaped its model, if it has, as in "weights were tuned"."""
+    corpus_keys: tuple[str, ...] = ()
+    """The corpus's settings that shape its model, beside those that shape all pairs."""
+    pretrained: tuple[str, ...] = ()
+    """The pretrained models through which it has outside data."""
+
+    def can_be(self, role: str) -> bool:
+        """Whether the system can be another's part in the place of one of the kind `role`."""
+        return ANY_KIND in (role, self.role) or role == self.role
+
+    @property
+    def sees_pictures(self) -> bool:
+        return self.regions != "none"
+
+    @property
+    def sees_objects(self) -> bool:
+        """Whether the system sees a detector's objects, and not just the whole picture."""
+        return needs_detector(self.regions)
+
+
 class SystemSettings(Settings):
     """A system of the config. A kind's fields are the keys that it reads."""
 
     opened_as: ClassVar[type[TranslationSystem] | None] = None
-    """What opens its model folder. None for a kind that has no model."""
+    """The class that opens this kind's model folders."""
+    has_model: ClassVar[bool] = True
+    """Whether the system has a model folder, and not only translations."""
     is_network: ClassVar[bool] = False
     """Whether it is one network, which has a learning curve and attention to show."""
     fills_masks: ClassVar[bool] = False
@@ -56,109 +95,66 @@ class SystemSettings(Settings):
     _parts: dict[str, "SystemSettings"] = PrivateAttr(default_factory=dict)
     _context: SystemContext = PrivateAttr(SystemContext())
 
-    @classmethod
-    def has_model(cls) -> bool:
-        """Whether it has a model folder, and not only translations."""
-        return bool(cls.opened_as)
+    # Its place in the config.
 
     def resolved(self, context: SystemContext, resolve: Callable[[str], "SystemSettings"]) -> Self:
-        """Give it its place in the config. `resolve` finds a part by its name."""
+        """The system with its parts, which `resolve` finds by name, and what follows from them."""
         self._context = context
         self._parts = {name: resolve(name) for _, name in self.part_names()}
-        return self.completed()
-
-    def completed(self) -> Self:
-        """The same, with the settings that follow from its others or from its parts."""
         return self
 
-    def can_be(self, role: str) -> bool:
-        """Whether it can be another's part in the place of a system of the kind `role`."""
-        return False
-
-    def description(self) -> str:
-        """One line that tells a reader of the report what it is."""
-        return (type(self).__doc__ or "").partition("\n")[0]
-
-    def use_of_val(self) -> str:
-        """How val has shaped its model, if it has, as in "weights were tuned"."""
-        return ""
-
-    def building_seconds(self, train: TextSize, val: TextSize, machine: Machine) -> float:
-        """Roughly how long one core takes over the job that writes its model."""
-        return 0.0
-
-    def translating_seconds(self, text: TextSize, machine: Machine) -> float:
-        """Roughly how long one core takes to open its model and translate a text."""
-        return 0.0
+    @classmethod
+    def keys_of_stored(cls, card: Mapping[str, Any], parts: list[str]) -> dict[str, Any]:
+        """The config keys that describe a stored model, from its card and its subfolders' names."""
+        return {}
 
     def part_names(self) -> list[tuple[str, str]]:
-        """The systems that it is made of, each after its role."""
+        """The role and the name of each system that this one is made of."""
         return []
 
     def parts(self) -> dict[str, "SystemSettings"]:
-        """Those systems' settings, by name."""
+        """The systems that this one is made of, by name."""
         return self._parts
 
+    def problem(self) -> str | None:
+        """Why the system cannot be built, if it cannot. This is asked only of those in tables."""
+        return None
+
+    def idle_on_text(self, targets: Callable[[], list[str]]) -> str | None:
+        """A setting that the training text is too short for. `targets` reads its translations."""
+        return None
+
+    # How it is built and run.
+
     def start_system(self) -> str | None:
-        """The system from whose model its training starts."""
+        """The system from whose model this one's training starts."""
         return None
 
     def mixture(self) -> Mixture | None:
-        """What it is trained on, unless that is the corpus's training set as it stands."""
+        """What the system is trained on, unless that is the corpus's training set as it stands."""
         return Mixture((self._context.train,), (1,), True) if self._context.backwards else None
 
-    def sort_of_search(self) -> str:
-        """The sort of work by which its translating asks a cluster for memory and time."""
-        return "decoding"
-
-    def runs_network(self) -> bool:
-        """Whether it needs PyTorch in order to translate."""
-        return self.is_network or any(part.runs_network() for part in self._parts.values())
-
     def inputs(self, paths: Paths) -> Inputs:
-        """What it is built from, beside the pairs and their pictures' objects."""
+        """What the system is built from, beside the pairs and their pictures' objects."""
         return {}
 
-    def regions(self) -> str:
-        """What it sees of a picture, as a value of `network.regions`, or a filler's views."""
-        seen = (part.regions() for part in self._parts.values() if part.sees_pictures())
-        return next(seen, "none")
+    @property
+    def traits(self) -> Traits:
+        """How the system works. A kind starts from these, which follow from its parts."""
+        parts = [part.traits for part in self._parts.values()]
+        return Traits(
+            regions=next((part.regions for part in parts if part.sees_pictures), "none"),
+            runs_network=any(part.runs_network for part in parts),
+            embeds_words=any(part.embeds_words for part in parts),
+            corpus_keys=MASKING_KEYS if self.degraded else (),
+            pretrained=tuple(sorted({name for part in parts for name in part.pretrained})),
+        )
 
-    def sees_pictures(self) -> bool:
-        """Whether it sees anything of a picture."""
-        return self.regions() != "none"
+    # What a reader is told.
 
-    def sees_objects(self) -> bool:
-        """Whether it sees a detector's objects, and not just the whole picture."""
-        return needs_detector(self.regions())
-
-    def search_settings(self) -> Settings:
-        """The settings that change its translations without changing its model."""
-        return Settings()
-
-    def corpus_keys(self) -> list[str]:
-        """The corpus's settings that shape its model, beside those that shape all pairs."""
-        return [*MASKING_KEYS] if self.degraded else []
-
-    def embeds_words(self) -> bool:
-        """Whether it needs the word embedder in order to translate."""
-        return any(part.embeds_words() for part in self._parts.values())
-
-    def derivation_grammar(self) -> GrammarSettings | None:
-        """The grammar of its derivations, if it has any to show."""
-        return None
-
-    def has_seeds(self) -> bool:
-        """Whether each seed gives another run."""
-        return True
-
-    def problem(self) -> str | None:
-        """Why it cannot be built, if it cannot. This is asked only of the systems in tables."""
-        return None
-
-    def idle_on(self, targets: Callable[[], list[str]]) -> str | None:
-        """A setting that the training text is too short for. `targets` reads its translations."""
-        return None
+    def description(self) -> str:
+        """One line that tells a reader of the report what the system is."""
+        return (type(self).__doc__ or "").partition("\n")[0]
 
     @classmethod
     def notes(cls, systems: Mapping[str, Self]) -> Iterable[str]:
@@ -173,7 +169,7 @@ class TrainedSystem(SystemSettings):
     """The [sets to train on](building.md#more-data), or each with its weight; else `train`."""
 
     def mixture(self) -> Mixture | None:
-        """Its `train_on`. A set that is listed twice has a weight of 2."""
+        """The sets of `train_on`. A set that is listed twice has a weight of 2."""
         weights = Counter(self.train_on or [self._context.train])
         if weights == {self._context.train: 1} and not self._context.backwards:
             return None

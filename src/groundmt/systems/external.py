@@ -6,32 +6,29 @@ from typing import Self
 from pydantic import model_validator
 
 from groundmt.storage.paths import Inputs, Paths, users_path
-from groundmt.systems.base import SystemSettings
+from groundmt.systems.base import SystemSettings, Traits
 
 
 class ExternalSystem(SystemSettings):
     """Another toolkit's system, of which we have only the translations."""
 
-    implied_by = "outputs"
+    implied_by, has_model = "outputs", False
 
     outputs: str | None = None
     """Another toolkit's translations, as a pattern with `{split}`, `{lang}` or `{seed}`."""
 
+    @property
+    def traits(self) -> Traits:
+        return Traits(has_seeds="{seed}" in (self.outputs or ""))
+
     def description(self) -> str:
-        """Where its translations are from."""
         return f"Another toolkit's translations, from {self.outputs}."
 
     def inputs(self, paths: Paths) -> Inputs:
-        """The user's file."""
         return {"given": users_path(self.outputs or "")}
-
-    def has_seeds(self) -> bool:
-        """Only if its files are named by seed."""
-        return "{seed}" in (self.outputs or "")
 
     @classmethod
     def notes(cls, systems: Mapping[str, Self]) -> Iterable[str]:
-        """Say that the translations are not ours."""
         for name, system in systems.items():
             yield f"{name} is not from groundmt: its translations are those in {system.outputs}."
 

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from pathlib import Path
-from typing import Annotated, Self
+from typing import Annotated, Any, Self
 
 from pydantic import Field
 
@@ -16,11 +16,10 @@ from groundmt.neural.settings import (
     SearchSettings,
     TrainingSettings,
 )
-from groundmt.neural.training.length import rough_updates, search_seconds, training_seconds
-from groundmt.runtime.machine import Machine, TextSize
+from groundmt.neural.training.length import rough_updates
 from groundmt.settings.base import Settings, unknown
 from groundmt.storage.paths import Inputs, Paths, file_of_module, fill, in_path, users_path
-from groundmt.systems.base import MASKING_KEYS, TrainedSystem
+from groundmt.systems.base import MASKING_KEYS, SystemContext, SystemSettings, TrainedSystem, Traits
 from groundmt.systems.opened import NBestLists, RunOptions, Scenes, Tokens, TranslationSystem
 
 _SEEN = {
@@ -35,9 +34,6 @@ _FOR_PRETRAINED: dict[str, dict[str, float]] = {
     "objective": {"label_smoothing": 0.0},
 }
 """The defaults that differ for a pretrained model, which a long training would only spoil."""
-_LIKE_T5_SMALL = NetworkSettings(
-    backbone="transformer", embedding=512, hidden=512, layers=6, feed_forward=2048
-)
 
 
 class OpenedNeural(TranslationSystem):
@@ -62,7 +58,6 @@ class OpenedNeural(TranslationSystem):
     def force(
         self, sentences: list[Tokens], scenes: Scenes, targets: list[Tokens]
     ) -> list[Translation]:
-        """Score the given translations as the search would."""
         return self._model.force(sentences, scenes, targets, self._search)
 
     def rescore(
@@ -89,21 +84,38 @@ class NeuralSystem(TrainedSystem):
     mixed: Annotated[float, Field(ge=0, le=1)] | None = None
     """With `degraded`, train on all standard pairs plus degraded copies of this share of them."""
 
-    def completed(self) -> Self:
-        """With a pretrained model's defaults for the keys that no layer sets."""
+    def resolved(self, context: SystemContext, resolve: Callable[[str], SystemSettings]) -> Self:
+        """A pretrained model has its own defaults for the keys that no layer sets."""
         changes = {}
         for name, defaults in _FOR_PRETRAINED.items() if self.pretrained else ():
             group: Settings = getattr(self, name)
             unset = {key: defaults[key] for key in defaults.keys() - group.model_fields_set}
             changes[name] = group.model_copy(update=unset)
-        return self.model_copy(update=changes)
+        return super().resolved(context, resolve).model_copy(update=changes)
 
-    def can_be(self, role: str) -> bool:
-        """A joined system's second part, or an ensemble's member."""
-        return role == "ovc"
+    @classmethod
+    def keys_of_stored(cls, card: Mapping[str, Any], parts: list[str]) -> dict[str, Any]:
+        return {
+            "network": card["network"],
+            "pretrained": (card.get("pretrained") or {}).get("name"),
+        }
+
+    @property
+    def traits(self) -> Traits:
+        is_grounded = self.objective.terms() or self.network.hard_masking
+        return Traits(
+            role="ovc",
+            regions=self.network.regions,
+            search=self.search,
+            runs_network=True,
+            embeds_words=bool(self.network.hard_masking),  # It finds d for each new sentence.
+            use_of_val="epoch was chosen" if self.training.epochs > 1 else "",
+            corpus_keys=(*MASKING_KEYS, "grounding") if is_grounded else super().traits.corpus_keys,
+            pretrained=(self.pretrained,) if self.pretrained else (),
+        )
 
     def start_system(self) -> str | None:
-        """Its `start_from`, unless that is a folder."""
+        """`start_from`, unless that names a folder."""
         name = self.start_from
         return self._context.directed(name) if name and name in self._context.names else None
 
@@ -120,13 +132,12 @@ class NeuralSystem(TrainedSystem):
         return {f"network.{key}": why for key in (*SHAPE_KEYS, *dropouts) if key != "heads"}
 
     def description(self) -> str:
-        """What its network is and sees, and how it is trained."""
         network = self.network
         what = "A GRU network" if network.backbone == "gru" else "A Transformer"
         if origin := self.start_from or self.pretrained:
             what = f"A network made from {origin}"
         parts = [f"{what} that sees {_SEEN[network.regions]}"]
-        if self.sees_pictures() and network.fusion != "object_attention":
+        if self.traits.sees_pictures and network.fusion != "object_attention":
             parts.append(f"by {network.fusion} fusion")
         if network.hard_masking:
             parts.append("less those estimated to be irrelevant (hard masking)")
@@ -141,28 +152,6 @@ class NeuralSystem(TrainedSystem):
         if self.mixed is not None:
             parts.append(f"on all standard pairs plus degraded copies of {self.mixed:.0%}")
         return f"{', '.join(parts)}."
-
-    def use_of_val(self) -> str:
-        """It keeps the epoch that is best there."""
-        return "epoch was chosen" if self.training.epochs > 1 else ""
-
-    def building_seconds(self, train: TextSize, val: TextSize, machine: Machine) -> float:
-        """L_m's three passes cost as much as two, and R-Drop makes every pass twice."""
-        passes = (
-            2.0 if any(term.per == "objects" for term in self.objective.terms().values()) else 1
-        )
-        passes *= (1 + (self.mixed or 0)) * (2 if self.objective.r_drop else 1)
-        epochs = passes * training_seconds(train, self._shape, self.training, machine)
-        return epochs + self.training.epochs * search_seconds(val, self._shape, 2, machine)
-
-    def translating_seconds(self, text: TextSize, machine: Machine) -> float:
-        """Those of the beam search."""
-        return search_seconds(text, self._shape, self.search.beam, machine)
-
-    @property
-    def _shape(self) -> NetworkSettings:
-        """For a guess at its speed. A pretrained model's size is not known until it is fetched."""
-        return _LIKE_T5_SMALL if self.pretrained else self.network
 
     def inputs(self, paths: Paths) -> Inputs:
         """The labels of its loss terms, d for hard masking, a user's layer, and its start."""
@@ -179,25 +168,7 @@ class NeuralSystem(TrainedSystem):
             inputs["start"] = users_path(self.start_from)
         return inputs
 
-    def regions(self) -> str:
-        """What its network sees."""
-        return self.network.regions
-
-    def search_settings(self) -> Settings:
-        """Those of the beam search."""
-        return self.search
-
-    def corpus_keys(self) -> list[str]:
-        """Also those behind d and q, if it is trained with either."""
-        if self.objective.terms() or self.network.hard_masking:
-            return [*MASKING_KEYS, "grounding"]
-        return super().corpus_keys()
-
-    def embeds_words(self) -> bool:
-        """Hard masking finds d for each new sentence."""
-        return bool(self.network.hard_masking)
-
-    def idle_on(self, targets: Callable[[], list[str]]) -> str | None:
+    def idle_on_text(self, targets: Callable[[], list[str]]) -> str | None:
         """A loss term that would start only after the last update."""
         late = [term for term in self.objective.terms().values() if term.too_late(updates=1)]
         if not (late and (lines := targets())):
@@ -210,9 +181,8 @@ class NeuralSystem(TrainedSystem):
         return None
 
     def problem(self) -> str | None:
-        """Check the settings that only work together."""
         terms = self.objective.terms().values()
-        if any(term.per == "objects" for term in terms) and not self.sees_objects():
+        if any(term.per == "objects" for term in terms) and not self.traits.sees_objects:
             return "a masking loss needs regions: objects"
         if self.mixed is not None and (not self.degraded or self.network.hard_masking):
             return "mixed needs degraded: true, and no hard masking"

@@ -7,7 +7,7 @@ large libraries only when it opens a folder.
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -28,10 +28,17 @@ class RunOptions(NamedTuple):
     """How to run a model folder."""
 
     search: dict[str, object]
-    """Those of the kind's search settings that differ from their defaults."""
+    """The search settings that differ from the kind's defaults."""
     threads: int = 1
     device: str = "auto"
     trust_code: bool = False
+    opener: Callable[[Path, RunOptions], TranslationSystem] | None = None
+    """`open_system` puts itself here, since the kinds that it lists cannot import it."""
+
+    def open_part(self, folder: Path) -> TranslationSystem:
+        """Open a part of a model, which may be of any kind, with the same options."""
+        assert self.opener
+        return self.opener(folder, self)
 
 
 class TranslationSystem(ABC):
@@ -39,7 +46,7 @@ class TranslationSystem(ABC):
 
     card: ModelCard
     folder: Path
-    """That of the card. For a joined system, both are its neural part's."""
+    """Where the card lies. A joined system has the card and the folder of its neural part."""
     extractor: Extractor | None = None
     """Where its objects come from; None if it looks at no picture."""
     device: str = "cpu"

@@ -65,8 +65,8 @@ class Translator:
             return sentences
         if not (settings := self.system.card.degradation):
             raise InputError(
-                "This model holds no masker, since it was not trained on a degraded source or is "
-                "of format 1. Type the masks yourself, and pass --tags in place of --degrade."
+                "This model holds no masker. Type the masks yourself, and pass --tags in place of "
+                "--degrade."
             )
         found = zip(sentences, self._masker.guess(sentences), strict=True)
         return [degrade_tokens(tokens, categories, settings) for tokens, categories in found]

@@ -1,9 +1,6 @@
 """Names a source of objects with all that its output depends on."""
 
 import zlib
-from typing import Any
-
-from pydantic import field_validator
 
 from groundmt.settings.base import Settings
 from groundmt.vision.networks.rcnn_settings import Detectron2Settings
@@ -29,15 +26,9 @@ class Extractor(Settings):
     options: tuple[tuple[str, str | float], ...] = ()
     """By name, any other settings that change a detector's objects."""
 
-    @field_validator("detectron2", mode="before")
-    @classmethod
-    def _keep_the_proposals_of_older_files(cls, stored: Any) -> Any:
-        """Those that name no limit were made with none."""
-        return {"proposals": None, **stored} if isinstance(stored, dict) else stored
-
     @property
     def detector(self) -> "Extractor":
-        """The one that finds the boxes."""
+        """The extractor that finds the boxes."""
         return self.boxes_from or self
 
     def differences(self, other: "Extractor") -> list[str]:

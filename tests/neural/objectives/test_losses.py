@@ -6,7 +6,7 @@ import torch
 from neural import tiny
 
 from groundmt.neural.batches import Batch
-from groundmt.neural.objectives import ObjectiveSettings, losses
+from groundmt.neural.objectives import ObjectiveSettings, losses, total
 
 # Two sentences, of two tokens and of one, under the passes for L_o, L_r and L_ir.
 TOKEN_LOSSES = torch.tensor(
@@ -18,7 +18,7 @@ MASKED = torch.tensor([[[0, 0], [0, 0]], [[1, 0], [0, 0]], [[0, 1], [0, 1]]]).bo
 
 
 def objective(masked, token_losses=TOKEN_LOSSES, **settings):
-    return losses.sentence_losses(token_losses, BATCH, masked, ObjectiveSettings(**settings))
+    return total.sentence_losses(token_losses, BATCH, masked, ObjectiveSettings(**settings))
 
 
 def test_eq_9_and_10_mask_one_random_object_of_the_right_sort():
@@ -108,5 +108,5 @@ def test_pictures_with_few_no_or_only_masked_objects_give_finite_gradients(form)
     batch = tiny.batch([hidden, *others], network)
     assert batch.source.features.flatten(1).any(1).tolist() == [False, True, True, False]
     settings = ObjectiveSettings(masking_loss=form, vision_weighted=True)
-    losses.batch_loss(network, batch, settings, updates=settings.hinge_start).backward()
+    total.batch_loss(network, batch, settings, updates=settings.hinge_start).backward()
     assert all(parameter.grad.isfinite().all() for parameter in network.parameters())

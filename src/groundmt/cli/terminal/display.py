@@ -7,7 +7,7 @@ import sys
 import threading
 import time
 from argparse import ArgumentParser, Namespace
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, redirect_stderr
 from pathlib import Path
 from tempfile import TemporaryDirectory, TemporaryFile
@@ -19,9 +19,10 @@ from rich.console import Console
 from snakemake.exceptions import CliException, format_exception_to_string
 from snakemake_interface_logger_plugins.registry import LoggerPluginRegistry
 
-from groundmt.cli.terminal import job_news, logger
+from groundmt.cli.terminal import logger
 from groundmt.cli.terminal.state import RunState
 from groundmt.cli.terminal.views import LinesView, LiveView, RunView
+from groundmt.pipeline.bridge import job_news
 from groundmt.runtime import InputError
 
 _SECONDS_BETWEEN_LOOKS = 0.25
@@ -35,12 +36,18 @@ def is_declined(arguments: list[str]) -> bool:
     return any(wishes) or asked.quiet is not None
 
 
-def run_with_display(arguments: list[str], directory: Path, is_quiet: bool = False) -> RunState:
-    """Run Snakemake, and return how the run ended. `is_quiet` shows nothing in a pipe."""
+def run_with_display(
+    arguments: list[str], directory: Path, is_quiet: bool = False, targets: Sequence[str] = ()
+) -> RunState:
+    """Run Snakemake, and return how the run ended.
+
+    `is_quiet` shows nothing in a pipe. `targets` take the place of those among the arguments.
+    """
     run = logger.LogHandler.run = RunState()
     LoggerPluginRegistry().register_plugin("groundmt", logger)
     snakemake.logging.logger.propagate = False  # Or the command's own handler would repeat it.
     parser, parsed = _parsed([*arguments, "--logger", "groundmt"])
+    parsed.targets = list(targets) or parsed.targets
     with _held_back(1) as (_, printed), _held_back(2) as (terminal, last_words):
         console = Console(file=terminal)
         in_a_pipe = RunView(Console(quiet=True)) if is_quiet else LinesView(console)
@@ -71,7 +78,7 @@ def _parsed(arguments: list[str]) -> tuple[ArgumentParser, Namespace]:
 
 
 def _snakemake(parser: ArgumentParser, parsed: Namespace) -> int | str:
-    """Its exit status, or the message with which it ended."""
+    """Snakemake's exit status, or the message with which it ended."""
     try:
         return 0 if snakemake.cli.args_to_api(parsed, parser) else 1
     except SystemExit as end:

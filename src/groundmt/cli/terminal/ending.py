@@ -12,11 +12,11 @@ from rich.console import Console
 from rich.table import Column, Table
 from rich.text import Text
 
-from groundmt.cli.terminal.outline import RunOutline
 from groundmt.cli.terminal.state import RunState
-from groundmt.cli.terminal.time_left import TimeLeft, on_a_clock, roughly
+from groundmt.cli.terminal.views import on_a_clock
 from groundmt.evaluation.metrics import metric_named
-from groundmt.planning.table_plan import GENERATED
+from groundmt.pipeline.bridge.outline import RunOutline
+from groundmt.pipeline.plans.tables import GENERATED
 from groundmt.reporting.stored_table import StoredTable
 from groundmt.storage.files import print_lines
 from groundmt.storage.paths import in_path
@@ -55,19 +55,6 @@ def failures(run: RunState, directory: Path) -> Iterator[str]:
     yield f"Once that is mended, {_GO_ON}"
 
 
-def forecast(run: RunState) -> str | None:
-    """How long a run that has only been planned would take."""
-    if run.status or not run.outline or (seconds := TimeLeft().seconds(run)) is None:
-        return None
-    if not run.outline.pending:
-        return "Time: all is up to date, so a run has nothing to do."
-    cores = f"{run.outline.cores} core{'s' if run.outline.cores > 1 else ''}"
-    return (
-        f"Time: a run has {len(run.outline.pending)} jobs to do. On {cores} like this machine's, "
-        f"with no GPU, that takes {roughly(seconds)}. This may be off by half."
-    )
-
-
 def show_results(run: RunState, directory: Path, options: list[str]) -> None:
     """Print the tables, where things are, and a next command. `options` choose the same config."""
     if not (outline := run.outline):  # Snakemake was asked for something else, such as --dag.
@@ -96,7 +83,7 @@ def show_results(run: RunState, directory: Path, options: list[str]) -> None:
 
 
 def _show_table(console: Console, table: StoredTable) -> None:
-    """Its main columns, and its findings. The files have the rest."""
+    """Print a table's main columns and its findings. The files have the rest."""
     metrics = [metric_named(name) for name in table.layout.metrics]
     main = {heading for m in metrics for heading in (m.headings[0], *m.gain_headings[::2])}
     places = [place for place, heading in enumerate(table.headings) if heading in main]
@@ -122,7 +109,7 @@ def _next_steps(
 ) -> Iterator[tuple[str, str]]:
     plan, program = outline.plan, "groundmt" if shutil.which("groundmt") else sys.argv[0]
     # The best BLEU on the source as users have it, or else the first row.
-    scores = [s for s in table.scores if plan.systems[s.system].has_model() and not isnan(s.value)]
+    scores = [s for s in table.scores if plan.systems[s.system].has_model and not isnan(s.value)]
     best = min(
         scores,
         key=lambda s: (plan.systems[s.system].degraded, -s.value * (s.metric == "bleu")),
@@ -136,7 +123,7 @@ def _next_steps(
         run = {"target": best.target, "system": in_path(best.system), "seed": best.seed}
         model = str(directory / plan.paths.model.format(**run))
         command = shlex.join([program, "translate", model])
-        if plan.systems[best.system].sees_pictures():
+        if plan.systems[best.system].traits.sees_pictures:
             command += " --images LIST"
         yield "Model", model
         yield "Next", f"{command} < input.{table.layout.source}"

@@ -19,7 +19,7 @@ class LogHandler(LogHandlerBase):
     writes_to_file = needs_rulegraph = False
 
     def emit(self, record: logging.LogRecord) -> None:
-        """Take in one event. `cli/hooks.py` and `cli/dag.py` add two to Snakemake's own."""
+        """Take in one event. `pipeline/bridge/` adds two to Snakemake's own."""
         run, fields, text = self.run, vars(record), record.getMessage()
         event = fields.get("event")
         with run.lock:

@@ -4,8 +4,8 @@ import logging
 import threading
 from dataclasses import dataclass, field
 
-from groundmt.cli.terminal.job_news import News, NewsReader
-from groundmt.cli.terminal.outline import RunOutline
+from groundmt.pipeline.bridge.job_news import News, NewsReader
+from groundmt.pipeline.bridge.outline import RunOutline
 
 _SECONDS_FOR_A_PACE = 3
 
@@ -18,7 +18,7 @@ class RunningJob:
     news: NewsReader
     seconds: float = 0.0
     busy_seconds: float = 0.0
-    """Those of them that went into compiling or downloading."""
+    """The seconds that went into compiling or downloading."""
     task: str = ""
     busy_with: str = ""
     share: float | None = None
@@ -34,12 +34,12 @@ class RunningJob:
 
     @property
     def working_seconds(self) -> float:
-        """Its time so far, as a later run would need it too."""
+        """The job's time so far, without compiling and downloading."""
         return self.seconds - self.busy_seconds
 
     @property
     def seconds_left(self) -> float | None:
-        """At the pace that it has kept, if it has gone on for long enough to have one."""
+        """The time left at the job's own pace, once it has run for long enough to have one."""
         (began, first), (latest, share) = self._first or self._last, self._last
         if latest - began < _SECONDS_FOR_A_PACE or share <= first:
             return None
@@ -79,9 +79,9 @@ class RunState:
     notices: list[str] = field(default_factory=list)
     """Warnings and the like, in the order in which they came."""
     errors: list[str] = field(default_factory=list)
-    """Snakemake's own."""
+    """Snakemake's own error messages."""
     answer: list[str] = field(default_factory=list)
-    """What else it has said before any jobs were planned. For --list-changes, say, that is all."""
+    """What else Snakemake has said before planning. For --list-changes, say, that is all."""
     is_interrupted: bool = False
     lock: threading.Lock = field(default_factory=threading.Lock)
 

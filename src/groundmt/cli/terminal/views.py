@@ -10,7 +10,6 @@ from rich.table import Column, Table
 from rich.text import Text
 
 from groundmt.cli.terminal.state import RunningJob, RunState
-from groundmt.cli.terminal.time_left import TimeLeft, on_a_clock, roughly
 
 _LONG_JOB = 20
 """A job gets lines of its own once it has run for this many seconds."""
@@ -21,7 +20,7 @@ class RunView:
     """What both views print for good: the notices, and the end of each long or failed job."""
 
     def __init__(self, console: Console) -> None:
-        self._console, self._time_left = console, TimeLeft()
+        self._console = console
         self._notices_shown = 0
         self._ends_shown: set[tuple[int, bool]] = set()
 
@@ -45,10 +44,6 @@ class RunView:
             elif not has_failed and job.seconds >= _LONG_JOB:
                 self._say(f"{job.label}: done in {on_a_clock(job.seconds)}", "dim")
 
-    def _outlook(self, run: RunState) -> str:
-        left = self._time_left.seconds(run)
-        return "time left not known yet" if left is None else f"{roughly(left)} left"
-
     def _say(self, line: str, style: str = "") -> None:
         self._console.print(Text(line, style), soft_wrap=True)
 
@@ -59,14 +54,9 @@ class LinesView(RunView):
     def __init__(self, console: Console) -> None:
         super().__init__(console)
         self._said: dict[int, set[int | str]] = {}
-        self._has_begun = False
 
     def update(self, run: RunState) -> None:
-        """Also say how long the run will be, as soon as that is known."""
         super().update(run)
-        if not self._has_begun and run.running and self._time_left.seconds(run) is not None:
-            self._has_begun = True
-            self._say(f"{run.tally} done, {self._outlook(run)}")
         for id in sorted(run.running):
             job = run.started[id]
             tenth = min(9, int(10 * (job.share or 0)))
@@ -74,8 +64,8 @@ class LinesView(RunView):
             if job.seconds >= _LONG_JOB and step not in said:
                 said.add(step)
                 percent = f"{job.share:.0%}" if job.share and not job.busy_with else ""
-                doing = ", ".join(filter(None, [percent, job.status])) or "running"
-                self._say(f"{job.label}: {doing} ({run.tally}, {self._outlook(run)})")
+                doing = ", ".join(filter(None, [percent, job.status, _time_left(job)])) or "running"
+                self._say(f"{job.label}: {doing} ({run.tally})")
 
 
 class LiveView(RunView):
@@ -95,7 +85,6 @@ class LiveView(RunView):
             yield
 
     def update(self, run: RunState) -> None:
-        """Also redraw the bars."""
         super().update(run)
         if not (run.outline and run.outline.pending):
             self._live.refresh()
@@ -104,9 +93,8 @@ class LiveView(RunView):
         rest = Column(width=_BAR_WIDTH), Column(ratio=1, no_wrap=True)
         bars = Table.grid(label, *rest, padding=(0, 1), expand=True)
         bars.width = self._console.width - 3  # The terminal's echo of Ctrl-C must fit on the line.
-        outlook = f"{self._outlook(run)}, {on_a_clock(run.seconds)} gone"
         whole = ProgressBar(len(run.outline.pending), len(run.done), complete_style="green")
-        status = "stopping" if run.is_interrupted else outlook
+        status = "stopping" if run.is_interrupted else f"{on_a_clock(run.seconds)} gone"
         bars.add_row(Text(run.tally, "bold"), whole, Text(status, "bold"))
         for id in sorted(run.running):
             bars.add_row(*_row(run.started[id]))
@@ -119,4 +107,17 @@ def _row(job: RunningJob) -> tuple[RenderableType, ...]:
     bar = ProgressBar(
         1, job.share or 0, pulse=not is_measured, complete_style="cyan", pulse_style="cyan"
     )
-    return Text(job.label), bar, Text(job.status, "yellow" if job.busy_with else "")
+    status = ", ".join(filter(None, [job.status, _time_left(job)]))
+    return Text(job.label), bar, Text(status, "yellow" if job.busy_with else "")
+
+
+def _time_left(job: RunningJob) -> str:
+    left = job.seconds_left
+    return "" if left is None or job.busy_with else f"{on_a_clock(left)} left"
+
+
+def on_a_clock(seconds: float) -> str:
+    """A time as in 2:05 or 1:02:05."""
+    minutes, seconds = divmod(round(seconds), 60)
+    hours, minutes = divmod(minutes, 60)
+    return f"{hours}:{minutes:02}:{seconds:02}" if hours else f"{minutes}:{seconds:02}"

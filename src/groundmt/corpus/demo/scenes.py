@@ -63,7 +63,7 @@ class Thing(NamedTuple):
 
     @property
     def box(self) -> tuple[int, int, int, int]:
-        """Its left, top, right and bottom, in pixels."""
+        """The thing's left, top, right and bottom, in pixels."""
         return self.left, self.top, self.left + _THING_SIZE, self.top + _THING_SIZE
 
 

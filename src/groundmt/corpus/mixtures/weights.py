@@ -9,7 +9,7 @@ from groundmt.storage.schemas.text import PAIRS
 
 
 def weights_of_sets(pairs: Path) -> dict[str, float]:
-    """Those of a mixture's file. Empty for the file of one set."""
+    """Each set's weight in a mixture's file. Empty for the file of one set."""
     return dict(PAIRS.about(pairs).get("weights", {}))
 
 

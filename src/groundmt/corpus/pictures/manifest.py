@@ -7,7 +7,7 @@ from groundmt.corpus.pictures.files import open_picture, read_image_list, split_
 from groundmt.corpus.pictures.folders import PictureFile, PictureFolders
 from groundmt.runtime import InputError, first_few, log, tracked
 from groundmt.settings.shared import MissingPictures
-from groundmt.storage.digests import digest_of_file
+from groundmt.storage.files import digest_of_file
 from groundmt.storage.schemas.pictures import PICTURES, Picture
 
 _WHAT_RUNS = "BTG and text-only systems need none, and `groundmt check` lists what can run."

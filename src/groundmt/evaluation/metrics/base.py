@@ -10,7 +10,7 @@ from groundmt.storage.paths import Inputs, Paths, fill
 from groundmt.systems.base import SystemSettings
 
 if TYPE_CHECKING:
-    from groundmt.evaluation.scoring import ScoredSet
+    from groundmt.evaluation.scored_set import ScoredSet
 
 Scored: TypeAlias = "ScoredSet"
 """What a metric is given, by a name that takes no large library to import."""
@@ -38,9 +38,9 @@ class Metric(Settings, ABC):
     """A column of a table. Its fields are its keys at the top level of the config."""
 
     headings: ClassVar[tuple[str, ...]]
-    """That of its column, and those of any `further_cells`."""
+    """The heading of its column, and then one for each of its `further_cells`."""
     gain_headings: ClassVar[tuple[str, ...]] = ()
-    """For a metric that has a `total`: those of its gain over a baseline, the interval and p."""
+    """For a metric that has a `total`: the headings of its gain, the interval and p."""
     note: ClassVar[str] = ""
     higher_is_better: ClassVar[bool] = True
     needs_model: ClassVar[bool] = False
@@ -64,9 +64,9 @@ class Metric(Settings, ABC):
     @classmethod
     def why_not(cls, system: SystemSettings) -> str | None:
         """What its cell says for a system to which it does not apply."""
-        if cls.needs_model and not system.has_model():
+        if cls.needs_model and not system.has_model:
             return "not measured"
-        return "no picture" if cls.needs_pictures and not system.sees_pictures() else None
+        return "no picture" if cls.needs_pictures and not system.traits.sees_pictures else None
 
     @classmethod
     def applies_to(cls, corpus: CorpusSettings, split: str) -> bool:

@@ -31,6 +31,5 @@ class BoundaryShare(Metric):
 
     @classmethod
     def why_not(cls, system: SystemSettings) -> str | None:
-        """It needs a grammar with boundaries."""
-        grammar = system.derivation_grammar()
+        grammar = system.traits.grammar
         return super().why_not(system) or (None if grammar and grammar.boundary_tags else "no tags")

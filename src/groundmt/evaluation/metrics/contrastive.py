@@ -17,7 +17,6 @@ class Contrastive(Metric):
     )
 
     def inputs(self, paths: Paths, system: SystemSettings) -> Inputs:
-        """The perplexities."""
         return {"contrasts": paths.contrasts}
 
     def measure(self, scored: Scored) -> Measurement:
@@ -30,11 +29,10 @@ class Contrastive(Metric):
     @classmethod
     def why_not(cls, system: SystemSettings) -> str | None:
         """Only a network gives a probability to any translation."""
-        return None if system.can_be("ovc") else "no perplexity"
+        return None if system.traits.can_be("ovc") else "no perplexity"
 
     @classmethod
     def applies_to(cls, corpus: CorpusSettings, split: str) -> bool:
-        """The set must have incorrect translations."""
         return bool(corpus.contrastive_folder(split))
 
     @classmethod

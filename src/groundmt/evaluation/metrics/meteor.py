@@ -22,7 +22,6 @@ class Meteor(Metric):
     meteor: MeteorSettings = MeteorSettings()
 
     def own_files(self) -> list[str]:
-        """The function words and the jar."""
         return [file for file in (self.meteor.data, self.meteor.jar) if file]
 
     def measure(self, scored: Scored) -> Measurement:
@@ -43,7 +42,6 @@ class Awareness(Meteor):
     needs_model = needs_pictures = True
 
     def inputs(self, paths: Paths, system: SystemSettings) -> Inputs:
-        """The translations with the right pictures, and with shuffled ones."""
         return super().inputs(paths, system) | shuffled_outputs(paths)
 
     def measure(self, scored: Scored) -> Measurement:
@@ -61,7 +59,6 @@ class Awareness(Meteor):
 
     @classmethod
     def picture_use(cls, statistics: Statistics) -> PictureUse:
-        """Whether the fall is more than chance."""
         fall, p, *_ = _awareness(statistics)
         return PictureUse(p < SIGNIFICANT, f"wrong ones cost it {fall:z.1f} Meteor, p = {p:.2g}")
 

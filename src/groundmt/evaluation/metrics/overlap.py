@@ -13,11 +13,10 @@ class Bleu(Metric):
         from groundmt.scoring.scores import sentence_statistics
 
         statistics = sentence_statistics(scored.translations(), scored.references, scored.tokenize)
-        return scored.sacrebleu("bleu")._replace(statistics=statistics)
+        return Measurement(*scored.sacrebleu("bleu")[:2], statistics)
 
     @classmethod
     def total(cls, sums: list[int]) -> float:
-        """BLEU from summed n-gram counts."""
         from groundmt.scoring.scores import bleu_of
 
         return bleu_of(sums)
@@ -29,8 +28,7 @@ class Chrf(Metric):
     headings = ("chrF",)
 
     def measure(self, scored: Scored) -> Measurement:
-        """The corpus score."""
-        return scored.sacrebleu("chrf")
+        return Measurement(*scored.sacrebleu("chrf")[:2])
 
 
 class Ter(Metric):
@@ -39,5 +37,4 @@ class Ter(Metric):
     headings, higher_is_better = ("TER",), False
 
     def measure(self, scored: Scored) -> Measurement:
-        """The corpus score."""
-        return scored.sacrebleu("ter")
+        return Measurement(*scored.sacrebleu("ter")[:2])

@@ -58,7 +58,6 @@ class OwnMetric(Metric):
 
     @classmethod
     def total(cls, sums: list[int]) -> float:
-        """The mean."""
         whole, billionths, sentences = sums
         return (whole + billionths / _BILLION) / sentences
 

@@ -14,7 +14,6 @@ class Recovery(Metric):
     note = "Recovery: the share of reference words aligned to masked words that are output."
 
     def inputs(self, paths: Paths, system: SystemSettings) -> Inputs:
-        """The translations, and the words that they should hold."""
         return super().inputs(paths, system) | {"masked_words": paths.masked_words}
 
     def measure(self, scored: Scored) -> Measurement:
@@ -31,7 +30,6 @@ class Recovery(Metric):
 
     @classmethod
     def why_not(cls, system: SystemSettings) -> str | None:
-        """It needs a degraded source."""
         return None if system.degraded else "nothing masked"
 
     @classmethod

@@ -13,7 +13,6 @@ class Seconds(Metric):
     note = "Seconds are CPU time, without loading and compiling."
 
     def measure(self, scored: Scored) -> Measurement:
-        """Read the time that was noted with the translations."""
         from groundmt.storage.schemas.results import OUTPUTS
 
         return Measurement(OUTPUTS.about(scored.files["outputs"])["seconds_per_sentence"])

@@ -27,7 +27,6 @@ class ShuffledBleu(Metric):
     )
 
     def inputs(self, paths: Paths, system: SystemSettings) -> Inputs:
-        """The translations with the right pictures, and with shuffled ones."""
         return super().inputs(paths, system) | shuffled_outputs(paths)
 
     def measure(self, scored: Scored) -> Measurement:
@@ -37,7 +36,7 @@ class ShuffledBleu(Metric):
         runs = scored.translations(), *scored.runs("shuffled")
         counts = (sentence_statistics(run, scored.references, scored.tokenize) for run in runs)
         statistics = [[*chain(*of_sentence)] for of_sentence in zip(*counts, strict=True)]
-        return scored.sacrebleu("bleu", "shuffled")._replace(statistics=statistics)
+        return Measurement(*scored.sacrebleu("bleu", "shuffled")[:2], statistics)
 
     @classmethod
     def further_cells(cls, statistics: Statistics) -> list[str]:
@@ -49,7 +48,6 @@ class ShuffledBleu(Metric):
 
     @classmethod
     def picture_use(cls, statistics: Statistics) -> PictureUse:
-        """Whether the drop is more than chance."""
         from groundmt.scoring.significance import bootstrap
 
         drop = bootstrap(statistics, _drop)

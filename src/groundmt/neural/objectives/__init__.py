@@ -1,7 +1,7 @@
-"""What training minimises. Start with `losses.py`, which has the paper's Eq. 9-17.
+"""What training minimises. Start with `losses.py`, which has the paper's Eq. 9-14.
 
 Each term that can be added to the translation loss describes itself in its own file, as a
-`base.LossTerm`.
+`base.LossTerm`. `total.py` adds them up.
 """
 
 from typing import Self
@@ -33,7 +33,7 @@ class ObjectiveSettings(with_keys_of(*LOSS_TERMS.values())):  # type: ignore[mis
         return {name: term for name, term in terms.items() if term.is_on()}
 
     def idle(self) -> dict[str, str]:
-        """Those of all terms."""
+        """The loss settings that have no effect, each with its reason."""
         terms = (term.among(self) for term in LOSS_TERMS.values())
         return {key: why for term in terms for key, why in term.idle().items()}
 

@@ -23,7 +23,6 @@ class MaskingLoss(LossTerm):
     """Updates before the `hinge` form is added."""
 
     def is_on(self) -> bool:
-        """Either form turns it on."""
         return self.masking_loss != "none"
 
     def value(self, passes: Passes, labels: Values) -> Values:
@@ -47,13 +46,11 @@ class MaskingLoss(LossTerm):
         return self.masking_loss == "paper" or updates >= self.hinge_start
 
     def too_late(self, updates: int) -> str | None:
-        """The hinge form waits for `hinge_start`."""
         if self.masks_objects(updates - 1):
             return None
         return f"`objective.hinge_start` is {self.hinge_start}, so the hinge loss never applies"
 
     def idle(self) -> dict[str, str]:
-        """The keys of a form that is not chosen."""
         if self.masking_loss == "hinge":
             return {}
         keys = ["hinge_margin", "hinge_start"]
@@ -62,7 +59,7 @@ class MaskingLoss(LossTerm):
         return dict.fromkeys(keys, f"`masking_loss` is {self.masking_loss}")
 
     def averages_passes(self) -> bool:
-        """Eq. 15 does, and the authors' code does not."""
+        """Eq. 15 averages the three passes, and the authors' code takes the first alone."""
         return self.masking_loss == "paper"
 
     @model_validator(mode="after")

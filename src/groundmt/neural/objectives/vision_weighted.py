@@ -17,7 +17,6 @@ class VisionWeightedLoss(LossTerm):
     """Weight of L_v."""
 
     def is_on(self) -> bool:
-        """`vision_weighted` turns it on."""
         return self.vision_weighted
 
     def value(self, passes: Passes, labels: Values) -> Values:
@@ -31,5 +30,4 @@ class VisionWeightedLoss(LossTerm):
         return paths.word_weights
 
     def idle(self) -> dict[str, str]:
-        """β weighs nothing while it is off."""
         return {} if self.is_on() else {"beta": "`vision_weighted` is off"}

@@ -17,7 +17,7 @@ from groundmt.corpus.mixtures.weights import repeated
 from groundmt.neural.base import TranslationNetwork
 from groundmt.neural.batches import Example, ExampleBatcher, Groups, group_by_length
 from groundmt.neural.objectives import ObjectiveSettings
-from groundmt.neural.objectives.losses import batch_loss
+from groundmt.neural.objectives.total import batch_loss
 from groundmt.neural.search import forced_scores
 from groundmt.neural.settings import SearchSettings, TrainingSettings
 from groundmt.neural.training.optimizer import Optimizer
@@ -38,7 +38,7 @@ class History:
 
     curve: list[Epoch] = field(default_factory=list)
     last_weights: list[Tensor] = field(default_factory=list)
-    """After each of the epochs that are averaged."""
+    """The weights after each of the epochs that are averaged."""
     best_weights: Tensor | None = None
 
     @property
@@ -56,10 +56,10 @@ class PartOfEpoch(NamedTuple):
 
     batches: int = 0
     loss: float = 0.0
-    """The sum over those batches."""
+    """The sum of those batches' losses."""
     seconds: float = 0.0
     harm: Sequence[Sequence[float]] = ((0.0, 0.0), (0.0, 0.0))
-    """The sums of `losses.masking_harm`."""
+    """The sums of `total.masking_harm`."""
 
 
 def learning_rate(done: float, waits: Sequence[int], settings: TrainingSettings) -> float:
@@ -136,7 +136,7 @@ class Trainer:
         random = np.random.default_rng([self._seed, len(self._history.curve)])
         torch.manual_seed(int(random.integers(2**62)))
         if self._subword_dropout:
-            self._examples.recut([self._subword_dropout(each, random) for each in self._uncut])
+            self._examples.resegment([self._subword_dropout(each, random) for each in self._uncut])
         lengths, size = self._examples.lengths, self._settings.batch_sentences
         order = random.permutation(repeated(self._weights, random)).tolist()
         if size:
@@ -206,7 +206,7 @@ class Trainer:
             "curve": [tuple(epoch) for epoch in history.curve],
             "weights": [optimizer.weights, *history.last_weights],
             "best": history.best_weights,
-            "optimizer": optimizer.memory(),
+            "optimizer": optimizer.state_dict(),
             "updates": self._updates,
             "part": tuple(self._part),
             "dropout": random_state(self._network.device) if self._part.batches else {},
@@ -225,5 +225,5 @@ class Trainer:
         self._history = History([Epoch(*epoch) for epoch in state["curve"]], last, best)
         self._updates, self._part = state["updates"], PartOfEpoch(*state["part"])
         self._optimizer.set_weights(weights)
-        self._optimizer.restore(state["optimizer"])
+        self._optimizer.load_state_dict(state["optimizer"])
         return dict(state["dropout"])

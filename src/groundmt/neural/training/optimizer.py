@@ -75,12 +75,12 @@ class Optimizer:
         """Replace the weights, in float32 and in the working copy."""
         self._working_weights.copy_(self.weights.copy_(weights))
 
-    def memory(self) -> dict[str, Any]:
-        """What it keeps of earlier gradients, for a checkpoint."""
+    def state_dict(self) -> dict[str, Any]:
+        """The moments of Adam and Muon, for a checkpoint."""
         return {"adam": self.adam.state_dict(), "muon": self._muon.momenta}
 
-    def restore(self, memory: dict[str, Any]) -> None:
-        """Take up a checkpoint's `memory`."""
-        self.adam.load_state_dict(memory["adam"])
-        for own, saved in zip(self._muon.momenta, memory["muon"], strict=True):
+    def load_state_dict(self, state: dict[str, Any]) -> None:
+        """Go on from a checkpoint's `state_dict`."""
+        self.adam.load_state_dict(state["adam"])
+        for own, saved in zip(self._muon.momenta, state["muon"], strict=True):
             own.copy_(saved)

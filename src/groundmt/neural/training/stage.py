@@ -40,7 +40,7 @@ from groundmt.storage.schemas.text import PAIRS, Pair
 from groundmt.vision.store import BLANK, Scene, extractor_of, read_scenes
 
 _Scenes = Mapping[tuple[str, str | None], Scene]
-"""By set and picture, since two sets may give one name to different pictures."""
+"""Scenes by set and picture, since two sets may give one name to different pictures."""
 
 
 @dataclass(frozen=True)
@@ -51,7 +51,7 @@ class _Lookups:
     scenes: _Scenes
     visible: Mapping[str, list[bool]]
     labels: Mapping[str, Mapping[str, list[float]]]
-    """By loss term, and then by the pair's id. A set with no pictures has none for objects."""
+    """Labels by loss term and pair id. A set with no pictures has no labels for objects."""
 
     def source(self, pair: Pair) -> Source:
         features = self.scenes.get((pair.split, pair.image), BLANK).features
@@ -148,8 +148,16 @@ def train_network(
         log.info("%.1fM parameters to train, on %s, in %s", size / 1e6, device, dtype)
         if training.epochs:
             dropout = _subword_dropout(system.subwords, training.subword_dropout)
-            given = own, examples, objective, training, seed, val_examples, weights, dropout
-            trainer = Trainer(*given)
+            trainer = Trainer(
+                own,
+                examples,
+                objective,
+                training,
+                seed,
+                val=val_examples,
+                weights=weights,
+                subword_dropout=dropout,
+            )
             trainer.run(val_bleu, checkpoint, write_curve)
         else:
             write_curve([])

@@ -35,7 +35,7 @@ class SubwordDropout:
         self._merges, self._rate = last_merges(pieces), rate
 
     def __call__(self, example: Example, random: np.random.Generator) -> Example:
-        """The same example, cut anew. A subword's label is shared equally among its parts."""
+        """The example cut anew. A subword's label is shared equally among its parts."""
         source = [self._parts(id, random) for id in example.source.ids]
         target = [self._parts(id, random) for id in example.target]
         labels = dict(example.labels)

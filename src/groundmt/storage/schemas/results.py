@@ -18,11 +18,11 @@ class Epoch(NamedTuple):
     val_bleu: float
     seconds: float
     val_loss: float | None = None
-    """The cross-entropy of a target subword, with no smoothing or further term. From format 2."""
+    """The cross-entropy of a target subword, with no smoothing or further term."""
     relevant_harm: float | None = None
     """Under L_m, the mean L_r - L_o of the training sentences that had such an object to mask."""
     irrelevant_harm: float | None = None
-    """The same of L_ir - L_o."""
+    """Under L_m, the mean L_ir - L_o of the sentences that had an irrelevant object to mask."""
 
 
 CURVE = Artifact("curve", Epoch, format=2)

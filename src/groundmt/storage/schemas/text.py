@@ -10,7 +10,7 @@ class DrawnPair(NamedTuple):
 
     split: str
     source: str
-    """Of its source and its picture's name."""
+    """A digest of its source and its picture's name."""
     target: str
 
 

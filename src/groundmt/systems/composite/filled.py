@@ -2,15 +2,14 @@
 
 from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
-from typing import Literal, Self
+from typing import Any, Literal, Self
 
 from pydantic import model_validator
 
 from groundmt.corpus.translation import Translation
-from groundmt.runtime.machine import Machine, TextSize
-from groundmt.settings.base import Name, Settings
+from groundmt.settings.base import Name
 from groundmt.storage.paths import Inputs, Paths, fill, in_path
-from groundmt.systems.base import ANY_KIND, MASKING_KEYS, SystemSettings
+from groundmt.systems.base import ANY_KIND, MASKING_KEYS, SystemSettings, Traits
 from groundmt.systems.opened import NBestLists, RunOptions, Scenes, Tokens, TranslationSystem
 from groundmt.vision.detectors.views import VIEWS
 
@@ -20,13 +19,12 @@ class OpenedFilled(TranslationSystem):
 
     def __init__(self, folder: Path, options: RunOptions) -> None:
         from groundmt.runtime.devices import choose_device
-        from groundmt.systems import open_system
         from groundmt.systems.composite.filled_folder import TRANSLATOR, FilledCard, read_filler
 
         self.folder, self.device = folder, choose_device(options.device)
         self.card = card = FilledCard.read(folder)
         self._filler, self.extractor = read_filler(folder, self.device), card.extractor
-        self._translator = open_system(folder / TRANSLATOR, options)
+        self._translator = options.open_part(folder / TRANSLATOR)
         self.copies_unknown_words = self._translator.copies_unknown_words
         self.can_force = self._translator.can_force
 
@@ -61,55 +59,42 @@ class FilledSystem(SystemSettings):
         (translator,) = self._parts.values()
         return translator
 
+    @classmethod
+    def keys_of_stored(cls, card: Mapping[str, Any], parts: list[str]) -> dict[str, Any]:
+        return {"fill_for": parts[0], "fill_from": "picture" if card["extractor"] else "text"}
+
+    @property
+    def traits(self) -> Traits:
+        translator = self._translator.traits
+        return translator._replace(
+            role="ovc" if translator.can_be("ovc") else "",
+            regions=VIEWS if self.fill_from == "picture" else "none",
+            grammar=None,
+            runs_network=True,
+            has_seeds=True,
+            # The filler is trained on masks, even if it is then given none.
+            corpus_keys=(*MASKING_KEYS, "filler"),
+        )
+
     def description(self) -> str:
-        """What its filler sees, and what its translator is."""
-        seen = "the text and the picture" if self.sees_pictures() else "the text alone"
+        seen = "the text and the picture" if self.traits.sees_pictures else "the text alone"
         own = self._translator.description()
         return f"Masks are filled from {seen}, for {self.fill_for}: {own[:1].lower()}{own[1:]}"
 
-    def use_of_val(self) -> str:
-        """That of its translator. The filler makes none."""
-        return self._translator.use_of_val()
-
-    def translating_seconds(self, text: TextSize, machine: Machine) -> float:
-        """Filling costs little beside translating."""
-        return self._translator.translating_seconds(text, machine)
-
-    def can_be(self, role: str) -> bool:
-        """It scores translations if its translator does."""
-        return role == "ovc" and self._translator.can_be(role)
-
     def part_names(self) -> list[tuple[str, str]]:
-        """Its translator."""
         return [(ANY_KIND, self._context.directed(self.fill_for or ""))]
 
-    def runs_network(self) -> bool:
-        """Its filler is one."""
-        return True
-
     def inputs(self, paths: Paths) -> Inputs:
-        """Its filler and its translator, which have its seed."""
+        """The filler and the translator of the same seed."""
         ((_, name),) = self.part_names()
         return {
             "filler": fill(paths.filler, sight=self.fill_from),
             "translator": fill(paths.model, system=in_path(name)),
         }
 
-    def regions(self) -> str:
-        """What its filler sees."""
-        return VIEWS if self.fill_from == "picture" else "none"
-
-    def search_settings(self) -> Settings:
-        """Those of its translator."""
-        return self._translator.search_settings()
-
-    def corpus_keys(self) -> list[str]:
-        """Those of its filler, which is trained on masks even if it is then given none."""
-        return [*MASKING_KEYS, "filler"]
-
     def problem(self) -> str | None:
-        """Its translator must be one that can be given plain text."""
-        if not self._translator.has_model() or self._translator.sees_pictures():
+        """The translator must be one that can be given plain text."""
+        if not self._translator.has_model or self._translator.traits.sees_pictures:
             return (
                 f"`fill_for` takes a system with a text-only model, and '{self.fill_for}' is none"
             )
@@ -121,7 +106,6 @@ class FilledSystem(SystemSettings):
 
     @classmethod
     def notes(cls, systems: Mapping[str, Self]) -> Iterable[str]:
-        """Name each one's translator, and say where there is nothing to fill."""
         for name, system in systems.items():
             if system.degraded:
                 yield f"In {name}, a filler replaces the masks, and {system.fill_for} translates."

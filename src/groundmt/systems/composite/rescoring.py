@@ -1,34 +1,19 @@
 """The joined system: OVC's log probability is one more feature of BTG's k-best translations."""
 
-import shutil
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import tee
 from pathlib import Path
 from typing import Literal, Self
 
-import numpy as np
-
 from groundmt.btg.model import BtgModel
-from groundmt.btg.tuning.bleu import bleu_statistics
-from groundmt.btg.tuning.mert import CandidatePool, optimize, pool_bleu
-from groundmt.corpus.encoding import Vocabulary, offsets_of
-from groundmt.corpus.pairs import read_given_pairs
+from groundmt.btg.settings import RescoringSettings
 from groundmt.corpus.translation import Translation
-from groundmt.runtime import InputError, log, tracked
 from groundmt.storage import model_folder
-from groundmt.storage.model_folder import Languages
-from groundmt.storage.provenance import Provenance
-from groundmt.storage.schemas.text import Pair
-from groundmt.systems import open_system
-from groundmt.systems.composite.joined import RescoringSettings
 from groundmt.systems.opened import RunOptions, Scenes, Tokens, TranslationSystem
-from groundmt.vision.store import scenes_of
 
 PHRASE_BASED, NEURAL = "btg", "ovc"
 """The parts' subfolders. The second also names the feature."""
-
-_RESTARTS = 8
 
 
 class JoinedCard(model_folder.ModelCard):
@@ -48,14 +33,14 @@ class JoinedModel:
     ovc: TranslationSystem
 
     @classmethod
-    def load(cls, folder: Path, trust_code: bool = False, device: str = "cpu") -> Self:
+    def load(cls, folder: Path, options: RunOptions) -> Self:
         """Open a model folder, with its two parts."""
         card = JoinedCard.read(folder)
         btg = BtgModel.load(folder / PHRASE_BASED)
         with model_folder.reading(folder):
             if card.weights.keys() != {*btg.card.weights, NEURAL}:
                 raise ValueError("its weights are not those of its parts")
-        return cls(card, btg, _open_rescorer(folder / NEURAL, trust_code, device))
+        return cls(card, btg, options.open_part(folder / NEURAL))
 
     def translate(self, sentences: list[Tokens], scenes: Scenes) -> Iterator[list[Translation]]:
         """Each sentence's whole list, the best first. No sentence may be empty."""
@@ -71,71 +56,3 @@ class JoinedModel:
         features = {**translation.features, NEURAL: log_probability}
         score = sum(weight * features[name] for name, weight in self.card.weights.items())
         return Translation(translation.tokens, score, features)
-
-
-def join_systems(
-    btg: Path,
-    ovc: Path,
-    training_pairs: Path,
-    pairs: Path,
-    model: Path,
-    provenance: Provenance,
-    settings: RescoringSettings,
-    seed: int,
-    device: str = "cpu",
-    degraded: Path | None = None,
-    objects: list[Path] | None = None,
-) -> None:
-    """Tune a joined system's weights on the `pairs` of val, and write its model folder.
-
-    The phrase-based system keeps its own weights, so the lists are decoded only once.
-    """
-    first, second = BtgModel.load(btg), _open_rescorer(ovc, trust_code=True, device=device)
-    _require_same_text(first.card, second.card)
-    languages, weights = Languages.among(second.card), {**first.card.weights, NEURAL: 0.0}
-    provenance = provenance.completed(training_pairs, pairs)
-    card = JoinedCard(**dict(languages), provenance=provenance, rescoring=settings, weights=weights)
-    given = [pair for pair in read_given_pairs(pairs, degraded) if pair.source]
-    scenes = scenes_of(objects, [pair.image for pair in given])
-    lists = JoinedModel(card, first, second).translate([pair.source for pair in given], scenes)
-    pool = _pool(tracked(lists, "Rescoring", len(given)), given, list(card.weights))
-    start = np.array(list(card.weights.values()))
-    tuned = tune_rescoring(pool, start, seed)
-    before, after = (pool_bleu(pool, pool.features @ weights) for weights in (start, tuned))
-    log.info("val BLEU %.2f, and %.2f rescored with a weight of %.3f", before, after, tuned[-1])
-    weights = dict(zip(card.weights, tuned.tolist(), strict=True))
-    with card.model_copy(update={"weights": weights}).writing(model) as new:
-        for name, part in ((PHRASE_BASED, btg), (NEURAL, ovc)):
-            shutil.copytree(part, new / name, copy_function=model_folder.share)
-
-
-def _open_rescorer(folder: Path, trust_code: bool, device: str) -> TranslationSystem:
-    return open_system(folder, RunOptions({}, device=device, trust_code=trust_code))
-
-
-def _require_same_text(btg: Languages, ovc: Languages) -> None:
-    """A stored part may be from another corpus."""
-    if not btg.can_share_tokens_with(ovc):
-        raise InputError(f"The parts' tokenisers differ: {btg.tokenizer} and {ovc.tokenizer}.")
-
-
-def tune_rescoring(pool: CandidatePool, start: np.ndarray, seed: int) -> np.ndarray:
-    """The weights with the best BLEU on the lists.
-
-    The last feature is OVC's. Its weight, 0 in `start`, may come to outweigh the rest.
-    """
-    reach, centre = 0.5 + np.abs(start), start.copy()
-    reach[-1] = centre[-1] = 1.0
-    found = optimize(pool, centre, reach, _RESTARTS, np.random.default_rng(seed))
-    return max((found, start), key=lambda weights: pool_bleu(pool, pool.features @ weights))
-
-
-def _pool(lists: Iterator[list[Translation]], pairs: list[Pair], names: list[str]) -> CandidatePool:
-    features, statistics = [], []
-    for found, pair in zip(lists, pairs, strict=True):
-        words = Vocabulary()
-        references = words.encode(pair.references)
-        statistics.append(bleu_statistics(words.encode(each.tokens for each in found), references))
-        features.append(np.array([[each.features[name] for name in names] for each in found]))
-    offsets = offsets_of([len(rows) for rows in features])
-    return CandidatePool(offsets, np.concatenate(features), np.concatenate(statistics))

@@ -1,0 +1,85 @@
+"""What the Snakefile does around the jobs: load the plan, and start a run."""
+
+import json
+import sys
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from snakemake.logging import logger
+
+from groundmt.config.files import shipped_config
+from groundmt.config.layers import Config, merged_layers
+from groundmt.config.mistakes import find_mistakes
+from groundmt.pipeline.bridge.dag import ContentDAG, judge_by_content
+from groundmt.pipeline.bridge.gpus import limit_gpu_jobs
+from groundmt.pipeline.bridge.outline import RunOutline
+from groundmt.pipeline.plans.plan import Plan
+from groundmt.runtime import InputError
+from groundmt.runtime.folder_lock import claim_folder, stop_if_superseded
+from groundmt.storage.files import write_lines
+from groundmt.vision.cost import cost_notice
+
+_CONFIG_OF_RUN = Path(".snakemake/groundmt.config.json")
+
+
+def load_plan(workflow: Any, given: Mapping[str, Any]) -> Plan:
+    """Put the user's config over ours and make the plan, or end with a message."""
+    # A cluster's job reads the Snakefile too, and would then clear the way for its outputs.
+    stop_if_superseded()
+    if not workflow.is_main_process and _CONFIG_OF_RUN.exists():
+        given = json.loads(_CONFIG_OF_RUN.read_bytes())  # The user may have edited theirs since.
+    with _ending_on_error():
+        plan = Plan(Config.parse(merged_layers(shipped_config(), given)))
+        _require_supported(workflow, given)
+        judge_by_content(RunHooks(plan, given))
+    return plan
+
+
+def _require_supported(workflow: Any, given: Mapping[str, Any]) -> None:
+    if workflow.workflow_settings.cache is not None and workflow.modifier.is_main_snakefile():
+        raise InputError(
+            "groundmt does not work with --cache, since it keeps its own record of each result. "
+            "To share results, copy the folder `results`."
+        )
+    # `use rule ... with:` reads the Snakefile once more, with the same config.
+    is_second = vars(workflow).setdefault("groundmt_config", given) != given
+    if is_second or workflow.modifier.path_modifier.modify("results") != "results":
+        raise InputError("A workflow can have groundmt as one module, with no `prefix`.")
+
+
+@dataclass(frozen=True)
+class RunHooks:
+    """Starts a run of one plan, for which the user has `given` settings."""
+
+    plan: Plan
+    given: Mapping[str, Any]
+
+    def planned(self, dag: ContentDAG) -> None:
+        """Take the working folder if there is work to do, and say what the user should know."""
+        workflow, plan = dag.workflow, self.plan
+        outline = RunOutline.of(workflow, plan)
+        files = map(Path, workflow.configfiles)
+        for mistake in find_mistakes(plan.config, self.given, files):
+            print(f"Warning: {mistake}", file=sys.stderr)
+        has_display = "groundmt" in workflow.output_settings.log_handler_settings
+        if has_display:
+            logger.info("Planned.", extra={"outline": outline})
+        notice = plan.device != "cuda" and cost_notice(outline.pictures_to_detect())
+        if notice and not (workflow.dryrun and has_display):  # That is `check`, which has said it.
+            print(notice, file=sys.stderr)
+        if len(dag) and not workflow.dryrun:
+            with _ending_on_error():
+                claim_folder()
+            write_lines(_CONFIG_OF_RUN, [plan.config.model_dump_json(exclude_unset=True)])
+            limit_gpu_jobs(workflow, plan.device)
+
+
+@contextmanager
+def _ending_on_error() -> Iterator[None]:
+    try:
+        yield
+    except InputError as error:
+        sys.exit(str(error))

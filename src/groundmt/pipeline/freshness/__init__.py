@@ -1,0 +1,1 @@
+"""Which results are still right. Start with `ledger.py`."""

@@ -1,0 +1,1 @@
+"""What each job reads. Start with `plan.py`, which the Snakefile holds."""
