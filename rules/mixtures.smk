@@ -78,7 +78,6 @@ for kind, pattern in {
             f"mix_{kind}"
         input:
             parts=partial(training.parts, pattern),
-            like=lambda w, pattern=pattern: training.parts(pattern, w)[0],
         output:
             whole=pattern,
         log:

@@ -15,11 +15,10 @@ corpora:
     # file: corpus.tsv
     # columns: {source: 2, target: 3}  # If its header does not name the languages.
 
-    # With pictures, name each line's in a list (or in `columns: {image: ...}`), and add systems:
+    # With pictures, this table asks whether they help. docs/tutorial.md says how to read it.
     # pictures: photos
-    # detector: owl  # Names objects by your captions' nouns, where the default knows 80 classes.
-    # image_list: corpus.images
-    # tables: {compare: {systems: [btg, ovc_t, ovc, joined]}}
+    # image_list: corpus.images  # Each line's picture. A `file` has a column `image` instead.
+    # tables: {compare: {systems: [ovc_t, ovc], seeds: [1, 2, 3], metrics: [bleu, shuffled_bleu]}}
 
 # What people change first, with the defaults. docs/settings.md has every key.
 # seeds: [1]  # With [1, 2, 3], the tests of significance also cover the variation between seeds.

@@ -88,7 +88,6 @@ class SetFiles(Settings):
         return len(self.columns.references if self.columns and self.file else self.references)
 
     def idle(self) -> dict[str, str]:
-        """The keys of the form that the set does not come in."""
         if self.file:
             return {"text": "`file` is read in its place"}
         idle = dict.fromkeys(["columns", "header"], "there is no `file`")
@@ -125,7 +124,6 @@ class FurtherSet(SetFiles):
         return {"image_list": f"{folder}/img.order", "pictures": pictures, **given}
 
     def idle(self) -> dict[str, str]:
-        """A contrastive set has no use for `text` either."""
         own = {"text": "`contrastive` is read in its place"} if self.contrastive else {}
         return super().idle() | own
 
@@ -259,7 +257,6 @@ class CorpusSettings(SetFiles):
         return [split for split in self.all_sets if split not in absent]
 
     def idle(self) -> dict[str, str]:
-        """The keys without effect on the corpus's own sets, less what further sets may use."""
         idle = super().idle()
         if self.sets:  # They may use the folder.
             idle.pop("pictures", None)

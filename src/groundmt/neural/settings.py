@@ -59,7 +59,6 @@ class NetworkSettings(Settings):
         return ":" in self.fusion and self.regions != "none"
 
     def idle(self) -> dict[str, str]:
-        """The keys of the other backbone and, in a text-only network, those of pictures."""
         idle: dict[str, str] = {}
         if self.backbone == "gru":
             of_transformer = "layers", "feed_forward", "attention_dropout"
@@ -117,7 +116,6 @@ class TrainingSettings(Settings):
     """Of activations and gradients. `auto` is bfloat16 where the hardware has it."""
 
     def idle(self) -> dict[str, str]:
-        """The keys of a way of batching, and of a schedule, that are not chosen."""
         idle = {} if self.schedule == "plateau" else {"plateau": f"the schedule is {self.schedule}"}
         if self.batch_sentences:
             idle["batch_tokens"] = "`batch_sentences` takes its place"

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Mapping
 from typing import Annotated, Any, ClassVar, NamedTuple, Self
 
-from pydantic import Field, PrivateAttr
+from pydantic import Field, PrivateAttr, model_validator
 
 from groundmt.btg.settings import GrammarSettings
 from groundmt.corpus.mixtures.mixture import BACKWARDS, Mixture
@@ -96,6 +96,12 @@ class SystemSettings(Settings):
     _context: SystemContext = PrivateAttr(SystemContext())
 
     # Its place in the config.
+
+    @model_validator(mode="after")
+    def _require_the_kinds_own_key(self) -> Self:
+        if self.implied_by and not getattr(self, self.implied_by):
+            raise ValueError(f"a system of this kind needs `{self.implied_by}`")
+        return self
 
     def resolved(self, context: SystemContext, resolve: Callable[[str], "SystemSettings"]) -> Self:
         """The system with its parts, which `resolve` finds by name, and what follows from them."""

@@ -3,8 +3,6 @@
 from collections.abc import Iterable, Mapping
 from typing import Self
 
-from pydantic import model_validator
-
 from groundmt.storage.paths import Inputs, Paths, users_path
 from groundmt.systems.base import SystemSettings, Traits
 
@@ -31,9 +29,3 @@ class ExternalSystem(SystemSettings):
     def notes(cls, systems: Mapping[str, Self]) -> Iterable[str]:
         for name, system in systems.items():
             yield f"{name} is not from groundmt: its translations are those in {system.outputs}."
-
-    @model_validator(mode="after")
-    def _check_outputs(self) -> Self:
-        if not self.outputs:
-            raise ValueError("an external system needs `outputs`")
-        return self

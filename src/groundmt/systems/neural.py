@@ -169,7 +169,6 @@ class NeuralSystem(TrainedSystem):
         return inputs
 
     def idle_on_text(self, targets: Callable[[], list[str]]) -> str | None:
-        """A loss term that would start only after the last update."""
         late = [term for term in self.objective.terms().values() if term.too_late(updates=1)]
         if not (late and (lines := targets())):
             return None

@@ -34,7 +34,6 @@ class OpenedPhraseBased(TranslationSystem):
         return in_order(translate, sentences, self._threads)
 
     def trace(self, tokens: Tokens) -> str:
-        """The best derivation, as a bracketed tree."""
         return " ".join(map(str, self._model.derive(tokens, self._search)))
 
 

@@ -7,7 +7,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Self
 
-from pydantic import PrivateAttr, model_validator
+from pydantic import PrivateAttr
 
 from groundmt.btg.settings import PruningSettings
 from groundmt.neural.settings import SearchSettings
@@ -77,9 +77,3 @@ class StoredSystem(SystemSettings):
         for name, system in systems.items():
             yield f"{name} is the stored model {system.model}, and may be trained on other data."
             yield from (f"{name} has outside data, through {p}." for p in system.traits.pretrained)
-
-    @model_validator(mode="after")
-    def _check_model(self) -> Self:
-        if not self.model:
-            raise ValueError("a stored system needs `model`")
-        return self

@@ -11,10 +11,10 @@ _ARTIFACTS: tuple[Artifact[Any], ...] = DEGRADED, WORD_VECTORS, RELEVANCE
 _ROWS_AT_ONCE = 20_000
 
 
-def gather_sets(whole: Path, kind: str, like: Path, parts: list[Path]) -> None:
-    """Join the parts, under the metadata of `like`. A word that is in two sets comes once."""
+def gather_sets(whole: Path, kind: str, parts: list[Path]) -> None:
+    """Join the parts, under the first one's metadata. A word that is in two sets comes once."""
     artifact, seen = next(each for each in _ARTIFACTS if each.kind == kind), set[str]()
-    about = artifact.about(like)
+    about = artifact.about(parts[0])
     about.pop("split", None)
     for part in parts:
         for key, value in artifact.about(part).items():

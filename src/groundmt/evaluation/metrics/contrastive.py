@@ -37,5 +37,4 @@ class Contrastive(Metric):
 
     @classmethod
     def total(cls, sums: list[int]) -> float:
-        """The percentage of lines that are right."""
         return 100 * sums[0] / sums[1]

@@ -9,7 +9,6 @@ class Bleu(Metric):
     headings, gain_headings = ("BLEU",), ("BLEU gain", "95% interval", "p")
 
     def measure(self, scored: Scored) -> Measurement:
-        """The corpus score, with each sentence's n-gram counts."""
         from groundmt.scoring.scores import sentence_statistics
 
         statistics = sentence_statistics(scored.translations(), scored.references, scored.tokenize)

@@ -34,5 +34,4 @@ class Recovery(Metric):
 
     @classmethod
     def total(cls, sums: list[int]) -> float:
-        """The percentage of the wanted words that were found."""
         return 100 * sums[0] / max(1, sums[1])

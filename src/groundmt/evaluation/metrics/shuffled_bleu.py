@@ -40,7 +40,6 @@ class ShuffledBleu(Metric):
 
     @classmethod
     def further_cells(cls, statistics: Statistics) -> list[str]:
-        """The drop, and its interval."""
         from groundmt.scoring.significance import bootstrap
 
         drop = bootstrap(statistics, _drop)

@@ -4,8 +4,6 @@ from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import Any, Literal, Self
 
-from pydantic import model_validator
-
 from groundmt.corpus.translation import Translation
 from groundmt.settings.base import Name
 from groundmt.storage.paths import Inputs, Paths, fill, in_path
@@ -34,13 +32,11 @@ class OpenedFilled(TranslationSystem):
     def force(
         self, sentences: list[Tokens], scenes: Scenes, targets: list[Tokens]
     ) -> list[Translation]:
-        """The translator's scores, given the filled sentences."""
         return self._translator.force(self._filler.fill(sentences, scenes), [], targets)
 
     def rescore(
         self, sentences: list[Tokens], scenes: Scenes, lists: Iterable[list[Tokens]]
     ) -> Iterator[list[float]]:
-        """The translator's log probabilities, given the filled sentences."""
         return self._translator.rescore(self._filler.fill(sentences, scenes), [], lists)
 
 
@@ -85,7 +81,6 @@ class FilledSystem(SystemSettings):
         return [(ANY_KIND, self._context.directed(self.fill_for or ""))]
 
     def inputs(self, paths: Paths) -> Inputs:
-        """The filler and the translator of the same seed."""
         ((_, name),) = self.part_names()
         return {
             "filler": fill(paths.filler, sight=self.fill_from),
@@ -93,7 +88,6 @@ class FilledSystem(SystemSettings):
         }
 
     def problem(self) -> str | None:
-        """The translator must be one that can be given plain text."""
         if not self._translator.has_model or self._translator.traits.sees_pictures:
             return (
                 f"`fill_for` takes a system with a text-only model, and '{self.fill_for}' is none"
@@ -111,9 +105,3 @@ class FilledSystem(SystemSettings):
                 yield f"In {name}, a filler replaces the masks, and {system.fill_for} translates."
             else:
                 yield f"{name} is given no mask to fill, so it translates as {system.fill_for}."
-
-    @model_validator(mode="after")
-    def _check_translator(self) -> Self:
-        if not self.fill_for:
-            raise ValueError("a filled system needs `fill_for`")
-        return self

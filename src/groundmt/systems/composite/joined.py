@@ -58,7 +58,6 @@ class JoinedSystem(SystemSettings):
         ]
 
     def inputs(self, paths: Paths) -> Inputs:
-        """The parts' models of the same seed."""
         names = self.part_names()
         return {kind: fill(paths.model, system=in_path(name)) for kind, name in names}
 
