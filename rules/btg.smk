@@ -223,7 +223,7 @@ rule pack:
     params:
         **stage(
             "btg.training.packing:pack_tables",
-            revision=4,
+            revision=5,
             boundaries=lambda w: w.boundaries == "tagged",
             quantize=corpus.phrases.quantize,
         ),
@@ -237,6 +237,7 @@ rule tune:
         unpack(lambda w: training.val_inputs(w)),
         unpack(plan.system_inputs),
         training_pairs=training.pairs,
+        monolingual=training.monolingual_of_system,
         lexicon=plan.lexicon_of_model,
     output:
         model=directory(paths.model),
@@ -252,10 +253,11 @@ rule tune:
     params:
         **stage(
             "btg.tuning.stage:tune_system",
-            revision=6,
+            revision=7,
             work="training",
             unwatched={"provenance": provenance},
             checkpoint=plan.checkpoint,
+            has_own_arpa=bool(corpus.arpa),
             grammar=lambda w: plan.system(w).grammar,
             settings=lambda w: plan.system(w).tuning,
             seed=lambda w: int(w.seed),

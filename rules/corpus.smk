@@ -1,4 +1,5 @@
 from groundmt.corpus.settings import DEMO_CONTRASTS
+from groundmt.pipeline.plans.splits import adopt_split, split_archive
 from groundmt.storage.paths import files_in
 
 locations = plan.locations
@@ -21,7 +22,7 @@ if corpus.origin == "demo":
         params:
             **stage(
                 "corpus.demo.generate:generate_demo",
-                revision=2,
+                revision=3,
                 folder=paths.generated,
                 settings=corpus.demo,
             ),
@@ -83,13 +84,16 @@ for number, sets in enumerate(locations.laying_out_jobs, 1):
         params:
             **stage(
                 "corpus.laying_out:lay_out",
-                revision=2,
+                revision=3,
                 kept=[paths.drawn_split] if splits_off else [],
+                before=partial(adopt_split, plan) if splits_off else None,
+                also_reads=(lambda w: plan.pictures.files(corpus.train)) if splits_off else None,
+                unwatched={"folders": locations.picture_folders(corpus.train)},
                 given=locations.given(sets[0]),
                 layout=locations.layout(sets[0]),
                 laid_out=[(split, locations.laid_out(split)) for split in sets],
                 splitting=corpus.splitting if splits_off else None,
-                drawn=paths.drawn_split if splits_off else None,
+                archive=split_archive(plan) if splits_off else None,
             ),
         shell:
             RUN
@@ -113,7 +117,7 @@ if corpus.hold_out:
         params:
             **stage(
                 "corpus.pictures.holding_out:hold_out_pictures",
-                revision=1,
+                revision=2,
                 also_reads=lambda w: plan.pictures.files(corpus.val)
                 + plan.pictures.files(held_out),
                 unwatched={"folders": locations.picture_folders(corpus.train)},
@@ -212,6 +216,8 @@ rule pair:
             revision=3,
             work="check",
             cleaning=lambda w: corpus.cleaning if w.split == corpus.train else None,
+            allowed=lambda w: corpus.allowed_in(w.split),
+            is_tokenizer_chosen="tokenizer" in corpus.model_fields_set,
         ),
     shell:
         RUN
@@ -240,6 +246,7 @@ rule annotate:
             lacks=plan.lacking_entities,
             also_reads=lambda w: locations.entities_files(),
             entities=locations.location(corpus.entities),
+            allowed=lambda w: corpus.allowed_in(w.split),
         ),
     shell:
         RUN

@@ -1,4 +1,61 @@
 from groundmt.evaluation.metrics import METRICS
+from groundmt.pipeline.plans.seen import SeenPlan
+
+seen_plan = SeenPlan(plan)
+of_scored_set = {
+    "is_allowed": lambda w: "overlap" in corpus.allowed_in(w.split),
+    "is_contrastive": lambda w: bool(corpus.contrastive_folder(w.split)),
+}
+
+
+rule find_seen:
+    """Find the sentences of a scored set that any system may have learned from."""
+    input:
+        unpack(seen_plan.inputs),
+        pairs=paths.pairs,
+        training_pairs=paths.training_pairs,
+    output:
+        seen=paths.seen,
+    log:
+        paths.log(paths.seen),
+    priority: 2
+    conda:
+        "../envs/text.yaml"
+    resources:
+        **needs("pairing"),
+    params:
+        **stage("evaluation.seen:find_seen", revision=1, work="check", **of_scored_set),
+    shell:
+        RUN
+
+
+rule find_seen_by_system:
+    """Find the further ones that one system has learned from."""
+    input:
+        unpack(lambda w: seen_plan.further_text(plan.name_of_system(w), w.target)),
+        pairs=paths.pairs,
+        seen_by_all=paths.seen,
+    output:
+        seen=paths.seen_by_system,
+    log:
+        paths.log(paths.seen_by_system),
+    priority: 2
+    conda:
+        "../envs/text.yaml"
+    resources:
+        **needs("pairing"),
+    params:
+        **stage(
+            "evaluation.seen:find_seen_by_system",
+            revision=1,
+            work="check",
+            system=plan.name_of_system,
+            is_val=lambda w: w.split == corpus.val,
+            is_known=lambda w: seen_plan.knows_all_text(plan.name_of_system(w)),
+            **of_scored_set,
+        ),
+    shell:
+        RUN
 
 
 rule translate:
@@ -22,7 +79,7 @@ rule translate:
     params:
         **stage(
             "evaluation.runs:translate_split",
-            revision=2,
+            revision=3,
             split=lambda w: w.split,
             shuffled=lambda w: w.pictures == "shuffled",
             protect=corpus.protect,
@@ -49,7 +106,12 @@ rule import_outputs:
     conda:
         "../envs/text.yaml"
     params:
-        **stage("evaluation.runs:import_outputs", revision=1, work="check"),
+        **stage(
+            "evaluation.runs:import_outputs",
+            revision=1,
+            work="check",
+            allowed=lambda w: corpus.allowed_in(w.split),
+        ),
     shell:
         RUN
 
@@ -102,6 +164,7 @@ rule score:
     input:
         unpack(plan.metric_inputs),
         pairs=paths.pairs,
+        seen=paths.seen,
     output:
         scores=paths.scores,
     log:
@@ -114,7 +177,7 @@ rule score:
     params:
         **stage(
             "evaluation.scoring:score_system",
-            revision=3,
+            revision=4,
             outside_conda=lambda w: w.metric not in METRICS,
             cell=plan.cell,
             settings=plan.metric,

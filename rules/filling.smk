@@ -107,6 +107,7 @@ rule add_filler:
         unpack(plan.system_inputs),
         training_pairs=paths.training_pairs,
         val_pairs=paths.of_val(paths.pairs),
+        captions=paths.of_training(paths.captions),
         lexicon=plan.lexicon_of_model,
     output:
         model=directory(paths.model),
@@ -121,7 +122,7 @@ rule add_filler:
     params:
         **stage(
             "systems.composite.filled_folder:add_filler",
-            revision=1,
+            revision=2,
             work="lasting",
             unwatched={"provenance": provenance},
             degradation=lambda w: corpus.degradation if plan.system(w).degraded else None,

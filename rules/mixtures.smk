@@ -21,7 +21,7 @@ rule translate_forwards:
     params:
         **stage(
             "evaluation.monolingual:translate_monolingual",
-            revision=1,
+            revision=2,
             work="lasting",
             side=lambda w: "source" if w.lang == corpus.source else "target",
             search=lambda w: plan.systems[training.teacher(w)].traits.search,

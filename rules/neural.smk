@@ -22,7 +22,7 @@ rule train:
     params:
         **stage(
             "neural.training.stage:train_network",
-            revision=6,
+            revision=7,
             work="training",
             unwatched={
                 "provenance": provenance,
@@ -62,7 +62,7 @@ rule join:
     params:
         **stage(
             "systems.composite.joining:join_systems",
-            revision=3,
+            revision=4,
             work="training",
             unwatched={"provenance": provenance},
             settings=lambda w: plan.system(w).rescoring,
@@ -89,7 +89,7 @@ rule combine:
     params:
         **stage(
             "neural.ensemble.model:combine_models",
-            revision=1,
+            revision=2,
             work="lasting",
             unwatched={"provenance": provenance, "names": lambda w: plan.system(w).member_names()},
         ),

@@ -36,7 +36,8 @@ rule tabulate:
     params:
         **stage(
             "reporting.tables:write_table",
-            revision=6,
+            revision=7,
+            warnings_to=lambda w: paths.warnings.format(**w),
             layout=lambda w: tables.layout(w.table),
             mixtures=lambda w: tables.mixtures(w.table),
         ),
@@ -83,7 +84,7 @@ rule write_report:
     params:
         **stage(
             "reporting.report.page:write_report",
-            revision=4,
+            revision=5,
             contents=lambda w: report_contents(tables),
         ),
     shell:

@@ -124,6 +124,7 @@ def driver(cards=((8, 0),), starts=True, built_for=("sm_80",), free=2**33):
 
     with ExitStack() as patches:
         patches.enter_context(patch("torch.cuda.get_device_capability", capability))
+        patches.enter_context(patch("torch.cuda.get_device_name", lambda _: "Fake card"))
         # Optimizers ask the real one whether it is recording a graph.
         patches.enter_context(patch("torch.accelerator.current_accelerator", return_value=None))
         patches.enter_context(patch("torch.nn.RNNBase.flatten_parameters"))  # It calls cuDNN.

@@ -88,11 +88,12 @@ def write(path, content):
     return path
 
 
-def groundmt(*arguments, stdin="", quickly=False):
+def groundmt(*arguments, stdin="", quickly=False, cwd=None):
     """Run the command in the plainest locale, or else `quickly`."""
     return subprocess.run(
         [*([warm.python()] if quickly else []), GROUNDMT, *map(str, arguments)],
         input=stdin,
+        cwd=cwd,
         capture_output=True,
         encoding="utf-8",
         env={**os.environ, "LC_ALL": "C", "PYTHONCOERCECLOCALE": "0", "PYTHONUTF8": "0"},

@@ -58,7 +58,7 @@ def test_a_piped_run_is_short_and_ends_with_the_table_and_what_comes_next(folder
     assert len(run.stderr.splitlines()) < 20
     assert "rule" not in run.stderr
     assert re.search(r"\[b\]theirs +100\.00 ", run.stdout)
-    assert "[b]theirs is best, with 100.00 BLEU" in run.stdout
+    assert "[b]theirs scores 100.00 BLEU" in run.stdout
     assert f"groundmt run report --directory '{folder}'`" in run.stdout
     command = re.search(r"Next: +\S+ (translate .*) < input\.en\n$", run.stdout)[1]
     translated = subprocess.run(f"echo red dog | {GROUNDMT} {command}", shell=True, check=False)

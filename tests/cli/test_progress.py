@@ -65,4 +65,4 @@ def test_a_pipe_gets_a_line_for_each_tenth_of_a_long_job_and_each_warning_once(r
     warning, *tenths, end = pipe.getvalue().splitlines()
     assert warning == "Warning: Few pairs"
     assert (len(tenths), end) == (10, "train: done in 8:20")
-    assert tenths[5] == "train: 50%, epoch 3 of 12, 4:08 left (0 of 2 jobs)"
+    assert tenths[5] == "train: 50%, epoch 3 of 12, 4:07 left (0 of 2 jobs)"

@@ -86,6 +86,7 @@ def test_what_yaml_and_the_command_line_mangle_is_understood():
         ("systems: {../a: {}}", "should match pattern"),
         ("systems: {j: {kind: joined}, btg: {}, ovc: {}}", "'btg' is not of the kind btg"),
         ("systems: {x: {kind: external}}", "needs `outputs`"),
+        ("systems: {x: {kind: btg, outputs: a}}", "`outputs` is for the kind external"),
         ("network: {fusion: gatde}", "should match pattern"),
         ("corpora: {demo: {source: a, target: b, text: all.tsv}}", "goes in `file`"),
     ],

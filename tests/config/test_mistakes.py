@@ -10,7 +10,6 @@ from snakemake.utils import update_config
 
 from groundmt.config.layers import Config
 from groundmt.config.mistakes import find_mistakes
-from groundmt.storage.files import read_lines
 
 SHIPPED = yaml.safe_load((PROJECT / "config.yaml").read_bytes())
 MINE = {"corpus": "mine", "corpora": {"mine": {"source": "en", "target": "de"}}}
@@ -26,7 +25,7 @@ def mistakes(tmp_path, monkeypatch):
         update_config(given, yaml.safe_load(text))
         update_config(merged, given)
         files = [PROJECT / "config.yaml", write(tmp_path / "own.yaml", text)]
-        return find_mistakes(Config.parse(merged), given, files)
+        return [each.message for each in find_mistakes(Config.parse(merged), given, files)]
 
     return find
 
@@ -36,6 +35,8 @@ def corpus(text):
 
 
 HINGE = "systems: {a: {objective: {masking_loss: hinge, hinge_start: %d}, training: %s}}"
+BTG, OVC = (PROJECT / "tests/stored" / name for name in ("btg-3", "ovc-1"))
+LORA, ONE_FILE = "fine_tuning: {lora_rank: 4}", "systems: {a: {outputs: theirs.txt}}\n"
 BY_SENTENCE = "{epochs: 3, batch_sentences: 10}"
 SPLIT = 'text: "corpus.{lang}", val: dev, tests: [t17]'
 
@@ -63,6 +64,18 @@ SPLIT = 'text: "corpus.{lang}", val: dev, tests: [t17]'
         ("tables: {t: {repeated: [ovc]}}", "'ovc', which is none of its rows"),
         ("search: {beam: 2}\nseeds: [1]\nsearch: {max_length: 9}", "own.yaml, lines 1 and 3"),
         ("training:\n  epochs: 2\n  epochs: 3", "lines 2 and 3: the key `epochs`"),
+        ("systems: {a: {extends: btg, sweep: {search.beam: [1, 50]}}}", "beam=1': `search` has no"),
+        ("systems: {b: {model: m}, a: {extends: b, train_on: [train]}}", "'a': `train_on` has no"),
+        (f"systems: {{a: {{model: {BTG}, search: {{beam: 2}}}}}}", "beam` .* of the kind btg"),
+        (f"systems: {{a: {{model: {OVC}, pruning: {{beam: 2}}}}}}", "beam` .* of the kind ovc"),
+        (f"systems: {{a: {{start_from: {OVC}, {LORA}}}}}", "lora_rank` .* no `pretrained`"),
+        (f"systems: {{a: {{start_from: ovc_t, {LORA}}}}}", "lora_rank` .* no `pretrained`"),
+        (f"systems: {{a: {{pretrained: t5, training: {{epochs: 0}}, {LORA}}}}}", "epochs` is 0"),
+        (
+            ONE_FILE + "tables: {t: {systems: [a], sets: [val, test]}}",
+            "of test and val. Put {split}",
+        ),
+        (ONE_FILE + "tables: {t: {systems: [a], targets: [de, fr]}}", "of de and fr. Put {lang}"),
         (corpus("target: en"), "both 'en'"),
         (corpus(SPLIT), r't17.en is not read.*sets: {t17: {text: "t17.{lang}"}}.*`split_off`'),
         (corpus("header: true"), "`header` has no effect, since there is no `file`"),
@@ -80,6 +93,9 @@ def test_a_setting_without_effect_is_named(mistakes, text, message):
         "search: {beam: 50}\ngrammar: {window: 5}\nnetwork: {layers: 2}\nseeds: [4]",
         "systems: {narrow: {grammar: {window: 5}}, a: {extends: [btg, narrow]}}",
         "systems: {a: {extends: [ovc_plus, ovc_t]}}",
+        f"systems: {{b: {{pretrained: t5}}, a: {{start_from: b, {LORA}}}}}",
+        f"systems: {{a: {{model: {BTG}, pruning: {{beam: 2}}}}}}",
+        ONE_FILE + "tables: {t: {systems: [a]}}",
         HINGE % (14, BY_SENTENCE),
         corpus("tables: {table1: {sets: [val]}, compare: {systems: [btg]}}"),
         corpus(f"{SPLIT}, split_off: [t17]"),
@@ -101,26 +117,22 @@ def test_the_demo_is_known_to_be_short_before_it_is_generated(mistakes):
     assert "never applies" in mistakes("objective: {masking_loss: hinge}", {})[0]
 
 
+def test_a_mistake_stops_check_and_the_runs_that_it_touches(tmp_path):
+    write_cipher(tmp_path, dict.fromkeys(["train", "val", "test"], 5))
+    swept = {"extends": "btg", "sweep": {"search.beam": [1, 50]}}
+    own = {"systems": {"a": swept}, "tables": {"beams": {"systems": ["a"]}}}
+    write(tmp_path / "config.yaml", yaml.dump(MINE | own))
+    for arguments in (["check"], ["run", "beams"]):
+        assert_refused(groundmt(*arguments, cwd=tmp_path, quickly=True), "`search` has no effect")
+    assert not (tmp_path / "results").exists()
+    other = groundmt("run", "results/mine/en-de/pairs/train.parquet", cwd=tmp_path, quickly=True)
+    assert (other.returncode, "for other targets: System 'a@" in other.stderr) == (0, True)
+
+
 def test_own_corpora_need_a_corpus(mistakes):
     text = corpus("source: en, target: de")
     assert "'demo' will run" in mistakes(text, {})[0]
     assert mistakes(text, {"corpus": "demo"}) == []
-
-
-def test_check_fails_on_a_mistake_and_a_run_warns_first_and_last(tmp_path):
-    write_cipher(tmp_path, dict.fromkeys(["train", "val", "test"], 5))
-    write(
-        tmp_path / "config.yaml", yaml.dump(MINE | {"systems": {"a": {"grammar": {"window": 5}}}})
-    )
-    checked = groundmt("check", "--directory", tmp_path, quickly=True)
-    assert (checked.returncode, checked.stderr.count("`grammar` has no effect")) == (1, 1)
-    source, target = (read_lines(tmp_path / f"train.{lang}")[0] for lang in ("en", "de"))
-    assert f"en: {source}\n    de: {target}\n" in checked.stdout
-
-    for work in ("Done: ", "Nothing to be done"):
-        run = groundmt("run", "results/mine/en-de/pairs/train.parquet", "--directory", tmp_path)
-        assert run.returncode == 0
-        assert re.search(f"(Warning: System 'a'.*?\n).*{work}.*\\1$", run.stderr, re.DOTALL)
 
 
 @pytest.mark.parametrize("command", ["check", "run"])

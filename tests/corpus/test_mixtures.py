@@ -4,7 +4,7 @@ from helpers import pairs_of, write_pairs
 
 from groundmt.btg.training.blocks import linked_pairs
 from groundmt.corpus.mixtures.stage import mix_sets
-from groundmt.corpus.pairs import count_overlap, languages_of
+from groundmt.corpus.pairs import languages_of
 from groundmt.corpus.settings import CleaningSettings
 from groundmt.storage.schemas.phrase_based import LINKS, Links
 from groundmt.storage.schemas.text import PAIRS
@@ -32,10 +32,3 @@ def test_backwards_swaps_the_text_and_the_languages(tmp_path):
     pairs = mixed(tmp_path, backwards=True)
     assert PAIRS.read(pairs)[0][3:5] == (["A"], ["a"])
     assert (languages_of(pairs).source, languages_of(pairs).target) == ("de", "en")
-
-
-def test_a_pair_overlaps_by_its_source_or_by_its_target(tmp_path):
-    test = write_pairs(
-        tmp_path / "test", pairs_of(["a", "z", "c", "E"], ["Z", "B", "C", "e"], "test")
-    )
-    assert count_overlap(mixed(tmp_path), test) == 3

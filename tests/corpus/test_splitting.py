@@ -1,15 +1,24 @@
 import pytest
+from helpers import write
 
+from groundmt.corpus.drawn_splits import SplitArchive
 from groundmt.corpus.formats.reading import CorpusRow
 from groundmt.corpus.settings import SplittingSettings
 from groundmt.corpus.splitting import split_rows
 from groundmt.runtime import InputError
+from groundmt.storage.schemas.text import DRAWN_SPLIT
 
 
 @pytest.fixture
 def split(tmp_path):
-    def run(rows, names=("val", "test"), memory="drawn", **settings):
-        return split_rows(rows, list(names), SplittingSettings(**settings), tmp_path / memory)
+    def run(rows, names=("val", "test"), memory="drawn", folders=(), **settings):
+        return split_rows(
+            rows,
+            list(names),
+            SplittingSettings(**settings),
+            SplitArchive(tmp_path / memory, tmp_path / f"before {memory}"),
+            folders,
+        )
 
     return run
 
@@ -22,7 +31,7 @@ def numbers(rows):
     return [int(row.image.removesuffix(".jpg")) for row in rows]
 
 
-def test_a_first_split_is_that_of_release_1e4f950(split):
+def test_a_seed_draws_the_same_pairs_in_every_release(split):
     _, val, test = split(numbered(0, 50))
     assert (numbers(val), numbers(test)) == ([15, 23, 25, 30, 37], [3, 6, 27, 28, 49])
 
@@ -37,7 +46,7 @@ def test_appended_pairs_go_to_training_unless_they_repeat_a_source_or_picture(sp
     grown = split([*numbered(0, 100), *repeats, *numbered(100, 400), train[0]])
     assert grown == [[*train, *numbered(100, 400), train[0]], val, test]
     assert (
-        "Dropped 3 pairs that repeat a val or test source or picture, at rows 101, 102"
+        "Dropped 3 pairs that repeat a val or test sentence or picture, at rows 101, 102"
         in caplog.text
     )
 
@@ -80,7 +89,7 @@ def test_a_split_keeps_equal_sources_and_pictures_together_and_follows_its_seed(
     examples = [
         CorpusRow([f"{'Ss'[n % 2]}entence {n // 2}", f"Satz {n}"], f"{(n + 1) // 2}#xywh={n},0,1,1")
         if n % 8 < 6
-        else CorpusRow([f"alone {n}", "" if n % 8 == 7 else "allein"], "")
+        else CorpusRow([f"alone {n}", "" if n % 8 == 7 else f"allein {n}"], "")
         for n in range(400)
     ]
     parts = split(examples)
@@ -99,3 +108,40 @@ def test_three_sentences_can_be_split_and_two_cannot(split):
     assert [len(part) for part in split(examples, size=9)] == [2, 2, 2]
     with pytest.raises(InputError, match="too few distinct"):
         split(examples[:4])
+
+
+@pytest.mark.parametrize(
+    "twin",
+    [
+        lambda n: CorpusRow([f"Source  {n} .", f"other {n}"], f"other{n}.jpg"),
+        lambda n: CorpusRow([f"other {n}", f"«TARGET» {n}!"], f"other{n}.jpg"),
+        lambda n: CorpusRow([f"other {n}", f"anders {n}"], f"{n}"),
+        lambda n: CorpusRow([f"other {n}", f"anders {n}"], f"deep/{n}.jpg"),
+    ],
+)
+def test_a_pair_and_its_near_repeat_stay_in_one_set(split, tmp_path, twin):
+    for n in range(50):
+        write(tmp_path / f"photos/deep/{n}.jpg", "")
+    for part in split([*numbered(0, 50), *map(twin, range(50))], folders=[tmp_path / "photos"]):
+        pairs = sorted(row.texts[0].split()[1] for row in part)
+        assert pairs
+        assert pairs[::2] == pairs[1::2]
+
+
+def test_every_split_comes_back_with_its_settings_or_its_corpus(split):
+    split(numbered(0, 100))
+    grown = split(numbered(0, 300))
+    assert grown != split(numbered(0, 300), memory="a")
+    other_size, of_a_part = split(numbered(0, 300), size=50), split(numbered(100, 140))
+    assert split(numbered(0, 301))[1:] == grown[1:]
+    assert split(numbered(0, 300), size=50) == other_size
+    assert split(numbered(100, 140)) == of_a_part
+
+
+def test_a_split_of_release_7795ad6_keeps_its_training_set(split, tmp_path):
+    train, val, test = split(numbered(0, 100))
+    drawn = DRAWN_SPLIT.read(tmp_path / "drawn")
+    DRAWN_SPLIT.write(tmp_path / "old", drawn, settings=SplittingSettings(), notes=[])
+    rows = [*numbered(0, 100), near := CorpusRow([f"{test[0].texts[0]} .", "new"], "new.jpg")]
+    assert split(rows, memory="old") == split(rows, memory="old") == [[*train, near], val, test]
+    assert split(rows) == [train, val, test]

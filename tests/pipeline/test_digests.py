@@ -2,8 +2,8 @@ import os
 
 from helpers import write
 
+from groundmt.pipeline.freshness import digests
 from groundmt.pipeline.freshness.digests import Digests
-from groundmt.storage import digests
 
 
 def test_an_edit_that_keeps_size_and_time_is_noticed_and_a_new_time_alone_is_not(tmp_path):

@@ -12,7 +12,7 @@ from scoring.equal_systems import CASES, false_alarms, share_right
 
 from groundmt.scoring.awareness import awareness
 from groundmt.scoring.scores import bleu_of, sentence_statistics
-from groundmt.scoring.significance import bootstrap, paired_bootstrap
+from groundmt.scoring.significance import bootstrap, holm, paired_bootstrap
 
 REFERENCES = [" ".join(Random(seed).choices("abcdefgh", k=12)) for seed in range(200)]
 
@@ -106,3 +106,8 @@ def test_the_resampled_bleu_is_sacrebleus(orders, reference_length):
     matches, counts = [right for right, _ in orders], [sum(order) for order in orders]
     expected = BLEU.compute_bleu(matches, counts, counts[0], reference_length, "exp").score
     assert bleu_of([*matches, *counts, reference_length]) == pytest.approx(expected)
+
+
+def test_holms_correction_of_a_hand_worked_case():
+    assert holm([0.04, 0.005, 0.03, 0.01]) == pytest.approx([0.06, 0.02, 0.06, 0.03])
+    assert (holm([0.6, 0.7]), holm([])) == ([1, 1], [])

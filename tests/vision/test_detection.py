@@ -16,6 +16,7 @@ from transformers import (
 from groundmt.corpus.pictures.files import open_picture
 from groundmt.corpus.pictures.manifest import list_pictures
 from groundmt.runtime import InputError
+from groundmt.storage.migrate import upgraded_metadata
 from groundmt.storage.schemas.pictures import GOLD_BOXES, OBJECTS, GoldBoxes, Objects
 from groundmt.vision import detection
 from groundmt.vision.cost import cost_notice
@@ -208,10 +209,15 @@ def test_objects_record_their_models_revision_and_another_is_noticed(tmp_path, d
 
 def test_a_stored_faster_rcnn_keeps_the_proposals_that_it_was_trained_with():
     rcnn = {"config": "c.yaml", "weights": None, "classes": None, "threshold": 0.0}
-    released = Extractor.parse({"name": "detectron2", "objects": 20, "detectron2": rcnn})
-    assert released.detectron2.proposals is None
+    released = {"extractor": {"name": "detectron2", "objects": 20, "detectron2": rcnn}}
+    assert Extractor.parse(upgraded_metadata(released)["extractor"]).detectron2.proposals is None
     new = VisionSettings(detectron2=rcnn).extractor("detectron2")
-    assert Extractor.parse(new.model_dump()).detectron2.proposals == 100
+    assert (
+        Extractor.parse(
+            upgraded_metadata({"extractor": new.model_dump()})["extractor"]
+        ).detectron2.proposals
+        == 100
+    )
 
 
 def test_only_a_detection_of_over_an_hour_is_announced():

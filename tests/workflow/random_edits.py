@@ -3,20 +3,25 @@
 `python tests/workflow/random_edits.py SEED EDITS`, with `tests` on PYTHONPATH, runs a long series.
 """
 
+import hashlib
 import json
 import os
 import re
 import shutil
 import sys
+from copy import deepcopy
 from pathlib import Path
 from random import Random
 from tempfile import TemporaryDirectory
 
-from helpers import build, snakemake, write
+from helpers import PROJECT, build, snakemake, write
 from PIL import Image
 
+from groundmt.storage.schemas.text import MASK_LEXICON, MaskEntry
+
 WORDS = ["red", "big", "old", "dog", "cat", "man", "sees", "likes", "bites", "near", "under"]
-SYSTEMS = "btg", "ovc_t", "ovc_i"
+SYSTEMS = "btg", "ovc_t", "ovc_i", "ovc_t_degraded", "tuned", "pair", "joined_t", "stored"
+MADE_FROM = {"tuned": {"ovc_t"}, "pair": {"ovc_t", "tuned"}, "joined_t": {"btg", "ovc_t"}}
 RESULTS, PAIR = "results/mine", "results/mine/en-de"
 OPTIONS = "--configfile", "config.json", "--scheduler", "greedy"
 TABLES = "compare", "outside"
@@ -42,11 +47,14 @@ class Project:
         self.tests, self.sets, self.pictures = ["test"], [], 0
         self.damaged = set(SYSTEMS)
         """The systems that may have to be trained, though nothing that they need has changed."""
-        self.made_from, self.expected = {}, {}
+        self.made_from, self.expected = {system: [] for system in SYSTEMS}, {}
+        """For each system, all that it has ever been trained from."""
         self.add_pairs("corpus", 40, "photos")
         self.add_set()
         self.edit_monolingual()
         save_tiny_resnet(self.folder / "resnet", 0)
+        shutil.copytree(PROJECT / "tests/stored/joined-3-raw", self.folder / "old/model")
+        self.mask_other_words()
 
     def lines(self, name):
         file = self.folder / name
@@ -91,7 +99,7 @@ class Project:
         corpus["sets"] = {name: files(name, f"{name}-photos") for name in self.sets}
         config = {
             "corpus": "mine",
-            "corpora": {"mine": {**corpus, "monolingual": ["more.de"]}},
+            "corpora": {"mine": {**corpus, "monolingual": ["more.de"], "tag_lexicon": "old/tags"}},
             "splitting": {"seed": self.settings["seed"], "size": 4},
             "vision": {"resnet_model": "resnet", "resnet_size": 32},
             "network": {"embedding": 8, "hidden": 8},
@@ -103,7 +111,13 @@ class Project:
             "search": {"beam": self.settings["beam"], "max_length": 8},
             "language_model": {"order": self.settings["order"]},
             "tuning": {"iterations": 1, "nbest": 5},
-            "systems": {"theirs": {"outputs": "theirs.{split}"}},
+            "rescoring": {"nbest": 3},
+            "systems": {
+                "theirs": {"outputs": "theirs.{split}"},
+                "tuned": {"extends": "ovc_t", "start_from": "ovc_t"},
+                "pair": {"ensemble": ["ovc_t", "tuned"]},
+                "stored": {"model": "old/model"},
+            },
             "tables": {
                 "compare": {"systems": SYSTEMS, "sets": [*self.tests, self.sets[-1]]},
                 "outside": {"systems": ["theirs"], "sets": self.sets},
@@ -136,6 +150,18 @@ class Project:
 
     def edit_monolingual(self):
         self.save("more.de", [self.sentence()[::-1] for _ in range(10)])
+
+    def mask_other_words(self):
+        self.masked = sorted(self.random.sample(WORDS, 3))
+        entries = (MaskEntry(word, "", "people") for word in self.masked)
+        MASK_LEXICON.write(self.folder / "old/tags", entries, language="en", spacy_model=None)
+
+    def put_a_file_in_a_result(self):
+        folders = [
+            *self.folder.glob(f"{PAIR}/models/*/*"),
+            *self.folder.glob(f"{PAIR}/btg/*/untuned"),
+        ]
+        write(self.random.choice(sorted(folders)) / "notes.txt", str(self.random.random()))
 
     def redraw_a_picture(self):
         self.draw(self.random.choice(sorted(self.folder.glob("*photos/*"))))
@@ -173,7 +199,9 @@ class Project:
         self.settings[key] = self.random.choice([n for n in (2, 3, 4) if n != self.settings[key]])
 
     def delete_a_result(self):
-        path = self._a_result(sorted((self.folder / RESULTS).rglob("*")))
+        path = self._a_result(
+            sorted(p for p in (self.folder / RESULTS).rglob("*") if not _is_split(p))
+        )
         shutil.rmtree(path) if path.is_dir() else path.unlink()
 
     def delete_from_a_model(self):
@@ -181,15 +209,17 @@ class Project:
 
     def damage_a_result(self):
         files = (file for file in (self.folder / RESULTS).rglob("*") if file.is_file())
-        # Only the user may decide that a damaged split is to be drawn anew.
-        file = self._a_result(sorted(file for file in files if file.name != "split.parquet"))
+        # Only the user may decide that a split is to be drawn anew.
+        file = self._a_result(sorted(file for file in files if not _is_split(file)))
         write(file, file.read_bytes()[:-9])
-        if "untuned" in file.parts:  # The model has the same file, by a hard link.
-            self.damaged.add("btg")
+        if file.stat().st_nlink > 1:  # Models hold their parts' files by hard links.
+            self.damaged |= set(SYSTEMS)
 
     def _a_result(self, paths):
         path = self.random.choice(paths)
         name = path.relative_to(self.folder / RESULTS).as_posix().removeprefix("records").strip("/")
+        if name.startswith("set_aside"):
+            self.damaged |= set(SYSTEMS)
         for system in SYSTEMS:
             model = f"en-de/models/{system}/seed1"
             if model.startswith(name) or name.startswith(model):
@@ -201,7 +231,6 @@ class Project:
         self.settings["epochs"] = 3 - min(self.settings["epochs"], 2)
         self.write_config()
         build(self.folder, f"{PAIR}/models/ovc_t/seed1", *OPTIONS)
-        self.made_from["ovc_t"] = self.made_from["ovc_t"][0], self.settings["epochs"]
 
     def lose_a_file_for_a_while(self):
         needed = [f for f in self.users_files() if not re.search(r"set\d", f.name)]
@@ -229,13 +258,40 @@ class Project:
     def run_and_compare(self):
         """Returns the systems that were trained."""
         self.write_config()
+        precious = self._precious_files()
         trained = trained_in(build(self.folder, *TABLES, *OPTIONS))
+        assert precious <= self._precious_files(), "A model or a file of the user's is lost"
         expected, needs = self._in_an_empty_folder()
         assert outcome(self.folder) == expected
-        allowed = self.damaged | {s for s in SYSTEMS if needs[s] != self.made_from.get(s)}
+        allowed = self.damaged | {s for s in SYSTEMS if needs[s] not in self.made_from[s]}
         assert trained <= allowed, f"{trained - allowed} needed no training"
-        self.made_from, self.damaged = needs, set()
+        for system in SYSTEMS:  # Damage may have hit the only model of an earlier recipe.
+            earlier = [] if system in self.damaged else self.made_from[system]
+            self.made_from[system] = [*earlier, needs[system]]
+        self.damaged = set()
         return trained
+
+    def _precious_files(self):
+        patterns = (
+            "**/models/**/*.safetensors",
+            "**/models/**/model.json",
+            "**/notes.txt",
+            "old/**/*",
+        )
+        return {hashlib.sha256(each).digest() for each in contents(self.folder, *patterns).values()}
+
+    def _snapshot(self):
+        """Returns a function that takes the user's files and config back to what they are now."""
+        ours = shutil.ignore_patterns("results", ".snakemake")
+        shutil.rmtree(self.scratch / "snapshot", ignore_errors=True)
+        files = shutil.copytree(self.folder, self.scratch / "snapshot", ignore=ours)
+        state = deepcopy({key: vars(self)[key] for key in ("settings", "tests", "sets", "masked")})
+
+        def undo():
+            shutil.copytree(files, self.folder, dirs_exist_ok=True)
+            vars(self).update(state)
+
+        return undo
 
     def _in_an_empty_folder(self):
         """What a first run gives for the same files and the same split, and what it trained on."""
@@ -256,11 +312,16 @@ class Project:
         text = contents(fresh, f"{RESULTS}/splits/train.*", f"{RESULTS}/splits/val.*")
         images = b"".join(text[name] for name in text if name.endswith(".images")).decode().split()
         seen = contents(fresh, "resnet/*", *(f"photos/{image}" for image in images))
-        return {
-            "btg": (text, self.settings["order"], self.lines("more.de")),
+        needs = {
+            "btg": (text, self.settings["order"], contents(fresh, "more.de")),
             "ovc_t": (text, self.settings["epochs"]),
             "ovc_i": (text, self.settings["epochs"], seen),
+            "ovc_t_degraded": (text, self.settings["epochs"], self.masked),
+            "stored": text,
         }
+        for system, parts in MADE_FROM.items():
+            needs[system] = [needs[part] for part in sorted(parts)]
+        return needs
 
 
 EDITS = [
@@ -268,6 +329,10 @@ EDITS = [
     for name in list(vars(Project))[list(vars(Project)).index("append_pairs") :]
     if not name.startswith("_") and name != "run_and_compare"
 ]
+
+
+def _is_split(path):
+    return path.name == "split.parquet" or "earlier_splits" in path.parts
 
 
 def contents(folder, *patterns):
@@ -295,9 +360,14 @@ def edit_at_random(scratch, seed, count):
         first = project.random.choice(EDITS)
         edits = [first, *project.random.choice([[], [], ["change_a_setting"], ["touch"]])]
         print(number, *edits, end=": ", flush=True)
+        undo = project._snapshot()
         for edit in edits:
             getattr(project, edit)()
+        can_undo = not project.damaged
         print("trained", *sorted(project.run_and_compare()), flush=True)
+        if can_undo and number % 2:
+            undo()
+            assert project.run_and_compare() == set(), "The undone edit has trained something"
 
 
 if __name__ == "__main__":

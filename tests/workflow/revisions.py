@@ -38,18 +38,20 @@ tables:
 """
 OWN = """
 corpus: own
-corpora: {own: {source: en, target: fr, text: "results/demo/generated/train.{lang}"}}
+corpora:
+  own: {source: en, target: fr, text: "results/demo/generated/train.{lang}", split_off: [val, test]}
 """
 TARGETS = """
     tables/compare.md objects/nouns.parquet objects/boxes/train/shard0.parquet
     grounding/boxes/val/d.original.parquet tables/windows.en-fr.parquet en-fr/links.txt
     en-fr/btg/ngrams.arpa en-fr/btg/phrase-table.txt en-fr/models/ovc_lm_lv_degraded/seed1
     en-fr/outputs/ovc_lm_lv_degraded/seed1/val.attention.parquet en-fr/pairs/mixed/train@0.5.parquet
-    fillers/text/seed1.safetensors
+    fillers/text/seed1.safetensors en-fr/seen/test/filled_t.parquet
 """
 # Times, pictures' encodings, versions, and scores of a network that has barely learned.
 UNSTEADY = {
-    *("seconds", "seconds_per_sentence", "sha256", "checksums", "revision", "versions", "val_bleu")
+    *("seconds", "seconds_per_sentence", "sha256", "checksums", "revision", "versions"),
+    *("ran_with", "val_bleu"),
 }
 UNREAD = {".png", ".pdf", ".model", ".snakemake_timestamp"}
 TOLERANCE = 2e-4

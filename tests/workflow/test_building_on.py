@@ -94,7 +94,7 @@ def test_each_system_is_a_row_whose_notes_say_what_it_rests_on(folder):
         "t5 has outside data, through google-t5/t5-small",
         "last_year is the stored model old/ovc_t",
         "with_back (en-fr): 60 pairs of train, 10 pairs of back",
-        "4 pairs of clinic. Of these, the source or the target is also in a held-out set: 2 in val",
+        "medical (en-fr): 4 pairs of clinic.",
     ):
         assert note in rows["ovc_t"]["Notes"]
 
@@ -173,7 +173,7 @@ def test_a_text_only_model_gets_half_of_commute(tmp_path, real_data):
         text = (real_data / f"commute/en-de/{name}.{lang}").read_bytes()
         for split in ("train", "val", "test"):
             write(tmp_path / f"{split}.{lang}", text)
-    sets = {"commute": {"contrastive": str(real_data / "commute/en-de")}}
+    sets = {"commute": {"contrastive": str(real_data / "commute/en-de"), "allow": ["overlap"]}}
     config = {
         "corpus": "mine",
         "corpora": {"mine": {"source": "en", "target": "de", "tokenizer": "raw", "sets": sets}},

@@ -19,7 +19,7 @@ EXAMPLES = re.findall(
 CONFIG = """
 corpus: mine
 corpora:
-  mine: {source: en, target: de, file: "{split}.bars", pictures: photos}
+  mine: {source: en, target: de, file: "{split}.bars", pictures: photos, allow: [overlap]}
 detector: halves
 vision: {halves_size: 4}
 network: {embedding: 8, hidden: 8}

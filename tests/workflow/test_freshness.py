@@ -103,7 +103,7 @@ def test_an_absent_file_stops_a_run_and_a_check_though_the_old_table_is_there(
 ):
     options = changed(**settings, training={"epochs": 2})
     for command in ("run", "check"):
-        result = groundmt(command, *options, "--directory", folder, quickly=True)
+        result = groundmt(command, *options, cwd=folder, quickly=True)
         assert_refused(result, f"(?s)not there.*\n  {absent}")
 
 
@@ -179,13 +179,12 @@ def test_appended_pairs_and_a_further_split_off_test_leave_the_others_as_they_ar
             folder / f"corpus.{lang}",
             "\n".join([*lines, *read_lines(folder / RESULTS / f"splits/test.{lang}")[:2]]),
         )
-    options = changed(corpora={"mine": {"tests": ["t17", "test"]}})[2:]
+    options = changed(corpora={"mine": {"tests": ["t17", "test"], "split_off": ["t17"]}})[2:]
     log = build(folder, f"{RESULTS}/splits/test.en", *options)
     after = sets_of(folder)
     assert (after["val"], after["test"]) == (before["val"], before["test"])
     assert len(after["train"]) + len(after["t17"]) == 80 + 150
     assert "Dropped 2 pairs that repeat" in log
-    assert "t17.en is not read" in log
 
 
 def test_a_model_that_has_lost_a_file_is_made_again_and_nothing_else_is(folder):
@@ -240,7 +239,7 @@ def test_info_says_where_a_model_came_from(folder):
 
 def test_check_also_looks_for_the_outputs_of_a_system_that_is_in_no_table_yet(folder):
     options = changed(systems={"spare": {"outputs": "spare.{split}"}})[2:]
-    assert "\n  spare.test" in groundmt("check", *options, "-d", folder, quickly=True).stderr
+    assert "\n  spare.test" in groundmt("check", *options, cwd=folder, quickly=True).stderr
 
 
 def test_a_plain_rule_of_the_users_own_is_left_to_snakemake(folder, tmp_path):

@@ -67,15 +67,16 @@ def test_conda_is_made_to_take_the_cuda_build_of_the_same_environment(name, buil
 
 
 def test_a_long_detection_is_announced_by_a_dry_run_and_by_a_run(folder):
-    names = [f"{line}.png" for line in range(700)]
+    names = [f"{line}.png" for line in range(1000)]
     for name in names:
         write(folder / "photos" / name, b"")
     write(folder / "images", "\n".join(names))
-    arguments = "results/mine/objects/detectron2/train/shard0.parquet", *OPTIONS
+    shards = (f"results/mine/objects/detectron2/train/shard{n}.parquet" for n in (0, 1))
+    arguments = *shards, *OPTIONS
     command = [sys.executable, "-m", "snakemake", "-s", PROJECT / "workflow/Snakefile", "-n"]
     dry = subprocess.run(
         [*command, *arguments], cwd=folder, capture_output=True, text=True, check=True
     )
-    notice = r"CPU hours, of which detectron2 takes .* for 1,050 pictures. The alternatives"
+    notice = r"CPU hours, of which detectron2 takes .* for 1,000 pictures. The alternatives"
     assert re.search(notice, dry.stderr)
     assert re.search(notice, snakemake(folder, *arguments).stdout.partition("localrule")[0])

@@ -51,7 +51,10 @@ def test_every_row_is_scored_and_says_whether_it_uses_the_picture(demo, table):
     for row in grounded:
         assert 0 <= float(row["Meteor"]) <= 100
         assert 0 < float(row["Awareness p"]) <= 1
-        assert 0 < float(row["p"]) <= 1
+        if any("the same 3 outputs" in each.get("Remarks", "") for each in (twin, row)):
+            assert row["BLEU gain"] == "not tested"
+        else:
+            assert 0 < float(row["p"]) <= 1
         assert table == "table1" or 0 <= float(row["Recovery (%)"]) <= 100
     assert "width: 8/8" in twin["Notes"]
     assert "gold boxes" in twin["Notes"]
@@ -130,8 +133,7 @@ def test_table2_alone_plans_only_what_it_needs(plan_on_multi30k):
     models = re.findall(r"en-(\w+)/models/(\w+)/seed(\d)", plan)
     assert sorted(models) == sorted(product(["de", "fr"], DEGRADED_VARIANTS, "123"))
     assert not re.search(r"/btg/|links|siglip|detr", plan)
-    # Of the tests, only the text that comes with every table.
-    assert set(re.findall(r"(\w+)/test_20", plan)) == {"text", "pairs", "entities"}
+    assert "test_20" not in plan
 
 
 def test_settings_narrow_a_table(plan_on_multi30k):

@@ -21,6 +21,7 @@ corpora:
     references: ["{split}.{lang}.2"]
     image_list: images
     pictures: photos
+    allow: [overlap]
     network: {embedding: 8, hidden: 8}
     training: {epochs: 1}
     tables: {compare: {systems: [btg, ovc_t]}, seeing: {systems: [ovc]}}
@@ -74,7 +75,7 @@ def test_check_reports_what_it_found(tmp_path, options):
         "references: 2",
         "1 training pairs with an empty side, at lines 3",
         "Duplicates: 1 ",
-        "2 val or test sources are also in training (val:1, test:1)",
+        "Overlap: 4 of the 4 sentences of test",
         "Pictures: 0 of 1 can be read",
     ):
         assert finding in output
@@ -123,7 +124,8 @@ def test_czech_skips_the_tests_that_it_lacks_and_takes_that_of_2018(tmp_path):
         for lang in ("en", "cs")[: 1 + (split in both)]:
             write(texts / f"tok/{split}.lc.norm.tok.{lang}", "a b c d\n")
     table = "tables={compare: {systems: [btg], metrics: [bleu]}}"
-    build(tmp_path, "--config", "corpus=multi30k_2018", "data=.", "targets=[cs]", table)
+    same = "corpora={multi30k_2018: {allow: [overlap]}}"
+    build(tmp_path, "--config", "corpus=multi30k_2018", "data=.", "targets=[cs]", table, same)
     rows = (tmp_path / "results/multi30k_2018/tables/compare.csv").read_text().splitlines()[1:]
     assert [row.split(",")[4] for row in rows] == ["100.00", "not run", "not run", "100.00"]
 

@@ -14,7 +14,8 @@ from groundmt.storage.schemas.pictures import OBJECTS
 CONFIG = """
 corpus: hvg
 corpora:
-  hvg: {source: en, target: hi, file: "hvg-{split}.txt", val: dev, pictures: photos}
+  hvg:
+    {source: en, target: hi, file: "hvg-{split}.txt", val: dev, pictures: photos, allow: [overlap]}
 vision: {shards: 1, resnet_size: 32}
 network: {embedding: 16, hidden: 16, embedding_dropout: 0, state_dropout: 0}
 training: {epochs: 6, batch_tokens: 40, learning_rate: 0.02}

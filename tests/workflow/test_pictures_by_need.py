@@ -28,6 +28,7 @@ SIZE = "<size><width>32</width><height>32</height></size>"
 CONFIG = """
 corpus: multi30k
 data: data
+corpora: {multi30k: {allow: [overlap]}}
 detector: owl
 targets: [de]
 seeds: [1]
@@ -94,7 +95,7 @@ def test_check_says_which_targets_can_run(folder):
     assert {"compare", "table2", "table3", "report"} <= {*verdicts.pop("Can run").split(", ")}
     assert verdicts == {
         "Cannot run without the pictures of test_2017_flickr, test_2017_mscoco": (
-            "grounding, joining, table1"
+            "table1, grounding, joining"
         )
     }
     assert "cocodataset.org" in output

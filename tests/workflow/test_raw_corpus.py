@@ -17,6 +17,7 @@ corpora:
     source: en-GB
     target: deu_Latn
     file: corpus.xlsx
+    allow: [overlap, swapped_languages]
     sets:
       two: {text: "two.{lang}", references: ["two.{lang}.2"]}
       long: {text: "long.{lang}"}

@@ -93,7 +93,7 @@ def test_a_job_of_an_earlier_run_replaces_no_file(tmp_path):
 
 FAILING_JOB = """
 from pathlib import Path
-from groundmt.cli import job
+from groundmt.pipeline.bridge import job
 
 def stage(*_):
     Path(".snakemake/groundmt.run").write_text("{owner}")

@@ -82,6 +82,20 @@ def run(context: typer.Context) -> None:
     run_workflow(Invocation.parse(context.args))
 
 
+@app.command(context_settings=_PASSED_ON)
+def clean(
+    context: typer.Context,
+    yes: Annotated[bool, Option("--yes", help="Remove what is listed.")] = False,
+) -> None:
+    """List the results that were set aside, and those that the config can no longer make.
+
+    It takes the arguments of `run`.
+    """
+    from groundmt.cli.project import Invocation, clean_folder
+
+    clean_folder(Invocation.parse(context.args), removes=yes)
+
+
 @app.command()
 def translate(
     model: Model,

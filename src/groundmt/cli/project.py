@@ -17,7 +17,7 @@ from groundmt.settings.base import unknown
 from groundmt.storage.files import print_lines
 
 WORKFLOW = PROJECT / "workflow"
-_MODEL_RULES = "train", "tune"
+_MODEL_RULES = "train", "tune", "start_filler", "finish_filler"
 _KEEPING_MODELS = ["--omit-from", *_MODEL_RULES], ["--touch", "--until", *_MODEL_RULES]
 """Bring all that the models are made from up to date, and then record them as made from it."""
 
@@ -39,7 +39,7 @@ def snakemake_command(*arguments: str) -> list[str]:
 
 @dataclass(frozen=True)
 class Invocation:
-    """The arguments of `run`, `check` or `targets`, checked.
+    """The arguments of `run`, `check`, `clean` or `targets`, checked.
 
     Snakemake keeps only the last of a repeated flag, so those that take lists are joined.
     """
@@ -133,15 +133,14 @@ def run_workflow(given: Invocation) -> None:
 def check_workflow(given: Invocation) -> None:
     """Say what the inputs hold, which targets can run, and what a run would have to do."""
     from groundmt.cli.terminal import display, ending
-    from groundmt.config.mistakes import find_mistakes
+    from groundmt.config.mistakes import find_mistakes, refuse
     from groundmt.pipeline.checking.description import describe_corpus
     from groundmt.pipeline.checking.readiness import Readiness
     from groundmt.pipeline.graph import JobGraph
 
     with given.workflow() as workflow:
         plan = workflow.globals["plan"]
-        if mistakes := find_mistakes(plan.config, workflow.config, map(Path, workflow.configfiles)):
-            raise InputError("\n  ".join(["Please correct the config:", *mistakes]))
+        refuse(find_mistakes(plan.config, workflow.config, map(Path, workflow.configfiles)))
         readiness = Readiness(plan, JobGraph(workflow))
         readiness.require_files()
         files = [job.outputs[0] for job in readiness.checks()]
@@ -158,6 +157,35 @@ def check_workflow(given: Invocation) -> None:
             f"{len(trainings):,}. Pictures to detect: {pictures:,}."
         )
         print_lines([work if outline.pending else "All is up to date."])
+
+
+def clean_folder(given: Invocation, removes: bool) -> None:
+    """List the results that the config no longer needs, and remove them if that is asked for."""
+    from groundmt.pipeline.freshness import leftovers
+    from groundmt.pipeline.graph import JobGraph
+    from groundmt.pipeline.guards import find_within, users_files
+    from groundmt.runtime.folder_lock import claim_folder
+
+    with given.workflow() as workflow:
+        plan, graph = workflow.globals["plan"], JobGraph(workflow)
+        if removes:
+            claim_folder()
+        jobs = graph.behind(file for table in plan.corpus.tables for file in graph.files_of(table))
+        inputs = users_files(plan, jobs)
+        found = leftovers.find_leftovers(plan.paths, graph.can_make)
+        spare = [
+            each
+            for each in found
+            if not any(find_within(f, inputs) for f in (each.place, *each.files))
+        ]
+        for place, reason, files in spare:
+            size = leftovers.in_megabytes(leftovers.size_of(files))
+            print_lines([f"{size:>12}  {reason:<9}  {given.directory / place}"])
+        total = leftovers.in_megabytes(leftovers.size_of(f for each in spare for f in each.files))
+        if removes:
+            leftovers.remove(spare, Path(plan.paths.root))
+    ending = f"Removed {total}." if removes else f"{total} in all. Pass --yes to remove these."
+    print_lines([ending if spare else "Nothing is set aside or orphaned."])
 
 
 def print_targets(given: Invocation) -> None:

@@ -100,6 +100,10 @@ class Config(Recipe):
 
     def resolved_corpus(self) -> Corpus:
         """The chosen corpus, with the top level's settings over its own, and its sweeps as rows."""
+        return self._corpus_with_rows
+
+    @cached_property
+    def _corpus_with_rows(self) -> Corpus:
         tables = {name: self._with_rows(table) for name, table in self._corpus.tables.items()}
         return self._corpus.model_copy(update={"tables": tables})
 

@@ -1,10 +1,10 @@
 """Finds the settings that have no effect."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from groundmt.config.files import repeated_keys, shipped_config
 from groundmt.config.layers import Config
@@ -15,17 +15,44 @@ from groundmt.storage.files import read_lines
 from groundmt.systems import KINDS
 
 
-def find_mistakes(config: Config, given: Mapping[str, Any], files: Iterable[Path]) -> list[str]:
-    """A message for each mistake, with its fix. The user has `given` settings, some in `files`."""
-    return [
+class Mistake(NamedTuple):
+    """A message with its fix, and what it is about."""
+
+    message: str
+    subject: tuple[str, str] | None = None
+    """A wildcard and its value, as in ("system", "ovc"). None if it touches every target."""
+
+
+def find_mistakes(config: Config, given: Mapping[str, Any], files: Iterable[Path]) -> list[Mistake]:
+    """All mistakes in a config, for which the user has `given` settings, some in `files`."""
+    general = [
         *(message for file in files for message in repeated_keys(file)),
         *_in_choice_of_corpus(config, given),
-        *_in_sets(config),
+        *_in_corpus(config),
         *_split_off_beside_files(config),
-        *_hidden_tables(config),
-        *_in_tables(config),
-        *_in_systems(config),
     ]
+    corpus, systems = config.resolved_corpus(), _judged_systems(config)
+    targets = cache(lambda: _training_targets(config))
+    return [
+        *map(Mistake, general),
+        *(
+            Mistake(message, ("split", name))
+            for name, own in corpus.sets.items()
+            for message in _idle_keys(f"Set '{name}'", own, own)
+        ),
+        *(Mistake(m, ("table", name)) for name in corpus.tables for m in _in_table(config, name)),
+        *(
+            Mistake(m, ("system", name))
+            for name in systems
+            for m in _in_system(config, name, targets)
+        ),
+    ]
+
+
+def refuse(mistakes: Iterable[Mistake]) -> None:
+    """Raise one error for all of these mistakes, if there are any."""
+    if messages := [mistake.message for mistake in mistakes]:
+        raise InputError("\n  ".join(["Please correct the config:", *messages]))
 
 
 def _in_choice_of_corpus(config: Config, given: Mapping[str, Any]) -> Iterator[str]:
@@ -42,12 +69,10 @@ def _in_choice_of_corpus(config: Config, given: Mapping[str, Any]) -> Iterator[s
         )
 
 
-def _in_sets(config: Config) -> Iterator[str]:
+def _in_corpus(config: Config) -> Iterator[str]:
     corpus = config.resolved_corpus()
     if not corpus.sets.keys() >= {*corpus.splits}:
         yield from _idle_keys(f"Corpus '{config.corpus}'", corpus, corpus)
-    for name, files in corpus.sets.items():
-        yield from _idle_keys(f"Set '{name}'", files, files)
     if "splitting" in config.corpora[config.corpus].model_fields_set and not corpus.held_out:
         yield f"Corpus '{config.corpus}': `splitting` has no effect, since no set is split off."
     for name in sorted({*sum(corpus.absent_tests.values(), ())} - {*corpus.all_sets}):
@@ -80,40 +105,34 @@ def _patterns_named(split: str, pattern: Path) -> list[str]:
     return [str(pattern.with_name(name)) for name in names if name != pattern.name]
 
 
-def _hidden_tables(config: Config) -> Iterator[str]:
-    shipped_top, shipped_own = _shipped_tables(config)
-    for name, own in config.corpora[config.corpus].tables.items():
-        top = config.tables.get(name, Table())
-        both = top.model_fields_set & own.model_fields_set
-        # A user's top level is meant to win over a corpus that we ship.
-        meant = _edited_keys(top, shipped_top.get(name)) - _edited_keys(own, shipped_own.get(name))
-        for key in sorted(both - meant):
-            if getattr(top, key) != getattr(own, key):
-                yield (
-                    f"Table '{name}': the corpus's `{key}` is hidden by that of the top-level "
-                    "table of this name. Rename the table, or set it under the top-level `tables`."
-                )
-
-
-def _in_tables(config: Config) -> Iterator[str]:
+def _in_table(config: Config, name: str) -> Iterator[str]:
     """Look only at what the user wrote, since our own tables are there to be narrowed."""
-    corpus, (top, own) = config.resolved_corpus(), _shipped_tables(config)
-    for name, table in corpus.tables.items():
-        edited = _edited_keys(table, own.get(name, {}) | top.get(name, {}))
-        for key in sorted(edited & {"seeds", "targets"} & corpus.model_fields_set):
-            if getattr(corpus, key) not in (None, getattr(table, key)):
-                yield (
-                    f"Table '{name}': its `{key}` have no effect, since those of the corpus or "
-                    "the top level win."
-                )
-        if "on_val" in edited and table.sets:
-            yield f"Table '{name}': `on_val` has no effect, since it has `sets`."
-        for row, figures in table.published.items() if "published" in edited else ():
-            for metric in (metric for metric in figures if metric not in table.metrics):
-                yield f"Table '{name}': the published {metric} of {row} is in none of its columns."
-        for row in table.repeated if "repeated" in edited else ():
-            if row not in table.systems:
-                yield f"Table '{name}': `repeated` names '{row}', which is none of its rows."
+    corpus, (shipped_top, shipped_own) = config.resolved_corpus(), _shipped_tables(config)
+    table, top = corpus.tables[name], config.tables.get(name, Table())
+    own = config.corpora[config.corpus].tables.get(name, Table())
+    # A user's top level is meant to win over a corpus that we ship.
+    meant = _edited_keys(top, shipped_top.get(name)) - _edited_keys(own, shipped_own.get(name))
+    for key in sorted((top.model_fields_set & own.model_fields_set) - meant):
+        if getattr(top, key) != getattr(own, key):
+            yield (
+                f"Table '{name}': the corpus's `{key}` is hidden by that of the top-level "
+                "table of this name. Rename the table, or set it under the top-level `tables`."
+            )
+    edited = _edited_keys(table, shipped_own.get(name, {}) | shipped_top.get(name, {}))
+    for key in sorted(edited & {"seeds", "targets"} & corpus.model_fields_set):
+        if getattr(corpus, key) not in (None, getattr(table, key)):
+            yield (
+                f"Table '{name}': its `{key}` have no effect, since those of the corpus or "
+                "the top level win."
+            )
+    if "on_val" in edited and table.sets:
+        yield f"Table '{name}': `on_val` has no effect, since it has `sets`."
+    for row, figures in table.published.items() if "published" in edited else ():
+        for metric in (metric for metric in figures if metric not in table.metrics):
+            yield f"Table '{name}': the published {metric} of {row} is in none of its columns."
+    for row in table.repeated if "repeated" in edited else ():
+        if row not in table.systems:
+            yield f"Table '{name}': `repeated` names '{row}', which is none of its rows."
 
 
 def _shipped_tables(config: Config) -> list[dict[str, Any]]:
@@ -129,29 +148,49 @@ def _edited_keys(table: Table, shipped: Mapping[str, Any] | None) -> set[str]:
     return {key for key, value in written.items() if value != (shipped or {}).get(key)}
 
 
-def _in_systems(config: Config) -> Iterator[str]:
-    corpus = config.resolved_corpus()
-    used = config.systems_behind(row for table in corpus.tables.values() for row in table.systems)
+def _judged_systems(config: Config) -> list[str]:
+    """All systems but the presets, which are judged in the systems that extend them."""
+    tables = config.resolved_corpus().tables.values()
+    used = config.systems_behind(row for table in tables for row in table.systems)
     parents = {id(old) for name in config.systems for old in config.ancestry(name)[:-1]}
-    targets = cache(lambda: _training_targets(config))
-    for name in config.system_names:
-        entry = config.ancestry(name)[-1]
-        if id(entry) in parents and name not in used:
-            continue  # It is a preset, which is judged in the systems that extend it.
-        system = config.resolved_systems[name]
-        kind = next(key for key in KINDS if KINDS[key] is type(system))
-        named = set().union(*(each.model_fields_set for each in config.ancestry(name)))
-        for key in sorted(named - {"kind", "extends", "sweep", *type(system).model_fields}):
-            yield _of_another_kind(name, kind, key, entry)
-        for key, group in system:
-            if isinstance(group, Settings):
-                yield from _idle_keys(f"System '{name}'", group, getattr(entry, key), f"{key}.")
-        for path, why in system.idle().items():
-            group_name, _, key = path.partition(".")
-            if key in getattr(entry, group_name).model_fields_set:
-                yield f"System '{name}': `{path}` has no effect, since {why}."
-        if problem := system.idle_on_text(targets):
-            yield f"System '{name}': {problem}."
+    return [
+        n for n in config.system_names if n in used or id(config.ancestry(n)[-1]) not in parents
+    ]
+
+
+def _in_system(config: Config, name: str, targets: Callable[[], list[str]]) -> Iterator[str]:
+    system, ancestry = config.resolved_systems[name], config.ancestry(name)
+    kind, entry = next(key for key in KINDS if KINDS[key] is type(system)), ancestry[-1]
+    named = set().union(*(each.model_fields_set for each in ancestry))
+    for key in sorted(named - {"kind", "extends", "sweep", *type(system).model_fields}):
+        yield _of_another_kind(name, kind, key, entry)
+    for key, group in system:
+        if isinstance(group, Settings):
+            yield from _idle_keys(f"System '{name}'", group, getattr(entry, key), f"{key}.")
+    for path, why in sorted(system.idle().items()):
+        group_name, _, key = path.partition(".")
+        if key in getattr(entry, group_name).model_fields_set:
+            yield f"System '{name}': `{path}` has no effect, since {why}."
+    if problem := system.idle_on_text(targets):
+        yield f"System '{name}': {problem}."
+    if not system.has_model:
+        yield from _one_file_for_several_sets(config, name, *system.named_paths())
+
+
+def _one_file_for_several_sets(config: Config, name: str, pattern: str) -> Iterator[str]:
+    corpus = config.resolved_corpus()
+    tables = [table for table in corpus.tables.values() if name in table.systems]
+    sets = {split for table in tables for split in table.sets_in(corpus)}
+    languages = {each for t in tables for each in corpus.targets or t.targets or [corpus.target]}
+    for values, wildcard, written in (
+        (sets, "{split}", "{split}"),
+        (languages, "{target}", "{lang}"),
+    ):
+        if len(values) > 1 and wildcard not in pattern:
+            yield (
+                f"System '{name}': one file cannot be its translation of "
+                f"{' and '.join(sorted(values))}. Put {written} in `outputs`."
+            )
 
 
 def _of_another_kind(name: str, kind: str, key: str, entry: SystemEntry) -> str:

@@ -144,6 +144,10 @@ class SystemEntry(with_keys_of(*KINDS.values())):  # type: ignore[misc]
     def _infer_the_kind(cls, given: Any) -> Any:
         for name, kind in KINDS.items():
             if isinstance(given, Mapping) and kind.implied_by and given.get(kind.implied_by):
+                if given.get("kind", name) != name:
+                    raise ValueError(
+                        f"`{kind.implied_by}` is for the kind {name}, and not for {given['kind']}"
+                    )
                 return {**given, "kind": name}
         return given
 

@@ -1,7 +1,9 @@
 """The stage that writes a set as parallel files, and splits others off it."""
 
+from collections.abc import Sequence
 from pathlib import Path
 
+from groundmt.corpus.drawn_splits import SplitArchive
 from groundmt.corpus.formats.header import FileLayout
 from groundmt.corpus.formats.reading import CorpusRow, read_corpus_file
 from groundmt.corpus.pictures.files import read_image_list
@@ -25,11 +27,12 @@ def lay_out(
     layout: FileLayout,
     laid_out: list[tuple[str, ParallelFiles]],
     splitting: SplittingSettings | None = None,
-    drawn: Path | None = None,
+    archive: SplitArchive | None = None,
+    folders: Sequence[Path] = (),
 ) -> None:
     """Write the given set to the first files of `laid_out`, less the sets that follow there.
 
-    `drawn` remembers which pairs those have.
+    The `archive` remembers which pairs those have, and `folders` hold their pictures.
     """
     if isinstance(given, Path):
         rows, notes = read_corpus_file(given, layout)
@@ -38,11 +41,25 @@ def lay_out(
     else:
         rows = read_parallel(given)
     parts = [rows]
-    if splitting and drawn:
-        parts = split_rows(rows, [split for split, _ in laid_out[1:]], splitting, drawn)
+    if splitting and archive:
+        parts = split_rows(rows, [split for split, _ in laid_out[1:]], splitting, archive, folders)
     for (split, files), part in zip(laid_out, parts, strict=True):
         log.info("%s: %d sentences", split, len(part))
         write_parallel(files, part)
+
+
+def adopt_laid_out(
+    laid_out: dict[str, ParallelFiles], splitting: SplittingSettings, archive: SplitArchive
+) -> None:
+    """Remember the split that these files hold, before they are written anew."""
+    sets = {}
+    for split, files in laid_out.items():
+        texts, images = [file for file in files.texts if file.exists()], files.image_list
+        if texts[:2] == files.texts[:2]:
+            images = images if images and images.exists() else None
+            sets[split] = read_parallel(ParallelFiles(texts=texts, image_list=images))
+    if sets:
+        archive.adopt(sets, splitting)
 
 
 def write_parallel(files: ParallelFiles, rows: list[CorpusRow]) -> None:

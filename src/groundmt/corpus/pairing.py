@@ -1,14 +1,25 @@
 """The stage that joins a set's two languages, and drops the unusable training pairs."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+import pyarrow.compute as pc
+
+from groundmt.corpus.doubts import (
+    foreign_side,
+    looks_raw,
+    refuse_unless_allowed,
+    shifted_lines,
+    swapped_by_stop_words,
+)
 from groundmt.corpus.lines.habits import learn_habits
-from groundmt.corpus.pairs import also_in, line_of, repeats
-from groundmt.corpus.settings import CleaningSettings
-from groundmt.corpus.text.languages import language_of
-from groundmt.corpus.warning_signs import unknown_sides, unsegmented_sides
+from groundmt.corpus.pairs import line_of, repeats
+from groundmt.corpus.settings import CleaningSettings, Doubt
+from groundmt.corpus.text.languages import LINES_LOOKED_AT, language_of
+from groundmt.corpus.warning_signs import unknown_sides, unsegmented_sides, word_counts
 from groundmt.runtime import InputError, first_few, log
 from groundmt.storage.artifact import columns_of
 from groundmt.storage.model_folder import Languages
@@ -23,23 +34,35 @@ def pair_sentences(
     pairs: Path,
     cleaning: CleaningSettings | None = None,
     of_training: Path | None = None,
+    allowed: Sequence[Doubt] = (),
+    is_tokenizer_chosen: bool = True,
 ) -> None:
-    """Join a set's two languages.
+    """Join a set's two languages, unless they show a fault that is not `allowed`.
 
     The training set has a `cleaning`, which drops the pairs that cannot be translations. Any other
     set is compared with the pairs `of_training`.
     """
     about = SENTENCES.about(source)
     languages = _languages(about, SENTENCES.about(target))
+    sample = list(islice(_joined(source, target), LINES_LOOKED_AT))
+    if languages.tokenizer == "pretokenized" and not is_tokenizer_chosen and looks_raw(sample):
+        raise InputError(
+            f"The text of {about['split']} looks raw, since its full stops touch the words before "
+            "them. Give the corpus `tokenizer: raw`, or `tokenizer: pretokenized` if it is not."
+        )
+    refuse_unless_allowed("shifted_lines", _shift_between(source, target), allowed)
+    swapped = swapped_by_stop_words(sample, languages)
     rows, dropped = _joined(source, target), dict[str, list[int]]()
     with PAIRS.draft(cleaned(rows, cleaning, dropped) if cleaning else rows) as draft:
         if cleaning:
             _describe_training(draft)
             languages = with_habits(languages, PAIRS.stream(draft), PAIRS.size(draft))
-        warnings = list(unsegmented_sides(PAIRS.stream(draft), languages))
+        warnings = list(unsegmented_sides(sample, languages))
         if of_training:
-            warnings += unknown_sides(draft, about["split"], of_training, languages)
-            _log_overlap(draft, of_training)
+            counts = about["split"], word_counts(draft), word_counts(of_training), languages
+            warnings += unknown_sides(*counts)
+            swapped = swapped or foreign_side(*counts)
+        refuse_unless_allowed("swapped_languages", swapped, allowed)
         for warning in warnings:
             log.warning("%s", warning)
         PAIRS.write_parts(
@@ -73,6 +96,16 @@ def _joined(source: Path, target: Path) -> Iterator[Pair]:
         other = next(each for each in targets if each.id == sentence.id)
         texts = sentence.tokens, other.tokens, other.alternatives
         yield Pair(sentence.id, sentence.split, sentence.image, *texts)
+
+
+def _shift_between(source: Path, target: Path) -> str | None:
+    lines = SENTENCES.table(source, ["line"])["line"].to_numpy()
+    sources, targets = (
+        [np.array(pc.utf8_length(pc.binary_join(b["tokens"], ""))) for b in SENTENCES.batches(file)]
+        for file in (source, target)
+    )
+    lengths = (np.concatenate([[], *side]) for side in (sources, targets))
+    return shifted_lines(SENTENCES.about(source)["split"], lines, *lengths)
 
 
 def cleaned(
@@ -114,8 +147,3 @@ def _describe_training(pairs: Path) -> None:
         log.warning("Only %d training pairs: expect poor translations", size)
     repeated = repeats(PAIRS.stream(pairs))
     log.info("%d training pairs, of which %d repeat an earlier one", size, repeated)
-
-
-def _log_overlap(pairs: Path, training: Path) -> None:
-    if seen := also_in(training, PAIRS.stream(pairs)):
-        log.info("%d val or test sources are also in training: %s", len(seen), first_few(seen))

@@ -1,12 +1,9 @@
 """Sentence pairs: the ways in which stages read them, and what they count in them."""
 
 from collections.abc import Iterable
-from itertools import compress
 from pathlib import Path
 
 import numpy as np
-import pyarrow as pa
-import pyarrow.compute as pc
 
 from groundmt.corpus.encoding import Ragged, Vocabulary
 from groundmt.corpus.text.tokens import to_text
@@ -19,27 +16,6 @@ def repeats(rows: Iterable[Pair]) -> int:
     """How many pairs repeat an earlier one, going by a 64-bit hash."""
     hashes = np.fromiter((hash((tuple(row.source), tuple(row.target))) for row in rows), np.int64)
     return len(hashes) - len(np.unique(hashes))
-
-
-def also_in(training_pairs: Path, rows: Iterable[Pair]) -> list[str]:
-    """The ids of the pairs whose source is also that of a training pair."""
-    by_id = {row.id: " ".join(row.source) for row in rows}
-    sources, seen = pa.array(by_id.values(), pa.string()), np.zeros(len(by_id), np.bool_)
-    for batch in PAIRS.batches(training_pairs):
-        seen |= np.array(pc.is_in(sources, pc.binary_join(batch["source"], " ")))
-    return list(compress(by_id, seen))
-
-
-def count_overlap(training_pairs: Path, held_out: Path) -> int:
-    """How many training pairs have a source or a target that is also in a val or test set."""
-    training, others = (
-        PAIRS.table(file, ["source", "target"]) for file in (training_pairs, held_out)
-    )
-    source, target = (
-        pc.is_in(pc.binary_join(training[side], " "), pc.binary_join(others[side], " "))
-        for side in ("source", "target")
-    )
-    return int(pc.sum(pc.or_(source, target)).as_py())
 
 
 def languages_of(pairs: Path) -> Languages:

@@ -14,6 +14,8 @@ Column = Annotated[Count | str, Field(union_mode="left_to_right")]
 FileOfEachSet = str | dict[Name, str]
 """A pattern with `{split}`, or each set's file by the set's name."""
 
+Doubt = Literal["overlap", "shifted_lines", "swapped_languages", "unmatched_entities"]
+
 DEMO_CONTRASTS = "ambiguous"
 """The one further set that the demo generates."""
 
@@ -74,6 +76,8 @@ class SetFiles(Settings):
     """Files that name each sentence's picture; it may hold `{split}`."""
     pictures: str | tuple[str, ...] | None = None
     """The folder of pictures, or several."""
+    allow: tuple[Doubt, ...] = ()
+    """[Signs of a fault](input.md#overruling-a-refusal) to accept; a corpus's are for all sets."""
 
     @property
     def picture_folders(self) -> tuple[str, ...]:
@@ -242,6 +246,10 @@ class CorpusSettings(SetFiles):
             return own.model_copy(update={"pictures": self.pictures})
         return own or self
 
+    def allowed_in(self, split: str) -> list[Doubt]:
+        """The signs of a fault that the user has accepted in a set."""
+        return sorted({*self.allow, *self.files_of(split).allow})
+
     def names_pictures(self, split: str) -> bool:
         """Whether each sentence of a set comes with the name of a picture."""
         files = self.files_of(split)
@@ -310,9 +318,9 @@ class DemoSettings(Settings):
 
     seed: NonNegativeInt = 1
     """Seed of the scenes and their captions."""
-    train_scenes: Count = 300
-    """Training pictures, with five captions each."""
-    test_scenes: Count = 40
+    train_scenes: Annotated[Count, Field(le=10_000)] = 300
+    """Training pictures, with five captions each. With many more, no new caption would be left."""
+    test_scenes: Annotated[Count, Field(le=1000)] = 40
     """Pictures in val, and again in test."""
 
 

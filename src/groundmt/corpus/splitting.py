@@ -1,58 +1,65 @@
 """Takes val and the tests out of a corpus. Once drawn, they hold still while the corpus changes."""
 
-import hashlib
-from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from functools import cache
 from itertools import chain
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 
 import numpy as np
+from PIL import Image
 from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
 
+from groundmt.corpus.drawn_splits import SplitArchive, identify
 from groundmt.corpus.formats.reading import CorpusRow
 from groundmt.corpus.pictures.files import split_crop
+from groundmt.corpus.pictures.folders import PictureFolders
+from groundmt.corpus.sameness import sentence_key
 from groundmt.corpus.settings import SplittingSettings
-from groundmt.runtime import InputError, first_few, log
-from groundmt.storage.files import normalized, remove_leftovers
-from groundmt.storage.schemas.text import DRAWN_SPLIT, DrawnPair
+from groundmt.runtime import OF_THIS_RUN, InputError, first_few, log
+from groundmt.storage.files import normalized
 
-Places = dict[str, list[int]]
-"""For each set, the places of its rows in the corpus."""
+Keys = list[tuple[str, str]]
+"""What a row must not share with a row of another set."""
 
 
 def split_rows(
-    rows: list[CorpusRow], names: list[str], settings: SplittingSettings, drawn: Path
+    rows: list[CorpusRow],
+    names: list[str],
+    settings: SplittingSettings,
+    archive: SplitArchive,
+    folders: Sequence[Path] = (),
 ) -> list[list[CorpusRow]]:
     """The rows that are left for training, and then those of each named set.
 
-    `drawn` remembers every set that these settings have split off, also one that is no longer
-    asked for. Only a set that is new, or that the corpus has lost most of, is drawn.
+    The `archive` remembers every set that was split off, also one that is no longer asked for.
+    Only a set that is new, or that the corpus has lost most of, is drawn. `folders` have the
+    pictures.
     """
-    remembered = _remembered(drawn, settings)
-    places = _find_again(rows, [pair for pairs in remembered.values() for pair in pairs])
-    for name, pairs in list(remembered.items()):
-        if 2 * len(places[name]) < len(pairs):
-            log.warning("The corpus has lost most of the pairs of %s, so that is drawn anew", name)
-            del remembered[name], places[name]
+    split, places, lost = archive.recall(rows, settings)
+    for name in lost:
+        message = "The corpus has lost most of the pairs of %s, so that is drawn anew"
+        log.warning(message, name, extra=OF_THIS_RUN)
+    keys = keys_of(rows, PictureFolders(folders))
     if new := [name for name in names if name not in places]:
-        parts = draw(rows, len(new), settings, [*chain(*places.values())])
+        parts = draw(rows, keys, len(new), settings, [*chain(*places.values())])
         for name, part in zip(new, parts, strict=True):
-            places[name], remembered[name] = part, [_identify(rows[place], name) for place in part]
+            places[name], split.sets[name] = part, [identify(rows[place], name) for place in part]
 
+    if not split.drops_near_repeats:
+        keys = list(map(_exact_keys, rows))
     held = {place for name in names for place in places[name]}
-    held_keys = {key for place in held for key in keys_of(rows[place])}
+    held_keys = {key for place in held for key in keys[place]}
     training, repeating = [], []
     for place in (place for place in range(len(rows)) if place not in held):
-        if held_keys.isdisjoint(keys_of(rows[place])):
+        if held_keys.isdisjoint(keys[place]):
             training.append(place)
         else:
             repeating.append(place + 1)
     notes = list(_notes(len(training), len(held), repeating, settings))
     for note in notes:
         log.warning("%s", note)
-    remove_leftovers(drawn)
-    DRAWN_SPLIT.write(drawn, chain(*remembered.values()), settings=settings, notes=notes)
+    archive.remember(split._replace(corpus_size=len(rows)), notes)
     return [[rows[place] for place in part] for part in (training, *map(places.__getitem__, names))]
 
 
@@ -61,7 +68,7 @@ def _notes(
 ) -> Iterator[str]:
     if repeating:
         yield (
-            f"Dropped {len(repeating):,} pairs that repeat a val or test source or picture, at "
+            f"Dropped {len(repeating):,} pairs that repeat a val or test sentence or picture, at "
             f"rows {first_few(repeating)} of the corpus"
         )
     if settings.size and training < held:
@@ -71,49 +78,19 @@ def _notes(
         )
 
 
-def _remembered(drawn: Path, settings: SplittingSettings) -> dict[str, list[DrawnPair]]:
-    pairs = defaultdict(list)
-    if drawn.exists() and DRAWN_SPLIT.about(drawn)["settings"] == settings.model_dump():
-        for pair in DRAWN_SPLIT.read(drawn):
-            pairs[pair.split].append(pair)
-    return dict(pairs)
-
-
-def _identify(row: CorpusRow, split: str = "") -> DrawnPair:
-    texts = f"{normalized(row.texts[0].casefold())}\n{row.image}", normalized(row.texts[1])
-    return DrawnPair(split, *(hashlib.sha256(text.encode()).hexdigest()[:24] for text in texts))
-
-
-def _find_again(rows: list[CorpusRow], pairs: list[DrawnPair]) -> Places:
-    """Give each drawn pair the first row that equals it or, failing that, that has its source."""
-    free: dict[str, dict[int, str]] = {pair.source: {} for pair in pairs}
-    for place, (_, source, target) in enumerate(map(_identify, rows) if pairs else ()):
-        if source in free:
-            free[source][place] = target
-    places: Places = {pair.split: [] for pair in pairs}
-    for must_be_equal in (True, False):
-        unfound = []
-        for pair in pairs:
-            candidates = free[pair.source]
-            fitting = (p for p in candidates if candidates[p] == pair.target or not must_be_equal)
-            if (found := next(fitting, None)) is None:
-                unfound.append(pair)
-            else:
-                places[pair.split].append(found)
-                del candidates[found]
-        pairs = unfound
-    return {name: sorted(found) for name, found in places.items()}
-
-
 def draw(
-    rows: list[CorpusRow], parts: int, settings: SplittingSettings, taken: list[int]
+    rows: list[CorpusRow],
+    keys: list[Keys],
+    parts: int,
+    settings: SplittingSettings,
+    taken: list[int],
 ) -> list[list[int]]:
     """The places of the rows of so many new parts, which share nothing with the `taken` ones.
 
-    Equal sources stay together, and so do equal pictures.
+    Rows that share one of their `keys` stay together.
     """
     size = settings.size_for(len(rows))
-    groups = _groups(rows)
+    groups = _groups(keys)
     sizes = np.bincount(groups)
     part_of = np.zeros(len(sizes), int)
     part_of[groups[taken]] = -1
@@ -135,17 +112,34 @@ def draw(
     return [np.flatnonzero(part_of[groups] == part).tolist() for part in range(1, parts + 1)]
 
 
-def keys_of(row: CorpusRow) -> list[tuple[str, str]]:
-    """What a row must not share with a row of another set."""
+def keys_of(rows: list[CorpusRow], pictures: PictureFolders) -> list[Keys]:
+    """Each row's source and translations, and its picture's file, however the row names that."""
+
+    @cache
+    def file_of(name: str) -> str:
+        if files := pictures.files_named(name):
+            return str(files[0].path.resolve())
+        path = PurePosixPath(name.casefold().replace("\\", "/"))
+        return str(path.with_suffix("") if path.suffix in Image.registered_extensions() else path)
+
+    def keys(row: CorpusRow) -> Keys:
+        name = split_crop(row.image)[0]
+        found = [("text", sentence_key(text)) for text in row.texts]
+        return [key for key in (*found, ("picture", name and file_of(name))) if key[1]]
+
+    return list(map(keys, rows))
+
+
+def _exact_keys(row: CorpusRow) -> Keys:
     keys = ("source", normalized(row.texts[0].casefold())), ("picture", split_crop(row.image)[0])
     return [key for key in keys if key[1]]
 
 
-def _groups(rows: list[CorpusRow]) -> np.ndarray:
-    """A number for each row, shared by those that a chain of sources and pictures connects."""
+def _groups(keys: list[Keys]) -> np.ndarray:
+    """A number for each row, shared by those that a chain of sentences and pictures connects."""
     first: dict[tuple[str, str], int] = {}
-    edges = [(n, first.setdefault(key, n)) for n, row in enumerate(rows) for key in keys_of(row)]
+    edges = [(row, first.setdefault(key, row)) for row, own in enumerate(keys) for key in own]
     if not edges:
-        return np.arange(len(rows))
-    graph = coo_array((np.ones(len(edges)), tuple(zip(*edges, strict=True))), (len(rows),) * 2)
+        return np.arange(len(keys))
+    graph = coo_array((np.ones(len(edges)), tuple(zip(*edges, strict=True))), (len(keys),) * 2)
     return np.asarray(connected_components(graph, directed=False)[1])

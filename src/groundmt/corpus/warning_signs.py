@@ -1,23 +1,23 @@
-"""Signs that a set's text is not what its config says. Each warning names a likely cause."""
+"""Signs that a set's text may not be what its config says. Each warning names a likely cause."""
 
 from collections import Counter
-from collections.abc import Container, Iterable, Iterator
-from itertools import islice
+from collections.abc import Container, Iterator
 from pathlib import Path
 
 import pyarrow.compute as pc
 
-from groundmt.corpus.text.languages import LINES_LOOKED_AT, language_of, looks_unsegmented
+from groundmt.corpus.text.languages import language_of, looks_unsegmented
 from groundmt.storage.model_folder import Languages
 from groundmt.storage.schemas.text import PAIRS, Pair
+
+WordCounts = dict[str, Counter[str]]
 
 _SIDES = "source", "target"
 _MANY_UNKNOWN = 0.2
 
 
-def unsegmented_sides(pairs: Iterable[Pair], languages: Languages) -> Iterator[str]:
+def unsegmented_sides(rows: list[Pair], languages: Languages) -> Iterator[str]:
     """A warning for each language whose tokens are whole clauses."""
-    rows = list(islice(pairs, LINES_LOOKED_AT))
     for side in _SIDES:
         code = getattr(languages, side)
         if looks_unsegmented(" ".join(getattr(row, side)) for row in rows):
@@ -27,15 +27,15 @@ def unsegmented_sides(pairs: Iterable[Pair], languages: Languages) -> Iterator[s
             yield f"The {code} text of {rows[0].split} has no spaces between its words. {fix}"
 
 
-def unknown_sides(pairs: Path, split: str, training: Path, languages: Languages) -> Iterator[str]:
-    """A warning for each language of which the `training` pairs lack many words."""
-    known = {side: _word_counts(training, side) for side in _SIDES}
+def unknown_sides(
+    split: str, words: WordCounts, known: WordCounts, languages: Languages
+) -> Iterator[str]:
+    """A warning for each language of which many `words` are not `known` from training."""
     for side, other in (_SIDES, _SIDES[::-1]):
-        words = _word_counts(pairs, side)
-        if (share := unknown_share(words, known[side])) <= _MANY_UNKNOWN:
+        if (share := unknown_share(words[side], known[side])) <= _MANY_UNKNOWN:
             continue
         cause = "There may be too little training text, or it may be of another domain or language."
-        if unknown_share(words, known[other]) < share / 2:
+        if unknown_share(words[side], known[other]) < share / 2:
             cause = "Its two languages seem to be swapped."
         elif languages.tokenizer == "pretokenized":
             cause = f"The sets may differ in tokenising or case: try `tokenizer: raw`. {cause}"
@@ -43,11 +43,13 @@ def unknown_sides(pairs: Path, split: str, training: Path, languages: Languages)
         yield f"{share:.0%} of {where} are unknown from training. {cause}"
 
 
-def _word_counts(pairs: Path, side: str) -> Counter[str]:
-    counts = Counter[str]()
+def word_counts(pairs: Path) -> WordCounts:
+    """How often each word occurs in the sources, and in the targets."""
+    counts = {side: Counter[str]() for side in _SIDES}
     for batch in PAIRS.batches(pairs):
-        words, found = pc.value_counts(pc.list_flatten(batch[side])).flatten()
-        counts.update(dict(zip(words.to_pylist(), found.to_pylist(), strict=True)))
+        for side in _SIDES:
+            words, found = pc.value_counts(pc.list_flatten(batch[side])).flatten()
+            counts[side].update(dict(zip(words.to_pylist(), found.to_pylist(), strict=True)))
     return counts
 
 

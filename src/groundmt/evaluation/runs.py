@@ -6,8 +6,10 @@ from pathlib import Path
 
 import numpy as np
 
+from groundmt.corpus.doubts import refuse_unless_allowed, shifted_lines
 from groundmt.corpus.pairs import languages_of, line_of, read_given_pairs
 from groundmt.corpus.sentence_files import read_sentences
+from groundmt.corpus.settings import Doubt
 from groundmt.corpus.text.processor import TextProcessor
 from groundmt.corpus.text.tokenizers import tokenize
 from groundmt.corpus.text.tokens import to_text
@@ -16,6 +18,7 @@ from groundmt.evaluation.reading import as_the_corpus_has, as_the_model_reads
 from groundmt.runtime import InputError, tracked
 from groundmt.storage.files import normalized, read_lines, require_equal_lengths, write_lines
 from groundmt.storage.model_folder import Languages
+from groundmt.storage.provenance import Hardware
 from groundmt.storage.schemas.results import OUTPUTS, Output
 from groundmt.storage.schemas.text import PAIRS, Pair
 from groundmt.systems import open_system
@@ -75,7 +78,8 @@ def translate_split(
             for pair, (best,) in zip(pending, results, strict=True)
         ]
     seconds = (time.process_time() - started) / len(rows)
-    OUTPUTS.write(outputs, rows, search=search, seconds_per_sentence=seconds)
+    ran_with = Hardware(**system.hardware)
+    OUTPUTS.write(outputs, rows, search=search, seconds_per_sentence=seconds, ran_with=ran_with)
     write_lines(text, (row.text for row in rows))
 
 
@@ -95,13 +99,18 @@ def _writer(model: Languages, pairs: Languages) -> Callable[[list[str]], str]:
     return lambda tokens: to_text(as_the_corpus_has(own, corpus, tokens))
 
 
-def import_outputs(given: Path, source: Path, pairs: Path, outputs: Path, text: Path) -> None:
+def import_outputs(
+    given: Path, source: Path, pairs: Path, outputs: Path, text: Path, allowed: Sequence[Doubt] = ()
+) -> None:
     """Take another toolkit's translations of a set.
 
     `given` has a line for each line of `source`. It is tokenised if the references are.
     """
-    lines, languages = read_sentences(given), languages_of(pairs)
-    require_equal_lengths({source: read_lines(source), given: lines})
+    sources, lines, languages = read_lines(source), read_sentences(given), languages_of(pairs)
+    require_equal_lengths({source: sources, given: lines})
+    lengths = (list(map(len, side)) for side in (sources, lines))
+    shift = shifted_lines(f"{source} and {given}", range(1, len(lines) + 1), *lengths)
+    refuse_unless_allowed("shifted_lines", shift, allowed)
     if languages.tokenizer == "raw":
         texts = [normalized(line) for line in lines]
     else:

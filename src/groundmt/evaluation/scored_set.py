@@ -1,8 +1,10 @@
 """What a metric is given: a set with its references, and a system's files for it."""
 
+from copy import copy
+from itertools import compress
 from pathlib import Path
 from statistics import fmean
-from typing import Any
+from typing import Any, Self
 
 from groundmt.corpus.pairs import languages_of, line_of, read_given_pairs, references_of
 from groundmt.corpus.text.languages import language_of
@@ -40,6 +42,13 @@ class ScoredSet:
             texts = map(self._own_lines, raw_references)
             self.references = list(map(list, zip(*texts, strict=True)))
             self.tokenize = language_of(cell.target).bleu_tokenizer
+
+    def only(self, kept: list[bool]) -> Self:
+        """The part of the set that has the `kept` sentences."""
+        part = copy(self)
+        part.pairs = list(compress(self.pairs, kept))
+        part.references = list(compress(self.references, kept))
+        return part
 
     def sources(self) -> list[str]:
         """Each pair's source, written as its references are."""

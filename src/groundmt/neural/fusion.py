@@ -2,6 +2,8 @@
 
 import sys
 from abc import ABC, abstractmethod
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from types import ModuleType
 
@@ -11,6 +13,7 @@ from torch import Tensor, nn
 from groundmt.neural.layers import RECURRENT_TEMPERATURE, Attention, average, padding_bias
 from groundmt.neural.settings import NetworkSettings
 from groundmt.runtime import InputError
+from groundmt.storage.model_folder import CARD_FILE
 
 
 class Fusion(nn.Module, ABC):
@@ -88,8 +91,26 @@ def fusion_layer(settings: NetworkSettings, code: Path | None = None) -> nn.Modu
 def _own_class(code: Path, name: str) -> type[nn.Module]:
     """Load a user's class from its file. An import would leave bytecode in a model folder."""
     module = sys.modules["groundmt_fusion"] = ModuleType("groundmt_fusion")
-    exec(compile(code.read_bytes(), code, "exec"), vars(module))
+    with _importing_from(code.parent if (code.parent / CARD_FILE).exists() else Path.cwd()):
+        exec(compile(code.read_bytes(), code, "exec"), vars(module))
     layer = getattr(module, name, None)
     if not (isinstance(layer, type) and issubclass(layer, nn.Module)):
         raise InputError(f"{code} must define '{name}' as a subclass of torch.nn.Module.")
     return layer
+
+
+@contextmanager
+def _importing_from(folder: Path) -> Iterator[None]:
+    """Let a layer import the modules in its folder. Another model's may have the same names."""
+    before, wrote_none = set(sys.modules), sys.dont_write_bytecode
+    sys.path.insert(0, place := str(folder.resolve()))
+    sys.dont_write_bytecode = True
+    try:
+        yield
+    finally:
+        sys.path.remove(place)
+        sys.dont_write_bytecode = wrote_none
+        for name in sys.modules.keys() - before:
+            top = Path(place, name.partition(".")[0])
+            if top.is_dir() or top.with_suffix(".py").is_file():
+                del sys.modules[name]

@@ -151,4 +151,4 @@ class SearchSettings(Settings):
     max_length: Annotated[int, Field(ge=2)] | None = None
     """The most subwords of a translation, its end included; else twice the source's plus 10."""
     precision: Precision = "auto"
-    """As in training. In float32, no translation depends on the rest of its batch."""
+    """`auto` is float32 on a CPU, and bfloat16 on a GPU that has it, which rounds more."""

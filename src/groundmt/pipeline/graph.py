@@ -23,6 +23,8 @@ class Stage:
     lacks: Callable[[], str | None]
     kept: Sequence[str]
     by_products: Sequence[str]
+    before: Callable[[], None] | None
+    warnings_file: str | None
 
     @property
     def is_costly(self) -> bool:

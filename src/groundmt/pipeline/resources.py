@@ -44,7 +44,7 @@ _COSTS = {
     "training": Cost(4000, 300, 240, 200),
 }
 # Object features are read from disk batch by batch, and the others add little to a job's needs.
-_UNCOUNTED = "objects", "val_objects", "detected", "weights", "l_v", "watched", "start"
+_UNCOUNTED = "objects", "val_objects", "detected", "weights", "l_v", "watched", "start", "models"
 
 
 def sort_of_search(system: SystemSettings) -> str:

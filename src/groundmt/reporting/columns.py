@@ -34,6 +34,8 @@ def measured(layout: TableLayout, row: TableRow, scores: SetScores) -> Iterator[
     for name in _tested(layout):
         if row.system == baseline:
             yield from _padded("baseline", metric_named(name).gain_headings)
+        elif baseline and scores.collapsed.keys() & {row.system, baseline}:
+            yield from _padded("not tested", metric_named(name).gain_headings)
         elif baseline and name in runs and name in scores.runs[baseline]:
             gain, low, high, p = scores.gain(name, row.system, baseline)
             form = f"z.{metric_named(name).decimals(fmean(s.value for s in runs[name]))}f"

@@ -9,20 +9,27 @@ from groundmt.reporting.layout import TableLayout, TableRow
 from groundmt.reporting.stored_table import Finding, Group
 from groundmt.reporting.table_scores import SetScores, statistics_of
 from groundmt.scoring.settings import SIGNIFICANT
-from groundmt.scoring.significance import RESAMPLES, Difference
+from groundmt.scoring.significance import RESAMPLES, Difference, holm
+from groundmt.storage.schemas.results import WHOLE
 
 
 def findings_of(layout: TableLayout, sets: list[SetScores]) -> Iterator[Finding]:
-    """A finding for each group of systems that can be compared."""
-    for scores in sets:
-        for source in dict.fromkeys(row.source for row in layout.rows):
-            rows = [r for r in layout.rows if r.source == source and scores.runs[r.system]]
+    """A finding for each group of systems that can be compared.
+
+    None is drawn from seen sentences that were set apart, or from a system that has collapsed.
+    """
+    for scores in (each for each in sets if each.label != each.split + WHOLE):
+        sound = [
+            r for r in layout.rows if scores.runs[r.system] and r.system not in scores.collapsed
+        ]
+        for source in dict.fromkeys(row.source for row in sound):
+            rows = [row for row in sound if row.source == source]
             ranking = " ".join(_ranking(layout, rows, scores))
             points = list(filter(None, [ranking, *_picture_use(layout, rows, scores)]))
             if scores.split == layout.val:
                 points += uses_of_val(rows, layout.val)
             if points:
-                yield Finding(Group(scores.pair, scores.split, source), points)
+                yield Finding(Group(scores.pair, scores.label, source), points)
 
 
 def uses_of_val(rows: list[TableRow], val: str) -> Iterator[str]:
@@ -54,28 +61,44 @@ def _ranking(layout: TableLayout, rows: list[TableRow], scores: SetScores) -> It
         return
     behind = others[len(tied) :]
     baselines = [system for system in behind if system in layout.baselines]
+    # The best was picked by looking at all rows, so it has in effect been tested against each.
+    gains = {other: scores.gain(name, best, other) for other in others}
+    corrected = dict(zip(gains, holm([gain.p for gain in gains.values()]), strict=True))
     for other in dict.fromkeys([*behind[:1], *baselines]):
         role = "the baseline" if other in baselines else "the next best"
-        subject = best if tied else "It"
-        lead = _lead(scores.gain(name, best, other), digits)
-        yield f"{subject} leads {other}, {role}, by {lead}."
+        has_seeds = len(runs[best]) > 1 or len(runs[other]) > 1
+        lead = _lead(gains[other], corrected[other], len(gains), digits, has_seeds)
+        yield f"{best if tied else 'It'} leads {other}, {role}, by {lead}."
 
 
-def _lead(gain: Difference, digits: int) -> str:
-    p = f"p = {gain.p:.2g}" if gain.p > 1 / RESAMPLES else f"p < {1 / RESAMPLES}"
-    # The interval may be lopsided, so in a close case it can disagree with p.
-    signs = (gain.p < SIGNIFICANT) + (gain.low > 0)
-    verdict = ("may be chance", "is on the border of chance", "is more than chance")[signs]
+def _lead(gain: Difference, p: float, tests: int, digits: int, has_seeds: bool) -> str:
     interval = f"95% interval {gain.low:z.{digits}f} to {gain.high:z.{digits}f}"
-    return f"{gain.value:.{digits}f} ({interval}, {p}), which {verdict}"
+    figures = f"{gain.value:.{digits}f} ({interval}, {_p_in_words(p, gain.p, tests)})"
+    if p >= SIGNIFICANT:
+        return f"{figures}, which may be chance"
+    if gain.low <= 0:  # The interval may be lopsided, so in a close case it can disagree with p.
+        return f"{figures}, which is on the border of chance"
+    if has_seeds:
+        return f"{figures}, which is more than chance"
+    return f"{figures}, which holds across sentences. Whether it holds across seeds was not tested"
+
+
+def _p_in_words(corrected: float, p: float, tests: int) -> str:
+    """The least p that the resamples can give is only a bound."""
+    words = f"p {'=' if p > 1 / RESAMPLES else '≤'} {corrected:.2g}"
+    return words if tests == 1 else f"{words}, corrected for {tests} tests"
 
 
 def _picture_use(layout: TableLayout, rows: list[TableRow], scores: SetScores) -> Iterator[str]:
+    tests = {}
     for row in rows:
         runs = scores.runs[row.system]
         uses = (
             metric_named(m).picture_use(statistics_of(runs[m])) for m in layout.metrics if m in runs
         )
         if use := next(filter(None, uses), None):
-            verdict = "uses" if use.is_shown else "shows no sign of using"
-            yield f"{row.system} {verdict} the picture ({use.evidence})."
+            tests[row.system] = use
+    for (system, use), p in zip(tests.items(), holm([u.p for u in tests.values()]), strict=True):
+        verdict = "uses" if p < SIGNIFICANT else "shows no sign of using"
+        figures = f"{use.evidence}, {_p_in_words(p, use.p, len(tests))}"
+        yield f"{system} {verdict} the picture ({figures})."

@@ -46,11 +46,13 @@ class StoredTable(NamedTuple):
     scores: list[Score]
     grid: Grid
     findings: list[Finding]
+    cautions: list[str]
+    """The notes without which a reader might trust its scores too far."""
 
     def write(self, path: Path) -> None:
         """Store the scores as rows, and the rest as their metadata."""
         about = {"layout": self.layout, "grid": self.grid, "findings": self.findings}
-        SCORES.write(path, self.scores, **about, notes=self.grid.notes)
+        SCORES.write(path, self.scores, **about, notes=self.grid.notes, cautions=self.cautions)
 
     @classmethod
     def read(cls, path: Path) -> Self:
@@ -58,7 +60,9 @@ class StoredTable(NamedTuple):
         about = SCORES.about(path)
         findings = [Finding(Group(*group), points) for group, points in about["findings"]]
         layout = TableLayout.parse(about["layout"], path)
-        return cls(layout, SCORES.read(path), Grid(*about["grid"]), findings)
+        return cls(
+            layout, SCORES.read(path), Grid(*about["grid"]), findings, about.get("cautions", [])
+        )
 
     @property
     def headings(self) -> list[str]:

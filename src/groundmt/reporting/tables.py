@@ -1,13 +1,15 @@
 """The stage that gathers scores into a table."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from itertools import product
 from pathlib import Path
 
 import pandas as pd
 
 from groundmt.evaluation.metrics import metric_named
 from groundmt.reporting import columns
+from groundmt.reporting.cautions import REMARKS, Cautions
 from groundmt.reporting.findings import findings_of, uses_of_val
 from groundmt.reporting.grid import Grid, as_csv, as_latex, as_markdown
 from groundmt.reporting.layout import TableLayout
@@ -34,35 +36,53 @@ def write_table(
     relevance: list[Path] | None = None,
     degraded: list[Path] | None = None,
     mixtures: dict[Path, list[str]] | None = None,
-    val_pairs: list[Path] | None = None,
+    seen: Sequence[Path] = (),
+    warnings: Path | None = None,
 ) -> None:
     """Write one table in every format.
 
     The Parquet file has each seed's scores; the others have their mean and spread. `mixtures` has
-    the systems that are trained on each.
+    the systems that are trained on each, and `warnings` has those of all jobs behind the table.
     """
     rows = [row for path in scores for row in SCORES.read(path)]
+    sets, cautions = list(scores_by_set(layout, rows)), Cautions.read(layout.source, seen, warnings)
+    _note_collapses(layout, sets, scores)
     notes = [
+        *cautions.notes(),
         *layout.notes,
         *map(_relevance_note, relevance or []),
         *_data_notes(layout, pairs, degraded or []),
-        *training_notes(mixtures or {}, [*(val_pairs or []), *pairs]),
+        *training_notes(mixtures or {}),
         *_method_notes(layout, rows),
     ]
-    sets = list(scores_by_set(layout, rows))
-    body = [*_measured(layout, sets), *_published(layout)]
-    grid = Grid(layout.title, [*LABELS, *columns.headings(layout)], body, notes, len(LABELS))
-    StoredTable(layout, rows, grid, list(findings_of(layout, sets))).write(parquet)
+    header = [*LABELS, *columns.headings(layout), REMARKS]
+    body = [*_measured(layout, sets, cautions), *([*row, ""] for row in _published(layout))]
+    if not any(row[-1] for row in body):
+        header, *body = (row[:-1] for row in (header, *body))
+    grid = Grid(layout.title, header, body, notes, len(LABELS))
+    findings = list(findings_of(layout, sets))
+    StoredTable(layout, rows, grid, findings, list(cautions.notes())).write(parquet)
     write_lines(md, as_markdown(grid))
     write_lines(tex, as_latex(grid))
     write_lines(csv, as_csv(grid))
 
 
-def _measured(layout: TableLayout, sets: list[SetScores]) -> Iterator[list[str]]:
-    for scores in sets:
-        for row in layout.rows:
-            labels = scores.pair, scores.split, row.system, row.source
-            yield [*labels, *columns.measured(layout, row, scores)]
+def _note_collapses(layout: TableLayout, sets: list[SetScores], files: list[Path]) -> None:
+    """Mark the systems of which any seed gives the same few outputs for most sources."""
+    by_label = {(each.pair, each.label): each.collapsed for each in sets}
+    for file in files:
+        share = SCORES.about(file).get("collapse") or 0.0
+        for score in SCORES.read(file) if share else ():
+            collapsed = by_label[f"{layout.source}-{score.target}", score.set]
+            collapsed[score.system] = max(share, collapsed.get(score.system, 0))
+
+
+def _measured(
+    layout: TableLayout, sets: list[SetScores], cautions: Cautions
+) -> Iterator[list[str]]:
+    for scores, row in product(sets, layout.rows):
+        labels = scores.pair, scores.label, row.system, row.source
+        yield [*labels, *columns.measured(layout, row, scores), cautions.remark(scores, row.system)]
 
 
 def _published(layout: TableLayout) -> Iterator[list[str]]:
@@ -114,7 +134,8 @@ def _method_notes(layout: TableLayout, scores: list[Score]) -> Iterator[str]:
         own = ", whichever has the row's source" if len(layout.baselines) > 1 else ""
         yield (
             f"Gains are over {' or '.join(layout.baselines)}{own}, by a two-sided paired bootstrap "
-            f"with {RESAMPLES} resamples."
+            f"with {RESAMPLES} resamples. "
+            "Each p in the table is for its own row alone."
         )
     if layout.baselines or "shuffled_bleu" in layout.metrics:
         yield layout.seed_caveat

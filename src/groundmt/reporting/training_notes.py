@@ -3,15 +3,11 @@
 from collections.abc import Iterator
 from pathlib import Path
 
-from groundmt.corpus.pairs import count_overlap
 from groundmt.storage.schemas.text import PAIRS
 
 
-def training_notes(mixtures: dict[Path, list[str]], pairs: list[Path]) -> Iterator[str]:
-    """Each mixture's size, and how many of its sentences are in each scored set and in val.
-
-    `mixtures` has the systems that are trained on each.
-    """
+def training_notes(mixtures: dict[Path, list[str]]) -> Iterator[str]:
+    """The size and weight of each mixture's sets. `mixtures` has the systems trained on each."""
     for mixture, systems in mixtures.items():
         about = PAIRS.about(mixture)
         sizes = (
@@ -20,15 +16,5 @@ def training_notes(mixtures: dict[Path, list[str]], pairs: list[Path]) -> Iterat
                 about["sizes"].items(), about["weights"].values(), strict=True
             )
         )
-        held_out = {
-            own["split"]: file
-            for file in pairs
-            if (own := PAIRS.about(file))["target"] == about["target"]
-            and own["split"] != own["train"]
-        }
-        overlap = (f"{count_overlap(mixture, file):,} in {name}" for name, file in held_out.items())
-        yield (
-            f"Training of {', '.join(systems)} ({about['source']}-{about['target']}): "
-            f"{', '.join(sizes)}. Of these, the source or the target is also in a held-out set: "
-            f"{', '.join(overlap)}."
-        )
+        pair = f"{about['source']}-{about['target']}"
+        yield f"Training of {', '.join(systems)} ({pair}): {', '.join(sizes)}."

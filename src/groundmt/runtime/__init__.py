@@ -6,6 +6,6 @@ and `folder_lock` keeps two runs apart.
 """
 
 from groundmt.runtime.errors import InputError
-from groundmt.runtime.progress import busy, first_few, log, tracked
+from groundmt.runtime.progress import OF_THIS_RUN, busy, first_few, log, tracked
 
-__all__ = ["InputError", "busy", "first_few", "log", "tracked"]
+__all__ = ["OF_THIS_RUN", "InputError", "busy", "first_few", "log", "tracked"]

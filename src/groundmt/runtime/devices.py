@@ -7,12 +7,13 @@ import re
 import socket
 import warnings
 from pathlib import Path
+from typing import Any
 
 import torch
 
 from groundmt.runtime.errors import InputError
 from groundmt.runtime.folder_lock import acquire_gpu_slot
-from groundmt.runtime.progress import log
+from groundmt.runtime.progress import OF_THIS_RUN, log
 
 _FIRST_WITH_BFLOAT16 = (8, 0)
 
@@ -55,7 +56,7 @@ def _cards_for(wanted: str) -> list[int]:
             f"{fault} Or choose the device cpu."
         )
     if fault:
-        log.warning("Using the CPU, since the GPU cannot be used. %s", fault)
+        log.warning("Using the CPU, since the GPU cannot be used. %s", fault, extra=OF_THIS_RUN)
     return []
 
 
@@ -109,6 +110,13 @@ def compute_type(precision: str, device: torch.device) -> torch.dtype:
     else:
         native = bool(torch.cpu.get_capabilities().get("avx512_bf16"))
     return torch.bfloat16 if native else torch.float32
+
+
+def hardware_in_use(device: str, dtype: torch.dtype) -> dict[str, Any]:
+    """The fields of `storage.provenance.Hardware`, for a network."""
+    name = torch.cuda.get_device_name(device) if device.startswith("cuda") else device
+    precision = str(dtype).removeprefix("torch.")
+    return {"device": name, "precision": precision, "threads": torch.get_num_threads()}
 
 
 def random_state(device: torch.device) -> dict[str, torch.Tensor]:

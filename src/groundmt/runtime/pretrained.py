@@ -8,6 +8,7 @@ from typing import Any
 import torch
 
 from groundmt.runtime.errors import InputError
+from groundmt.runtime.hub_revisions import PINNED
 from groundmt.runtime.progress import log
 
 
@@ -26,7 +27,11 @@ def load_pretrained(loader: str, name: str, device: str = "cpu", **options: obje
             # The name may be from a stranger's model folder, so no code of the model's own may run.
             # A node with no network would wait long for the hub, only to use the cache after all.
             loaded = getattr(transformers, loader).from_pretrained(
-                name, trust_remote_code=False, local_files_only=bool(is_cached), **options
+                name,
+                revision=PINNED.get(name, "main"),
+                trust_remote_code=False,
+                local_files_only=bool(is_cached),
+                **options,
             )
     except (OSError, ValueError) as error:
         raise InputError(
@@ -64,7 +69,7 @@ def _cached(name: str, file: str) -> Path | None:
 
     if not Path(name).is_dir():
         with suppress(ValueError):  # It is not a name that the hub allows.
-            found = try_to_load_from_cache(name, file)
+            found = try_to_load_from_cache(name, file, revision=PINNED.get(name))
             return Path(found) if isinstance(found, str) else None
     return None
 

@@ -11,6 +11,8 @@ from operator import length_hint
 from typing import TypeVar
 
 log = logging.getLogger("groundmt")
+OF_THIS_RUN = {"of_this_run": True}
+"""The `extra` of a warning that says nothing of the job's result. Tables show all others."""
 
 _SECONDS_BETWEEN_LINES = 20
 _RECORDS_PER_TASK = 100

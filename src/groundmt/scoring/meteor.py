@@ -5,14 +5,13 @@ Published figures match paraphrases too, and so are higher. For those, name the 
 
 from collections.abc import Sequence
 from functools import cache
-from importlib.metadata import distribution
 from pathlib import Path
-from runpy import run_path
 from typing import NamedTuple
 
 import snowballstemmer
 
 from groundmt.corpus.text.languages import language_of
+from groundmt.corpus.text.stop_words import stop_words
 from groundmt.scoring.meteor_alignment import Word, align
 from groundmt.scoring.meteor_jar import run_jar
 from groundmt.scoring.scores import References, SignedScore, present, tokenizer_of
@@ -124,8 +123,5 @@ def _function_words(code: str, data: str | None) -> tuple[str, set[str]]:
         # Meteor 1.5 ships a list for each language, but reads the English one whatever `-l` says.
         file = Path(data, "english.words") if Path(data).is_dir() else Path(data)
         return file.name, {word for line in read_lines(file) for word in line.split()}
-    # Importing spaCy would take several times as long as the scoring.
-    file = Path(str(distribution("spacy").locate_file(f"spacy/lang/{code}/stop_words.py")))
-    if code.isalpha() and file.exists():
-        return "spacy", set(run_path(str(file))["STOP_WORDS"])
-    return "none", set()
+    words = stop_words(code)
+    return "spacy" if words else "none", words

@@ -4,7 +4,7 @@ The sentences are resampled, as in the paired bootstrap (Koehn 2004). There are 
 resample, so each sample is shifted by a draw of their mean's error, as in Welch's t test.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -82,3 +82,10 @@ def _tested(values: Floats, seed_errors: Floats) -> Difference:
     as_extreme = np.count_nonzero(np.abs(resampled - resampled.mean()) >= abs(value))
     low, high = np.percentile(resampled, [2.5, 97.5])
     return Difference(*map(float, (value, low, high, (as_extreme + 1) / (RESAMPLES + 1))))
+
+
+def holm(ps: Sequence[float]) -> list[float]:
+    """Each p, corrected for the number of tests by Holm's (1979) method."""
+    order = np.argsort(ps)
+    corrected = np.maximum.accumulate(np.asarray(ps)[order] * np.arange(len(ps), 0, -1))
+    return [float(min(1, p)) for p in corrected[np.argsort(order)]]

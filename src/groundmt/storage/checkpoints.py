@@ -1,9 +1,8 @@
 """Saved progress of a long job. It lives outside the job's outputs, which Snakemake deletes."""
 
 import hashlib
-import shutil
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -45,5 +44,7 @@ class Checkpoint:
             yield new
 
     def discard(self) -> None:
-        """Delete the progress of a job that is done."""
-        shutil.rmtree(self.folder, ignore_errors=True)
+        """Delete the progress of a job that is done. That of other settings may yet be wanted."""
+        (self.folder / self.fingerprint).unlink(missing_ok=True)
+        with suppress(OSError):
+            self.folder.rmdir()

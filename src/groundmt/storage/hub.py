@@ -7,6 +7,7 @@ from huggingface_hub import hf_hub_download, model_info, try_to_load_from_cache
 from huggingface_hub.errors import HfHubHTTPError, HFValidationError
 
 from groundmt.runtime import InputError, busy
+from groundmt.runtime.hub_revisions import pin_line
 from groundmt.storage.files import write_lines
 
 _ALL_BUT_WEIGHTS = ".json", ".txt", ".model", ".spm"
@@ -25,7 +26,7 @@ def fetch_model(record: Path, model: str) -> None:
             f"Could not download https://huggingface.co/{model} ({error}). Copy it into a folder, "
             "and name that folder in the config."
         ) from error
-    write_lines(record, [f"{model} at {revision}"])
+    write_lines(record, [pin_line(model, revision)])
 
 
 def _files_to_fetch(model: str) -> list[str]:

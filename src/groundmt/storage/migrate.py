@@ -2,9 +2,11 @@
 
 | What | Format | Lacks |
 |---|---|---|
-| Model folders | 2 | Provenance, nouns, hub revisions, habits, and the later rules for text |
-| | 1 | Those, and casing, a masker, own fusion layers and joined systems |
+| Model folders | 3 | The digests of what they learned from, and how they were run |
+| | 2 | Also provenance, nouns, hub revisions, habits, and the later rules for text |
+| | 1 | Also casing, a masker, own fusion layers and joined systems |
 | Learning curves | 1 | The last three columns |
+| Drawn splits | Of 0.1.0 | The corpus's size, and the wider sameness of sentences |
 
 A key or a column that is absent gets its default. Only those whose default has changed need code.
 """
@@ -26,6 +28,11 @@ def upgraded_metadata(about: dict[str, Any]) -> dict[str, Any]:
     if extractor := about.get("extractor"):
         return {**about, "extractor": _upgraded_extractor(extractor)}
     return about
+
+
+def upgraded_split(about: dict[str, Any]) -> dict[str, Any]:
+    """The metadata of a drawn split. An earlier one keeps out of training only what it did then."""
+    return {"corpus_size": None, "drops_near_repeats": False, **about}
 
 
 def _upgraded_extractor(stored: Any) -> Any:

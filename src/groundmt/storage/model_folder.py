@@ -22,15 +22,16 @@ from groundmt.storage.files import written_atomically
 from groundmt.storage.migrate import upgraded_card
 from groundmt.storage.provenance import Provenance
 
-FORMAT = 3
+FORMAT = 4
 """`migrate.py` says what the earlier formats lack."""
 TEXT_RULES = 2
 """The version of the rules by which new corpora are tokenised and cased."""
 CARD_FILE = "model.json"
 LEXICON_FILE, FUSION_FILE = "tags.parquet", "fusion.py"
+LEARNED_FILE = "learned.safetensors"
 
-Copies = Mapping[str, Path | None]
-"""Further files for a folder, by the names that they get in it."""
+Copies = Mapping[str, Path | bytes | None]
+"""Further files for a folder, or their content, by the names that they get in it."""
 
 
 class Casing(Settings):
@@ -115,7 +116,8 @@ class ModelCard(Languages):
             new.mkdir()
             for name, file in (copies or {}).items():
                 if file:
-                    shutil.copyfile(file, new / name)
+                    (new / name).parent.mkdir(parents=True, exist_ok=True)
+                    (new / name).write_bytes(file if isinstance(file, bytes) else file.read_bytes())
             yield new
             checksums = {f.name: _checksum(f) for f in sorted(new.iterdir()) if f.is_file()}
             card = self.model_copy(update={"checksums": checksums, "format": FORMAT})

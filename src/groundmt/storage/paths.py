@@ -3,17 +3,17 @@
 A path names what the artifact depends on, never the table that wants it, so tables share models.
 """
 
+import glob
 import re
-import sys
-from itertools import product
 from pathlib import Path
 from typing import Any
 
 Wildcards = Any
 Inputs = dict[str, str | list[str]]
 
-RESULTS = "results/"
+RESULTS, RECORDS, SET_ASIDE = "results/", "records", "set_aside"
 DOWNLOADS = f"{RESULTS}downloads"
+HUB_NOTES = f"{DOWNLOADS}/hub/"
 TABLE_FORMATS = ("md", "tex", "csv", "parquet")
 
 
@@ -50,19 +50,25 @@ def users_path(pattern: str) -> str:
     return str(Path(fill(pattern, lang="{target}")).expanduser())
 
 
-def file_of_module(module: str) -> str:
-    """A module's file, found without importing it: in the working folder, or else a package's."""
-    name = module.replace(".", "/")
-    for place, file in product(["", *sys.path], [f"{name}.py", f"{name}/__init__.py"]):
-        if Path(place, file).is_file():
-            return str(Path(place, file))
-    return f"{name}.py"  # Snakemake reports it as missing.
+def existing(pattern: str) -> list[str]:
+    """The files and folders that a pattern stands for, with any values of its wildcards."""
+    anything = re.sub(r"\{(target|system|split|seed)\}", "*", glob.escape(pattern))
+    return sorted(glob.glob(anything))  # noqa: PTH207 (the pattern may be absolute)
 
 
 def record_of(output: str) -> str:
     """Where the job that writes `output` leaves its record: beside the corpus's other results."""
+    return f"{_mirrored(output, RECORDS)}.json"
+
+
+def set_aside_of(output: str) -> str:
+    """The folder that keeps the earlier versions of `output`."""
+    return _mirrored(output, SET_ASIDE)
+
+
+def _mirrored(output: str, folder: str) -> str:
     corpus, _, rest = output.removeprefix(RESULTS).partition("/")
-    return f"{RESULTS}{corpus}/records/{rest}.json"
+    return f"{RESULTS}{corpus}/{folder}/{rest}"
 
 
 class Paths:
@@ -78,9 +84,10 @@ class Paths:
         run = "{system}/seed{seed}"
 
         self.download = f"{DOWNLOADS}/multi30k/{{name}}"
-        self.fetched = f"{DOWNLOADS}/hub/{{model}}.txt"
+        self.fetched = f"{HUB_NOTES}{{model}}.txt"
         self.splits = f"{root}/splits"
         self.drawn_split = f"{root}/split.parquet"
+        self.earlier_splits = f"{root}/earlier_splits"
         self.generated = f"{root}/generated"
         self.manifest = f"{root}/pictures/{{split}}.parquet"
         self.sentences = f"{root}/text/{{split}}/{{lang}}.parquet"
@@ -93,6 +100,8 @@ class Paths:
         self.captions = f"{root}/entities/{{split}}/{source}.captions.parquet"
         self.pairs = f"{pair}/pairs/{{split}}.parquet"
         self.masked_words = f"{pair}/masked_words/{{split}}.parquet"
+        self.seen = f"{pair}/seen/{{split}}.parquet"
+        self.seen_by_system = f"{pair}/seen/{{split}}/{{system}}.parquet"
         self.training_pairs = self.of_training(self.pairs)
 
         self.detector_weights = f"{root}/objects/detectron2.safetensors"
@@ -142,6 +151,7 @@ class Paths:
         self.contrasts = f"{pair}/outputs/{run}/{{split}}.contrasts.parquet"
         self.scores = f"{pair}/scores/{run}/{{split}}.{{metric}}.parquet"
         self.tables = {suffix: f"{root}/tables/{{table}}.{suffix}" for suffix in TABLE_FORMATS}
+        self.warnings = f"{root}/logs/tables.{{table}}.warnings.json"
         self.report = f"{root}/report.html"
 
     def of_mixture(self, train: str, val: str | None = None) -> "Paths":

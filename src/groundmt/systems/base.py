@@ -94,6 +94,7 @@ class SystemSettings(Settings):
     """Train and test on the degraded source."""
     _parts: dict[str, "SystemSettings"] = PrivateAttr(default_factory=dict)
     _context: SystemContext = PrivateAttr(SystemContext())
+    _resolve: Callable[[str], "SystemSettings"] = PrivateAttr()
 
     # Its place in the config.
 
@@ -105,7 +106,7 @@ class SystemSettings(Settings):
 
     def resolved(self, context: SystemContext, resolve: Callable[[str], "SystemSettings"]) -> Self:
         """The system with its parts, which `resolve` finds by name, and what follows from them."""
-        self._context = context
+        self._context, self._resolve = context, resolve
         self._parts = {name: resolve(name) for _, name in self.part_names()}
         return self
 
@@ -121,6 +122,10 @@ class SystemSettings(Settings):
     def parts(self) -> dict[str, "SystemSettings"]:
         """The systems that this one is made of, by name."""
         return self._parts
+
+    def named_paths(self) -> list[str]:
+        """The user's model folders or translations that the system takes, as patterns."""
+        return []
 
     def problem(self) -> str | None:
         """Why the system cannot be built, if it cannot. This is asked only of those in tables."""

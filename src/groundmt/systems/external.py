@@ -23,7 +23,10 @@ class ExternalSystem(SystemSettings):
         return f"Another toolkit's translations, from {self.outputs}."
 
     def inputs(self, paths: Paths) -> Inputs:
-        return {"given": users_path(self.outputs or "")}
+        return {"given": self.named_paths()[0]}
+
+    def named_paths(self) -> list[str]:
+        return [users_path(self.outputs or "")]
 
     @classmethod
     def notes(cls, systems: Mapping[str, Self]) -> Iterable[str]:

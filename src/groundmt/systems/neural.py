@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import suppress
 from pathlib import Path
 from typing import Annotated, Any, Self
 
@@ -17,8 +18,10 @@ from groundmt.neural.settings import (
     TrainingSettings,
 )
 from groundmt.neural.training.length import rough_updates
+from groundmt.runtime import InputError
 from groundmt.settings.base import Settings, unknown
-from groundmt.storage.paths import Inputs, Paths, file_of_module, fill, in_path, users_path
+from groundmt.storage.own_code import file_of_module, local_imports
+from groundmt.storage.paths import Inputs, Paths, existing, fill, in_path, users_path
 from groundmt.systems.base import MASKING_KEYS, SystemContext, SystemSettings, TrainedSystem, Traits
 from groundmt.systems.opened import NBestLists, RunOptions, Scenes, Tokens, TranslationSystem
 
@@ -43,12 +46,18 @@ class OpenedNeural(TranslationSystem):
 
     def __init__(self, folder: Path, options: RunOptions) -> None:
         from groundmt.neural.ensemble.model import load_neural
-        from groundmt.runtime.devices import choose_device
+        from groundmt.runtime.devices import choose_device, hardware_in_use
 
         self.folder, self.device = folder, choose_device(options.device)
         self._search = SearchSettings.parse(options.search)
         self._model = load_neural(folder, options.trust_code, self.device)
-        self._model.network = self._model.network.in_precision(self._search.precision)
+        # A stored model must translate alike on all CPUs, and only some have bfloat16.
+        is_exact = self._search.precision == "auto" and self.device == "cpu"
+        network = self._model.network.in_precision(
+            "float32" if is_exact else self._search.precision
+        )
+        self._model.network = network
+        self.hardware = hardware_in_use(self.device, next(network.parameters()).dtype)
         self.card, self.extractor = self._model.card, self._model.card.extractor
 
     def _translate(self, sentences: list[Tokens], scenes: Scenes, nbest: int) -> NBestLists:
@@ -119,17 +128,46 @@ class NeuralSystem(TrainedSystem):
         name = self.start_from
         return self._context.directed(name) if name and name in self._context.names else None
 
+    def named_paths(self) -> list[str]:
+        start = [users_path(self.start_from)] if self.start_from and not self.start_system() else []
+        return start or [name for name in [self.pretrained] if name and Path(name).is_dir()]
+
     def idle(self) -> dict[str, str]:
-        """The shape of a network that has one already, and `fine_tuning` of one of our own."""
-        if not (self.pretrained or self.start_from):
-            keys = FineTuningSettings.model_fields
-            return {f"fine_tuning.{key}": "there is no `pretrained`" for key in keys}
+        """The keys that the model it starts from has settled, and those of a training it lacks."""
+        idle, fine_tuning = {}, [f"fine_tuning.{key}" for key in FineTuningSettings.model_fields]
+        if not self.training.epochs:
+            groups: dict[str, Settings] = {"training": self.training, "objective": self.objective}
+            keys = [f"{name}.{key}" for name, group in groups.items() for key, _ in group]
+            keys += ["fine_tuning.lora_rank", "fine_tuning.train_embeddings"]
+            idle = dict.fromkeys({*keys} - {"training.epochs"}, "`training.epochs` is 0")
         why = "the model that it starts from has its own"
         if self.start_from:
             marks = "fine_tuning.prefix", "fine_tuning.language_codes"
-            return dict.fromkeys([*(f"network.{key}" for key in SHAPE_KEYS), *marks], why)
-        dropouts = "embedding_dropout", "state_dropout", "attention_dropout"
-        return {f"network.{key}": why for key in (*SHAPE_KEYS, *dropouts) if key != "heads"}
+            idle |= dict.fromkeys([*(f"network.{key}" for key in SHAPE_KEYS), *marks], why)
+        elif self.pretrained:
+            keys = [*SHAPE_KEYS, "embedding_dropout", "state_dropout", "attention_dropout"]
+            idle |= {f"network.{key}": why for key in keys if key != "heads"}
+        if not self._may_be_pretrained():
+            idle |= dict.fromkeys(fine_tuning, "it has no `pretrained` model")
+        return idle
+
+    def _may_be_pretrained(self) -> bool:
+        """Whether it has a pretrained model, or starts from one that has or is not there yet."""
+        from groundmt.storage.model_folder import read_card
+
+        if self.pretrained or not self.start_from:
+            return bool(self.pretrained)
+        if name := self.start_system():
+            start = self._resolve(name)
+            return (
+                start._may_be_pretrained()
+                if isinstance(start, NeuralSystem)
+                else bool(start.traits.pretrained)
+            )
+        for folder in existing(*self.named_paths()):
+            with suppress(InputError):
+                return bool(read_card(Path(folder)).get("pretrained"))
+        return True
 
     def description(self) -> str:
         network = self.network
@@ -161,7 +199,11 @@ class NeuralSystem(TrainedSystem):
             splits = paths.train, paths.val
             inputs["visibility"] = [paths.relevance_of(split, self.degraded) for split in splits]
         if self.network.own_fusion:
-            inputs["fusion_code"] = file_of_module(self.network.fusion.partition(":")[0])
+            module = self.network.fusion.partition(":")[0]
+            inputs |= {
+                "fusion_code": file_of_module(module),
+                "fusion_imports": local_imports(module),
+            }
         if system := self.start_system():
             inputs["start"] = fill(paths.model, system=in_path(system))
         elif self.start_from:

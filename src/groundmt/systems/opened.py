@@ -7,9 +7,9 @@ large libraries only when it opens a folder.
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from groundmt.corpus.translation import Translation, distinct
 from groundmt.runtime import InputError
@@ -51,6 +51,8 @@ class TranslationSystem(ABC):
     """Where its objects come from; None if it looks at no picture."""
     device: str = "cpu"
     """Where its network runs, and its detector."""
+    hardware: Mapping[str, Any] = {}
+    """What it really runs with, as the fields of `storage.provenance.Hardware`."""
     copies_unknown_words: bool = False
     can_force: bool = False
 

@@ -28,6 +28,7 @@ class OpenedPhraseBased(TranslationSystem):
         self._search = PruningSettings.parse(options.search)
         self._model, self._threads = BtgModel.load(folder), options.threads
         self.card, self.folder = self._model.card, folder
+        self.hardware = {"threads": options.threads}
 
     def _translate(self, sentences: list[Tokens], scenes: Scenes, nbest: int) -> NBestLists:
         translate = partial(self._model.translate, pruning=self._search, nbest=nbest)

@@ -1,7 +1,5 @@
 """The kind `stored`. `importing.py` has the stage that checks and copies its folder."""
 
-import glob
-import re
 from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
 from pathlib import Path
@@ -12,7 +10,7 @@ from pydantic import PrivateAttr
 from groundmt.btg.settings import PruningSettings
 from groundmt.neural.settings import SearchSettings
 from groundmt.runtime import InputError
-from groundmt.storage.paths import Inputs, Paths, users_path
+from groundmt.storage.paths import Inputs, Paths, existing, users_path
 from groundmt.systems.base import ANY_KIND, SystemContext, SystemSettings, Traits
 
 
@@ -33,12 +31,23 @@ class StoredSystem(SystemSettings):
     def resolved(self, context: SystemContext, resolve: Callable[[str], SystemSettings]) -> Self:
         """A model that was trained on a degraded source is given one."""
         self._context = context
-        pattern = re.sub(r"\{(target|seed)\}", "*", glob.escape(users_path(self.model or "")))
-        for folder in sorted(glob.glob(pattern)):  # noqa: PTH207 (the pattern may be absolute)
+        for folder in existing(*self.named_paths()):
             with suppress(InputError):  # The job that copies the folder will name the fault.
                 self._held = held = self._as_its_kind(Path(folder))
                 return self.model_copy(update={"degraded": self.degraded or held.degraded})
         return self
+
+    def named_paths(self) -> list[str]:
+        return [users_path(self.model or "")]
+
+    def idle(self) -> dict[str, str]:
+        """The settings of a search that the stored model does not run."""
+        why = f"the stored model is of the kind {self.stored_kind}"
+        unused = (name for name in ("search", "pruning") if self._held and not self._runs(name))
+        return {f"{name}.{key}": why for name in unused for key, _ in getattr(self, name)}
+
+    def _runs(self, search: str) -> bool:
+        return type(self.traits.search) is type(getattr(self, search))
 
     def _as_its_kind(self, folder: Path) -> SystemSettings:
         from groundmt.storage.model_folder import part_folders, read_card, reading
@@ -70,10 +79,10 @@ class StoredSystem(SystemSettings):
         return f"The stored model {self.model}, of the kind {self.stored_kind}."
 
     def inputs(self, paths: Paths) -> Inputs:
-        return {"given": users_path(self.model or "")}
+        return {"given": self.named_paths()[0]}
 
     @classmethod
     def notes(cls, systems: Mapping[str, Self]) -> Iterable[str]:
         for name, system in systems.items():
-            yield f"{name} is the stored model {system.model}, and may be trained on other data."
+            yield f"{name} is the stored model {system.model}."
             yield from (f"{name} has outside data, through {p}." for p in system.traits.pretrained)

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 
-from groundmt.runtime import log
+from groundmt.runtime import OF_THIS_RUN, log
 from groundmt.vision.detectors import detector_of
 from groundmt.vision.extractor import Extractor
 
@@ -26,4 +26,4 @@ def cost_notice(pictures: Mapping[Extractor, int]) -> str | None:
 def warn_of_cost(extractor: Extractor, pictures: int) -> None:
     """Warn of a long wait for pictures from outside the workflow, their boxes included."""
     if notice := cost_notice({extractor: pictures, extractor.detector: pictures}):
-        log.warning("%s", notice)
+        log.warning("%s", notice, extra=OF_THIS_RUN)

@@ -128,7 +128,7 @@ def test_tuning_resumes_to_the_weights_of_an_unbroken_run(tmp_path, monkeypatch,
             1,
             Checkpoint(tmp_path / name, "x"),
             1,
-        )
+        )[0]
 
     unbroken = run("unbroken")
     history = np.load(tmp_path / "unbroken/x")["bleu"]

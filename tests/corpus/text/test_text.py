@@ -117,7 +117,6 @@ def test_unusable_training_pairs_are_dropped_by_id_and_reported(tmp_path, caplog
         "of over 12 words, at lines 3",
         "length ratio over 9, at lines 4",
         "1 repeat an earlier one",
-        "also in training: val:1, val:5",
         "Only 2 training pairs",
     ):
         assert message in caplog.text

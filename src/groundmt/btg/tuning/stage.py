@@ -1,6 +1,7 @@
 """The stage that tunes a phrase-based system: decode val, optimise the weights, and repeat."""
 
 from collections import ChainMap
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
@@ -16,13 +17,14 @@ from groundmt.btg.tuning.bleu import bleu_statistics
 from groundmt.btg.tuning.expected_bleu import expected_bleu, maximize
 from groundmt.btg.tuning.mert import CandidatePool, optimize, pool_bleu
 from groundmt.corpus.encoding import UNKNOWN, Ragged, offsets_of
+from groundmt.corpus.learned import Learned
 from groundmt.corpus.pairs import degradation_of, read_given_pairs
 from groundmt.runtime import InputError, log, tracked
 from groundmt.runtime.kernels import Array
 from groundmt.runtime.threads import in_order
 from groundmt.storage.checkpoints import Checkpoint
 from groundmt.storage.model_folder import LEXICON_FILE
-from groundmt.storage.provenance import Provenance
+from groundmt.storage.provenance import Hardware, Provenance
 from groundmt.storage.schemas.text import Pair
 
 _REACH, _RELATIVE_REACH = 0.1, 0.5
@@ -95,8 +97,8 @@ def tune(
     seed: int,
     checkpoint: Checkpoint,
     threads: int,
-) -> Array:
-    """Tune the weights, and return those whose own decoding of the pairs had the best BLEU."""
+) -> tuple[Array, float]:
+    """Tune the weights. Returns those whose own decoding of the pairs was best, and that BLEU."""
     sentences = [model.prepare(pair.source) for pair in pairs]
     references = [_references(model, *both) for both in zip(pairs, sentences, strict=True)]
     steady = np.array([FEATURES[name].is_steady for name in model.card.weights])
@@ -121,7 +123,7 @@ def tune(
         with checkpoint.saving() as new, new.open("wb") as stream:
             np.savez(stream, **vars(rounds))
     log.info("Keeping round %d", rounds.bleu.argmax() + 1)
-    return np.asarray(rounds.weights[rounds.bleu.argmax()])
+    return np.asarray(rounds.weights[rounds.bleu.argmax()]), float(rounds.bleu.max())
 
 
 def _first_weights(weights: Array, settings: TuningSettings, seed: int) -> Array:
@@ -175,8 +177,13 @@ def tune_system(
     threads: int = 1,
     degraded: Path | None = None,
     lexicon: Path | None = None,
+    monolingual: Sequence[Path] = (),
+    has_own_arpa: bool = False,
 ) -> None:
-    """Tune one system on the `pairs` of val, and write its model folder."""
+    """Tune one system on the `pairs` of val, and write its model folder.
+
+    The last two arguments say what its language models were made from, beside the training pairs.
+    """
     val_pairs = [pair for pair in read_given_pairs(pairs, degraded) if pair.source]
     if not val_pairs:
         raise InputError("Every source line of val is empty, so there is nothing to tune on.")
@@ -184,12 +191,16 @@ def tune_system(
     weights = {name: feature.first_weight for name, feature in features.items()}
     card = BtgCard.read(tables).model_copy(update={"grammar": grammar, "weights": weights})
     system = BtgModel.load(tables, card)
-    tuned = tune(system, val_pairs, settings, seed, checkpoint, threads)
+    tuned, bleu = tune(system, val_pairs, settings, seed, checkpoint, threads)
     weights = dict(zip(features, tuned.tolist(), strict=True))
     log.info("Weights: %s", ", ".join(f"{name} {value:.3f}" for name, value in weights.items()))
-    learned = {
+    ran_with = Hardware(threads=threads)
+    changes = {
         "weights": weights,
         "degradation": degradation_of(degraded),
-        "provenance": provenance.completed(training_pairs, pairs),
+        "provenance": provenance.completed(training_pairs, pairs, ran_with=ran_with, val_bleu=bleu),
     }
-    replace(system, card=card.model_copy(update=learned)).save(model, {LEXICON_FILE: lexicon})
+    text = Learned.of_lines(monolingual)._replace(is_complete=not has_own_arpa)
+    learned = Learned.of_pairs([training_pairs], tuned=[pairs]).plus(text)
+    files = {LEXICON_FILE: lexicon, **learned.as_file()}
+    replace(system, card=card.model_copy(update=changes)).save(model, files)

@@ -4,7 +4,6 @@ import shlex
 import shutil
 import sys
 from collections.abc import Iterator
-from math import isnan
 from pathlib import Path
 
 from rich.box import SIMPLE_HEAD
@@ -16,10 +15,14 @@ from groundmt.cli.terminal.state import RunState
 from groundmt.cli.terminal.views import on_a_clock
 from groundmt.evaluation.metrics import metric_named
 from groundmt.pipeline.bridge.outline import RunOutline
+from groundmt.pipeline.plans.plan import Plan
 from groundmt.pipeline.plans.tables import GENERATED
+from groundmt.reporting.cautions import REMARKS
 from groundmt.reporting.stored_table import StoredTable
 from groundmt.storage.files import print_lines
+from groundmt.storage.model_folder import read_card
 from groundmt.storage.paths import in_path
+from groundmt.storage.schemas.results import UNSEEN, Score
 
 _INTERRUPTED = 130
 _GO_ON = "give the same command again. Finished jobs, epochs and rounds of tuning are kept."
@@ -86,7 +89,7 @@ def _show_table(console: Console, table: StoredTable) -> None:
     """Print a table's main columns and its findings. The files have the rest."""
     metrics = [metric_named(name) for name in table.layout.metrics]
     main = {heading for m in metrics for heading in (m.headings[0], *m.gain_headings[::2])}
-    places = [place for place, heading in enumerate(table.headings) if heading in main]
+    places = [place for place, name in enumerate(table.headings) if name in {*main, REMARKS}]
     findings, unbounded = dict(table.findings), console.options.update_width(_UNBOUNDED)
     for group, rows in table.groups().items():
         if group.is_published:
@@ -100,6 +103,8 @@ def _show_table(console: Console, table: StoredTable) -> None:
         console.print(f"\n{table.grid.title}: {group.heading}", style="bold")
         console.print(shown, crop=False)
         console.print("\n".join(findings.get(group, [])))
+    for caution in table.cautions:
+        console.print(caution, style="yellow")
     if table.layout.baselines:
         console.print(f"\n{table.layout.seed_caveat}", style="dim")
 
@@ -108,11 +113,16 @@ def _next_steps(
     outline: RunOutline, table: StoredTable, directory: Path, options: list[str]
 ) -> Iterator[tuple[str, str]]:
     plan, program = outline.plan, "groundmt" if shutil.which("groundmt") else sys.argv[0]
-    # The best BLEU on the source as users have it, or else the first row.
-    scores = [s for s in table.scores if plan.systems[s.system].has_model and not isnan(s.value)]
+    # To choose by the test would be to tune on it. With no score on val, the first row wins.
+    runs = {
+        (s.target, s.system, s.seed): s for s in table.scores if plan.systems[s.system].has_model
+    }
     best = min(
-        scores,
-        key=lambda s: (plan.systems[s.system].degraded, -s.value * (s.metric == "bleu")),
+        runs.values(),
+        key=lambda run: (
+            plan.systems[run.system].degraded,
+            -_val_bleu(run, table, plan, directory),
+        ),
         default=None,
     )
     report = f"{directory / plan.paths.report}"
@@ -120,10 +130,27 @@ def _next_steps(
         report += f" comes from `{shlex.join([program, 'run', 'report', *options])}`"
     yield "Report", report
     if best:
-        run = {"target": best.target, "system": in_path(best.system), "seed": best.seed}
-        model = str(directory / plan.paths.model.format(**run))
+        model = str(directory / _model_of(best, plan))
         command = shlex.join([program, "translate", model])
         if plan.systems[best.system].traits.sees_pictures:
             command += " --images LIST"
         yield "Model", model
         yield "Next", f"{command} < input.{table.layout.source}"
+
+
+def _val_bleu(run: Score, table: StoredTable, plan: Plan, directory: Path) -> float:
+    """A model's BLEU on val: the table's if it has one, and else what its training noted."""
+    for score in table.scores:
+        is_of_run = (score.target, score.system, score.seed) == (run.target, run.system, run.seed)
+        if is_of_run and (score.set.removesuffix(UNSEEN), score.metric) == (
+            plan.corpus.val,
+            "bleu",
+        ):
+            return score.value
+    provenance = read_card(directory / _model_of(run, plan)).get("provenance") or {}
+    is_of_our_val = provenance.get("system") == run.system and provenance["corpus"] == plan.name
+    return float((is_of_our_val and provenance.get("val_bleu")) or 0)
+
+
+def _model_of(run: Score, plan: Plan) -> str:
+    return plan.paths.model.format(target=run.target, system=in_path(run.system), seed=run.seed)

@@ -9,6 +9,8 @@ from itertools import accumulate
 from pathlib import Path
 
 from groundmt.corpus.degradation.entities import Caption, Phrase, open_entities
+from groundmt.corpus.doubts import refuse_unless_allowed
+from groundmt.corpus.settings import Doubt
 from groundmt.corpus.text.tokens import plain_word
 from groundmt.runtime import InputError, log, tracked
 from groundmt.storage.artifact import Box
@@ -42,7 +44,13 @@ def _letters(words: list[str]) -> list[str]:
     ]
 
 
-def annotate(sentences: Path, mentions: Path, gold_boxes: Path, entities: Path | None) -> None:
+def annotate(
+    sentences: Path,
+    mentions: Path,
+    gold_boxes: Path,
+    entities: Path | None,
+    allowed: Sequence[Doubt] = (),
+) -> None:
     """Find each sentence's phrases and each picture's boxes. Unmatched sentences get no row."""
     rows = SENTENCES.read(sentences)
     matched, pictures = [], {}
@@ -57,6 +65,13 @@ def annotate(sentences: Path, mentions: Path, gold_boxes: Path, entities: Path |
             if phrases is not None:
                 matched.append(as_mentions(sentence.id, phrases, boxes))
     log.info("%d of %d sentences match an Entities caption", len(matched), len(rows))
+    about = SENTENCES.about(sentences)
+    if not matched and about["split"] == about["train"]:
+        finding = (
+            f"No training sentence matches a caption of its picture in {entities}. Check the "
+            "pictures' names and their order, or use a `tag_lexicon` in place of `entities`."
+        )
+        refuse_unless_allowed("unmatched_entities", finding, allowed)
     MENTIONS.write(mentions, matched)
     GOLD_BOXES.write(gold_boxes, pictures.values())
 

@@ -1,6 +1,6 @@
 """The demo's contrastive set: pairs of scenes that one vague English sentence describes."""
 
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from random import Random
 from typing import NamedTuple
 
@@ -16,8 +16,13 @@ class ContrastiveLine(NamedTuple):
     incorrect: str
 
 
-def contrastive_lines(pairs: int, random: Random) -> Iterator[ContrastiveLine]:
-    """Two lines for each pair. Their scenes differ in one thing, which is called "animal", say."""
+def contrastive_lines(
+    pairs: int, random: Random, used: Container[str] = ()
+) -> Iterator[ContrastiveLine]:
+    """Two lines for each pair. Their scenes differ in one thing, which is called "animal", say.
+
+    No line has a text that another set has `used`.
+    """
     found = 0
     while found < pairs:
         scene, place, seed = random_scene(random), random.randrange(3), random.random()
@@ -28,7 +33,8 @@ def contrastive_lines(pairs: int, random: Random) -> Iterator[ContrastiveLine]:
             [*scene[:place], scene[place]._replace(kind=k), *scene[place + 1 :]] for k in vague
         ]
         first, second = (random_caption(each, Random(seed)) for each in scenes)
-        if first != second:  # Else the caption speaks of the other two things.
+        is_new = not any(text in used for text in (first.english, first.french, second.french))
+        if is_new and first != second:  # Equal captions speak of the other two things.
             found += 1
             yield ContrastiveLine(scenes[0], first, second.french)
             yield ContrastiveLine(scenes[1], second, first.french)

@@ -1,5 +1,6 @@
 """The stage that writes the demo corpus, in the same formats as real data."""
 
+from collections.abc import Container
 from pathlib import Path
 from random import Random
 
@@ -20,21 +21,22 @@ def generate_demo(folder: Path, pictures: Path, entities: Path, settings: DemoSe
         write_lines(entities / "Sentences" / f"{name}.txt", (c.annotated for c in captions))
         write_lines(entities / "Annotations" / f"{name}.xml", _annotation(scene))
 
-    random = Random(settings.seed)
+    random, used = Random(settings.seed), set[str]()
     pictures.mkdir(parents=True, exist_ok=True)
     for split in ("train", "val", "test"):
         size = settings.train_scenes if split == "train" else settings.test_scenes
         images, captions = [], []
         for name in (f"{split}{number}" for number in range(size)):
-            scene, new = _captioned_scene(random)
+            scene, new = _captioned_scene(random, used)
             write_scene(name, scene, new)
             images += [f"{name}.png"] * _CAPTIONS
             captions += new
+        used |= {text for caption in captions for text in (caption.english, caption.french)}
         write_lines(folder / f"{split}.images", images)
         write_lines(folder / f"{split}.en", (caption.english for caption in captions))
         write_lines(folder / f"{split}.fr", (caption.french for caption in captions))
 
-    lines = list(contrastive_lines(settings.test_scenes // 2 or 1, random))
+    lines = list(contrastive_lines(settings.test_scenes // 2 or 1, random, used))
     for number, line in enumerate(lines):
         write_scene(f"{DEMO_CONTRASTS}{number}", line.scene, [line.caption])
     for file, texts in {
@@ -52,9 +54,16 @@ def training_captions(settings: DemoSettings) -> list[DemoCaption]:
     return [each for _ in range(settings.train_scenes) for each in _captioned_scene(random)[1]]
 
 
-def _captioned_scene(random: Random) -> tuple[list[Thing], list[DemoCaption]]:
-    scene = random_scene(random)
-    return scene, [random_caption(scene, random) for _ in range(_CAPTIONS)]
+def _captioned_scene(
+    random: Random, used: Container[str] = ()
+) -> tuple[list[Thing], list[DemoCaption]]:
+    """A scene whose captions are not `used` by an earlier set, so that scores are on new text."""
+    scene, captions = random_scene(random), list[DemoCaption]()
+    while len(captions) < _CAPTIONS:
+        caption = random_caption(scene, random)
+        if caption.english not in used and caption.french not in used:
+            captions.append(caption)
+    return scene, captions
 
 
 def _annotation(scene: list[Thing]) -> list[str]:

@@ -1,6 +1,7 @@
 """The stage that makes a large test of training pictures, for a corpus whose own test has few."""
 
 import hashlib
+from itertools import compress
 from pathlib import Path
 
 from groundmt.corpus.formats.reading import CorpusRow
@@ -21,7 +22,7 @@ def hold_out_pictures(
     """Write the training set, val and the test. `given` ends with the set that the test also gets.
 
     Val and the test keep only the sentences whose picture is there. Training keeps those without
-    one too, but none that shares its picture or its source with the test.
+    one too, but none that shares its picture or a sentence with the test.
     """
     places = PictureFolders(folders)
     training, val, added = (read_parallel(files) if files else [] for files in given)
@@ -31,8 +32,9 @@ def hold_out_pictures(
 
     held = _draw({_picture(row) for row in with_picture(training)}, settings, places)
     test = [row for row in training if _picture(row) in held] + with_picture(added)
-    forbidden = {key for row in test for key in keys_of(row)}
-    parts = [row for row in training if forbidden.isdisjoint(keys_of(row))], with_picture(val), test
+    forbidden = {key for keys in keys_of(test, places) for key in keys}
+    is_apart = map(forbidden.isdisjoint, keys_of(training, places))
+    parts = list(compress(training, is_apart)), with_picture(val), test
     for name, files, rows in zip(("Training", "Val", "Test"), laid_out, parts, strict=True):
         log.info("%s: %d sentences", name, len(rows))
         write_parallel(files, rows)

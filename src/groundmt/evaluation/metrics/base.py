@@ -19,9 +19,10 @@ Statistics = list[list[list[int]]]
 
 
 class PictureUse(NamedTuple):
-    """Whether a system has been shown to use the picture, and the figures that say so."""
+    """The test of whether a system uses the picture, and what it has found in words."""
 
-    is_shown: bool
+    p: float
+    """1 if wrong pictures do no harm at all."""
     evidence: str
 
 
@@ -46,6 +47,8 @@ class Metric(Settings, ABC):
     needs_model: ClassVar[bool] = False
     """Whether translations alone are not enough."""
     needs_pictures: ClassVar[bool] = False
+    is_of_sentences: ClassVar[bool] = False
+    """Whether the score of a part of a set is just the `total` of that part's statistics."""
     decodes: ClassVar[bool] = False
     """Whether it runs the model, which is too much work for a cluster's login node."""
 

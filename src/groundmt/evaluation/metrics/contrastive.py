@@ -9,7 +9,7 @@ from groundmt.systems.base import SystemSettings
 class Contrastive(Metric):
     """How often a model finds the correct translation likelier than the incorrect one."""
 
-    headings = ("Contrastive (%)",)
+    headings, is_of_sentences = ("Contrastive (%)",), True
     gain_headings = "Contrastive gain", "Contrastive 95% interval", "Contrastive p"
     note = (
         "Contrastive: the share of lines whose correct translation has strictly lower perplexity. "

@@ -6,7 +6,7 @@ from typing import ClassVar
 
 from groundmt.evaluation.metrics.base import Measurement, Metric, PictureUse, Scored, Statistics
 from groundmt.evaluation.metrics.shuffled_bleu import SHUFFLES, shuffled_outputs
-from groundmt.scoring.settings import PERMUTATIONS, SIGNIFICANT, MeteorSettings
+from groundmt.scoring.settings import PERMUTATIONS, MeteorSettings
 from groundmt.storage.paths import Inputs, Paths
 from groundmt.systems.base import SystemSettings
 
@@ -60,7 +60,7 @@ class Awareness(Meteor):
     @classmethod
     def picture_use(cls, statistics: Statistics) -> PictureUse:
         fall, p, *_ = _awareness(statistics)
-        return PictureUse(p < SIGNIFICANT, f"wrong ones cost it {fall:z.1f} Meteor, p = {p:.2g}")
+        return PictureUse(p, f"wrong ones cost it {fall:z.1f} Meteor")
 
 
 def _awareness(statistics: Statistics) -> tuple[float, float, float, float]:

@@ -10,7 +10,7 @@ from typing import Any, ClassVar
 
 from groundmt.evaluation.metrics.base import Measurement, Metric, Scored
 from groundmt.runtime import InputError
-from groundmt.storage.paths import file_of_module
+from groundmt.storage.own_code import file_of_module, local_imports
 
 PATTERN = r"^\w+(\.\w+)*:\w+$"
 _BILLION = 10**9
@@ -21,11 +21,13 @@ class OwnMetric(Metric):
     """The mean of the numbers that a function gives for the sentences."""
 
     function: ClassVar[str]
+    is_of_sentences = True
     decodes = True  # It may run a large model of its own.
 
     def own_files(self) -> list[str]:
-        """The function's module, so that an edit to it scores again."""
-        return [file_of_module(self.function.partition(":")[0])]
+        """The function's module and those that it imports, so that an edit scores again."""
+        module = self.function.partition(":")[0]
+        return [file_of_module(module), *local_imports(module)]
 
     def measure(self, scored: Scored) -> Measurement:
         """Call the function once, with all sentences."""

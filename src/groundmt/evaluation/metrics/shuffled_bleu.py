@@ -4,7 +4,6 @@ from itertools import chain
 from statistics import fmean
 
 from groundmt.evaluation.metrics.base import Measurement, Metric, PictureUse, Scored, Statistics
-from groundmt.scoring.settings import SIGNIFICANT
 from groundmt.storage.paths import Inputs, Paths, fill
 from groundmt.systems.base import SystemSettings
 
@@ -52,7 +51,7 @@ class ShuffledBleu(Metric):
         drop = bootstrap(statistics, _drop)
         interval = f"95% interval {drop.low:z.1f} to {drop.high:z.1f}"
         evidence = f"wrong ones cost it {drop.value:z.1f} BLEU, {interval}"
-        return PictureUse(drop.value > 0 and drop.p < SIGNIFICANT, evidence)
+        return PictureUse(drop.p if drop.value > 0 else 1.0, evidence)
 
 
 def _drop(sums: list[int]) -> float:

@@ -6,6 +6,7 @@ from itertools import combinations
 from pathlib import Path
 from typing import Literal
 
+from groundmt.corpus.learned import Learned
 from groundmt.neural.ensemble.network import EnsembleNetwork
 from groundmt.neural.model import NeuralModel, SeeingCard, SubwordModel
 from groundmt.runtime import InputError
@@ -45,7 +46,8 @@ def combine_models(
     own = {"kind": "ensemble", "members": len(members), "provenance": provenance.completed()}
     card = EnsembleCard.among([*opened[place].card, *own.items()])
     lexicon = members[place] / model_folder.LEXICON_FILE
-    with card.writing(model, {lexicon.name: lexicon if lexicon.exists() else None}) as new:
+    files = {lexicon.name: lexicon if lexicon.exists() else None, **Learned().as_file()}
+    with card.writing(model, files) as new:
         for number, folder in enumerate(members, 1):
             shutil.copytree(folder, new / str(number), copy_function=model_folder.share)
 

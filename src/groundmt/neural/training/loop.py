@@ -104,14 +104,16 @@ class Trainer:
         validate: Callable[[TranslationNetwork], float],
         checkpoint: Checkpoint,
         report: Callable[[list[Epoch]], None] = lambda _: None,
-    ) -> None:
-        """Train, and leave the network with the weights for which `validate` was highest."""
+    ) -> Epoch:
+        """Train, and leave the network with the weights of the epoch that is kept and returned."""
         dropout = self._resume(checkpoint)
         history, settings = self._history, self._settings
         report(history.curve)
         while len(history.curve) < settings.epochs and settings.patience not in history.waits:
             number, started = len(history.curve) + 1, time.process_time() - self._part.seconds
             groups = self.epoch_groups()
+            if number == 1 and (problem := self._too_late(settings.epochs * len(groups))):
+                raise InputError(f"This training makes {problem}.")
             if self._part.batches:
                 restore_random_state(dropout, self._network.device)
             loss, rate, harm = self.train_on(groups, checkpoint)
@@ -124,12 +126,20 @@ class Trainer:
             self._save(checkpoint)
             log.info("Epoch %d: loss %.3f, val BLEU %.2f, %.0f CPU s", number, loss, score, seconds)
             report(history.curve)
-        for term in self._objective.terms().values():
-            if problem := term.too_late(self._updates):
-                log.warning("The training made %d updates, but %s", self._updates, problem)
-        log.info("Keeping epoch %d", len(history.curve) - history.waits[-1])
+        kept = history.curve[-1 - history.waits[-1]]
+        log.info("Keeping epoch %d", kept.epoch)
+        if problem := self._too_late(kept.updates):
+            log.warning("The epoch that was kept ended after %s", problem)
         assert history.best_weights is not None
         vector_to_parameters(history.best_weights, self._network.trained_parameters())
+        return kept
+
+    def _too_late(self, updates: int) -> str | None:
+        """Why a loss term would not apply within so many updates."""
+        problems = filter(
+            None, (term.too_late(updates) for term in self._objective.terms().values())
+        )
+        return next((f"{updates:,} updates, but {problem}" for problem in problems), None)
 
     def epoch_groups(self) -> Groups:
         """The next epoch's batches. This seeds its dropout too."""

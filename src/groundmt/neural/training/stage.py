@@ -1,6 +1,6 @@
 """The stage that takes a corpus's artifacts to a trained neural model."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from contextlib import nullcontext
 from dataclasses import dataclass
 from itertools import groupby
@@ -8,6 +8,7 @@ from pathlib import Path
 
 import torch
 
+from groundmt.corpus.learned import Learned
 from groundmt.corpus.mixtures.weights import weights_of_sets
 from groundmt.corpus.pairs import degradation_of, languages_of, mix, read_given_pairs, references_of
 from groundmt.corpus.text.tokens import to_text
@@ -29,12 +30,12 @@ from groundmt.neural.training.curves import curve_writer
 from groundmt.neural.training.loop import Trainer
 from groundmt.neural.training.subword_dropout import SubwordDropout
 from groundmt.runtime import InputError, log
-from groundmt.runtime.devices import compute_type
+from groundmt.runtime.devices import compute_type, hardware_in_use
 from groundmt.scoring.scores import bleu_for_stopping
 from groundmt.storage.artifact import last_column_by_id
 from groundmt.storage.checkpoints import Checkpoint
 from groundmt.storage.model_folder import FUSION_FILE, LEXICON_FILE
-from groundmt.storage.provenance import Provenance
+from groundmt.storage.provenance import Hardware, Provenance
 from groundmt.storage.schemas.grounding import RELEVANCE
 from groundmt.storage.schemas.text import PAIRS, Pair
 from groundmt.vision.store import BLANK, Scene, extractor_of, read_scenes
@@ -87,6 +88,7 @@ def train_network(
     mixed: float | None = None,
     lexicon: Path | None = None,
     fusion_code: Path | None = None,
+    fusion_imports: Sequence[Path] = (),
     tensorboard: Path | None = None,
     start: Path | None = None,
     pretrained: str | None = None,
@@ -97,6 +99,7 @@ def train_network(
 
     `visibility` is d for hard masking. `labels` has an artifact for each loss term that needs one.
     It goes on from the model folder `start`, or else from a `pretrained` model, if it has either.
+    `fusion_imports` are the modules in the working folder that the `fusion_code` imports.
     """
     train_pairs = read_given_pairs(pairs, degraded)
     val = read_given_pairs(val_pairs, val_degraded)
@@ -107,7 +110,6 @@ def train_network(
     card = NeuralCard(
         **dict(languages_of(pairs)),
         degradation=degradation_of(degraded),
-        provenance=provenance.completed(pairs, val_pairs),
         network=network,
         extractor=extractor_of(objects[0]) if objects else None,
         feature_width=_feature_width(scenes) if objects else 0,
@@ -117,7 +119,7 @@ def train_network(
     if start:
         system = origin.from_finished(card, start, fusion_code, pretrained)
         if fine_tuning.lora_rank and not system.card.pretrained:
-            log.warning("LoRA is only for pretrained models, so all weights will be trained")
+            log.warning("LoRA is only for pretrained models, so all weights are trained")
     elif pretrained:
         system = origin.from_pretrained(card, pretrained, fine_tuning, fusion_code)
     else:
@@ -146,6 +148,7 @@ def train_network(
         size = sum(parameter.numel() for parameter in own.to(device).trained_parameters())
         dtype = compute_type(training.precision, own.device)
         log.info("%.1fM parameters to train, on %s, in %s", size / 1e6, device, dtype)
+        score = None
         if training.epochs:
             dropout = _subword_dropout(system.subwords, training.subword_dropout)
             trainer = Trainer(
@@ -158,10 +161,18 @@ def train_network(
                 weights=weights,
                 subword_dropout=dropout,
             )
-            trainer.run(val_bleu, checkpoint, write_curve)
+            score = trainer.run(val_bleu, checkpoint, write_curve).val_bleu
         else:
             write_curve([])
-    system.save(model, {LEXICON_FILE: lexicon, FUSION_FILE: fusion_code})
+    outcome = {"ran_with": Hardware(**hardware_in_use(device, dtype)), "val_bleu": score}
+    provenance = provenance.completed(pairs, val_pairs, **outcome)
+    system.card = system.card.model_copy(update={"provenance": provenance})
+    learned = Learned.of_pairs([pairs], tuned=[val_pairs]) if training.epochs else Learned()
+    learned = learned.plus(
+        Learned.of_model(start) if start else Learned(is_complete=not pretrained)
+    )
+    code = {FUSION_FILE: fusion_code, **{str(file): file for file in fusion_imports}}
+    system.save(model, {LEXICON_FILE: lexicon, **code, **learned.as_file()})
 
 
 def _subword_dropout(subwords: SubwordCodec, rate: float) -> SubwordDropout | None:

@@ -1,4 +1,4 @@
-"""What the Snakefile does around the jobs: load the plan, and start a run."""
+"""What the Snakefile does around the jobs: load the plan, guard a run, start it and end it."""
 
 import json
 import sys
@@ -12,10 +12,13 @@ from snakemake.logging import logger
 
 from groundmt.config.files import shipped_config
 from groundmt.config.layers import Config, merged_layers
-from groundmt.config.mistakes import find_mistakes
+from groundmt.config.mistakes import find_mistakes, refuse
 from groundmt.pipeline.bridge.dag import ContentDAG, judge_by_content
+from groundmt.pipeline.bridge.decisions import as_plain_job, is_stage
 from groundmt.pipeline.bridge.gpus import limit_gpu_jobs
 from groundmt.pipeline.bridge.outline import RunOutline
+from groundmt.pipeline.freshness.leftovers import notice_of_size
+from groundmt.pipeline.guards import refuse_overwriting, touches
 from groundmt.pipeline.plans.plan import Plan
 from groundmt.runtime import InputError
 from groundmt.runtime.folder_lock import claim_folder, stop_if_superseded
@@ -52,18 +55,17 @@ def _require_supported(workflow: Any, given: Mapping[str, Any]) -> None:
 
 @dataclass(frozen=True)
 class RunHooks:
-    """Starts a run of one plan, for which the user has `given` settings."""
+    """Starts and ends a run of one plan, for which the user has `given` settings."""
 
     plan: Plan
     given: Mapping[str, Any]
 
     def planned(self, dag: ContentDAG) -> None:
-        """Take the working folder if there is work to do, and say what the user should know."""
+        """Refuse a run that would do harm. Else take the folder, and tell the user of it."""
         workflow, plan = dag.workflow, self.plan
+        with _ending_on_error():
+            self._guard(dag)
         outline = RunOutline.of(workflow, plan)
-        files = map(Path, workflow.configfiles)
-        for mistake in find_mistakes(plan.config, self.given, files):
-            print(f"Warning: {mistake}", file=sys.stderr)
         has_display = "groundmt" in workflow.output_settings.log_handler_settings
         if has_display:
             logger.info("Planned.", extra={"outline": outline})
@@ -75,6 +77,19 @@ class RunHooks:
                 claim_folder()
             write_lines(_CONFIG_OF_RUN, [plan.config.model_dump_json(exclude_unset=True)])
             limit_gpu_jobs(workflow, plan.device)
+
+    def _guard(self, dag: ContentDAG) -> None:
+        jobs = {job: as_plain_job(job) for job in dag.jobs if is_stage(job)}
+        all_jobs, pending = list(jobs.values()), [jobs[job] for job in jobs if dag.needrun(job)]
+        mistakes = find_mistakes(self.plan.config, self.given, map(Path, dag.workflow.configfiles))
+        refuse(mistake for mistake in mistakes if touches(mistake, all_jobs))
+        refuse_overwriting(self.plan, all_jobs, pending)
+        for mistake in mistakes:
+            print(f"Warning, for other targets: {mistake.message}", file=sys.stderr)
+
+    def ended(self) -> None:
+        if notice := notice_of_size(self.plan.paths):
+            print(notice, file=sys.stderr)
 
 
 @contextmanager

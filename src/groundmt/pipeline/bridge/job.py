@@ -18,8 +18,10 @@ from typing import Any
 from pydantic import TypeAdapter
 
 from groundmt.pipeline.bridge.job_news import news_handlers
+from groundmt.pipeline.freshness.job_warnings import LogFormatter
 from groundmt.runtime import InputError, log
 from groundmt.runtime.folder_lock import keep_watch, run_lives, stop_if_superseded
+from groundmt.runtime.hub_revisions import pin_revisions
 from groundmt.storage.checkpoints import Checkpoint, fingerprint
 from groundmt.storage.files import remove_leftovers
 from groundmt.storage.paths import files_in
@@ -52,6 +54,7 @@ def main(context: str, settings: str, log_file: str) -> None:
 def _run(context: dict[str, Any], settings: str) -> None:
     call = json.loads(settings)
     given = {**context["input"], **context["output"], **context["unwatched"], **call["arguments"]}
+    pin_revisions(context["hub_notes"])
     if "device" in context:
         from groundmt.runtime.devices import take_device
 
@@ -85,7 +88,7 @@ def _paths(named: dict[str, str | list[str]]) -> list[Path]:
 
 def _log_to(file: str) -> None:
     to_file = logging.FileHandler(file, encoding="utf-8")
-    to_file.setFormatter(logging.Formatter("%(asctime)s %(message)s", "%Y-%m-%d %H:%M:%S"))
+    to_file.setFormatter(LogFormatter())
     to_terminal = logging.StreamHandler()
     to_terminal.setFormatter(
         logging.Formatter("[%(job)s] %(message)s", defaults={"job": Path(file).stem})

@@ -4,7 +4,8 @@ from collections import Counter
 from dataclasses import dataclass
 from typing import Any, NamedTuple, Self
 
-from groundmt.pipeline.graph import Work, has_stage
+from groundmt.pipeline.bridge.decisions import BROUGHT_BACK, is_stage
+from groundmt.pipeline.graph import Work
 from groundmt.pipeline.plans.plan import Plan
 from groundmt.vision.extractor import Extractor
 
@@ -42,10 +43,10 @@ class RunOutline:
                 dict(job.wildcards_dict),
                 "".join(job.output[:1]),
                 str(job.log[0]),
-                job.params.stage.work,
+                "quick" if dag.reason(job).stale == BROUGHT_BACK else job.params.stage.work,
             )
             for job in dag.jobs
-            if has_stage(job.rule)
+            if is_stage(job)
         }
         needed = set(map(dag.jobid, dag.needrun_jobs()))
         return cls(plan, jobs, [id for id in jobs if id in needed])

@@ -15,6 +15,7 @@ from typing import Any
 from pydantic_core import to_jsonable_python
 
 from groundmt.pipeline.graph import Stage, Work
+from groundmt.storage.paths import HUB_NOTES
 
 RUN = "{params.command} {params.settings:q} {log:q}"
 """The shell command of every rule."""
@@ -42,7 +43,9 @@ def _params(
     work: Work = "quick",
     lacks: Callable[[], str | None] = lambda: None,
     unwatched: Mapping[str, object] | None = None,
-    also_reads: Callable[[Any], Sequence[str]] = lambda _: (),
+    also_reads: Callable[[Any], Sequence[str]] | None = None,
+    before: Callable[[], None] | None = None,
+    warnings_to: Callable[[Any], str] | None = None,
     kept: Sequence[str] = (),
     by_products: Sequence[str] = (),
     outside_conda: Callable[[Any], bool] = lambda _: False,
@@ -56,6 +59,8 @@ def _params(
     - `lacks` says what the user must still provide beside the inputs, if anything.
     - `unwatched` arguments are passed too, but a change in them reruns nothing.
     - `also_reads` lists further files of the user's, such as pictures, whose content counts.
+    - `before` is called just before Snakemake deletes the job's old outputs.
+    - `warnings_to` names a file for the warnings of all earlier jobs. It is passed as `warnings`.
     - `kept` are files that the stage writes and reads again, which Snakemake must not delete.
     - `by_products` names the outputs that are not worth a rerun unless something asks for them.
     - `outside_conda` says whether a job runs the user's code, with the user's own libraries.
@@ -70,13 +75,23 @@ def _params(
         return json.dumps(call, sort_keys=True)
 
     def described(wildcards: Any) -> Stage:
-        name = stage.partition(":")[2]
-        return Stage(name, work, partial(also_reads, wildcards), lacks, kept, by_products)
+        return Stage(
+            name=stage.partition(":")[2],
+            work=work,
+            also_reads=partial(also_reads, wildcards) if also_reads else tuple,
+            lacks=lacks,
+            kept=kept,
+            by_products=by_products,
+            before=before,
+            warnings_file=warnings_to(wildcards) if warnings_to else None,
+        )
 
     # None of this is in `settings`, so moved code or a new device or thread count reruns nothing.
     def command(wildcards: Any, input: Any, output: Any, threads: int, resources: Any) -> str:
         context = {"input": _named(input), "output": _named(output), "threads": threads}
-        context["stage"], context["unwatched"] = stage, values(unwatched or {}, wildcards)
+        further = {**(unwatched or {}), **({"warnings": warnings_to} if warnings_to else {})}
+        context["stage"], context["unwatched"] = stage, values(further, wildcards)
+        context["hub_notes"] = [file for file in input if file.startswith(HUB_NOTES)]
         if resources.get("gpu_shares"):
             context["device"] = device
         variables = map("=".join, JOB_ENVIRONMENT.items())

@@ -4,7 +4,7 @@ import hashlib
 import json
 import os
 import time
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
 
@@ -34,7 +34,7 @@ class Digests:
         stamp, now = _digest_of(statuses), time.time_ns()
         old_stamp, digest = self._known.get(key, ("", ""))
         if stamp != old_stamp:
-            digest = _digest_of([(file, _content(file)) for file in files])
+            digest = digest_of_moved({file: file for file in files})
             if are_ours or all(now - changed > _SETTLED_NS for changed, *_ in statuses):
                 self._known[key] = [stamp, digest]
         return digest
@@ -42,6 +42,11 @@ class Digests:
     def save(self) -> None:
         """Keep the cache for the next run."""
         write_lines(self._cache, [json.dumps(self._known)])
+
+
+def digest_of_moved(places: Mapping[str, str]) -> str:
+    """The digest that files had under their old names, given each one's place now."""
+    return _digest_of([(name, _content(place)) for name, place in places.items()])
 
 
 def _status(file: str) -> tuple[int, ...]:

@@ -29,6 +29,12 @@ class PlannedJob(NamedTuple):
     also_reads: _Group
     """Files of the user's that are too many to be inputs, or that need not exist."""
     outputs: list[str]
+    earlier_warnings: list[str]
+    """For a table, the warnings of the jobs before it."""
+
+
+Record = dict[str, Any]
+"""What a finished job leaves: its settings, what it read and wrote, and its warnings."""
 
 
 class Ledger:
@@ -38,6 +44,8 @@ class Ledger:
         self.digests = Digests(_CACHE)
         self._made: dict[str, str] = {}
         """The digest of each output that is known to be fresh."""
+        self.warnings: dict[str, list[str]] = {}
+        """The warnings of each job that is known to be fresh, by its first output."""
         self._given: dict[_Group, str] = {}
         """The digests of the user's files, as this run first saw them."""
 
@@ -45,9 +53,21 @@ class Ledger:
         """Why the job must run, or None if it need not."""
         if missing := [path for path in job.outputs if not Path(path).exists()]:
             return f"{first_few(missing)}: not there"
-        if not (record := _read_record(job)):
+        if not (record := read_record(record_of(job.outputs[0]))):
             # Without a network, users put copies of the downloads in their place.
             return None if job.outputs[0].startswith(DOWNLOADS) else "no record of how it was made"
+        if why := self.other_recipe(job, record):
+            return why
+        for path in job.outputs:
+            files, digest = record["wrote"][path]
+            if self.digests.of(files, are_ours=True) != digest:
+                return f"{path}: damaged or edited"
+            self._made[path] = digest
+        self.warnings[job.outputs[0]] = record.get("warnings", [])
+        return None
+
+    def other_recipe(self, job: PlannedJob, record: Record) -> str | None:
+        """How a record's job differs from this one, or None if it would write the same."""
         if record["settings"] != job.settings:
             return "its settings or its revision have changed"
         if record["inputs"] != job.inputs:
@@ -57,11 +77,8 @@ class Ledger:
             return f"{first_few(changed)}: changed"
         if not (record["read"].keys() == read.keys() and record["wrote"].keys() >= {*job.outputs}):
             return "it has other files"
-        for path in job.outputs:
-            files, digest = record["wrote"][path]
-            if self.digests.of(files, are_ours=True) != digest:
-                return f"{path}: damaged or edited"
-            self._made[path] = digest
+        if record.get("earlier_warnings", []) != job.earlier_warnings:
+            return "the jobs before it have other warnings"
         return None
 
     def note_inputs(self, job: PlannedJob) -> dict[str, str]:
@@ -74,18 +91,20 @@ class Ledger:
             read[_name_of(job.also_reads)] = self._given[job.also_reads]
         return read
 
-    def record(self, job: PlannedJob) -> None:
+    def record(self, job: PlannedJob, warnings: list[str]) -> None:
         """Note that the job has run, unless a file changed under it."""
         file, read, wrote = Path(record_of(job.outputs[0])), self.note_inputs(job), {}
         for path in job.outputs:
             files = files_under(path)
             self._made[path] = self.digests.of(files, are_ours=True)
             wrote[path] = files, self._made[path]
+        self.warnings[job.outputs[0]] = warnings
         remove_leftovers(file)
         if any(map(self._has_changed, self._users_files(job))):
             file.unlink(missing_ok=True)
         else:
             record = {"settings": job.settings, "inputs": job.inputs, "read": read, "wrote": wrote}
+            record |= {"warnings": warnings, "earlier_warnings": job.earlier_warnings}
             write_lines(file, [json.dumps(record, indent=1)])
 
     def forget(self, files: Iterable[str]) -> None:
@@ -113,7 +132,8 @@ def _name_of(group: _Group) -> str:
     return group[0] if len(group) == 1 else f"{group[0]} or a file that is read with it"
 
 
-def _read_record(job: PlannedJob) -> dict[str, Any] | None:
+def read_record(file: str | Path) -> Record | None:
+    """A job's record, unless that is missing or damaged."""
     with suppress(OSError, ValueError):
-        return dict(json.loads(Path(record_of(job.outputs[0])).read_bytes()))
+        return dict(json.loads(Path(file).read_bytes()))
     return None

@@ -172,6 +172,8 @@ class Plan:
         metric = self.metric(wildcards)
         inputs = metric.inputs(self.paths, self.system(wildcards))
         inputs["watched"] = metric.own_files()
+        if self.system(wildcards).degraded:
+            inputs["masked_source"] = self.paths.degraded
         if self.corpus.tokenizer == "raw":
             inputs["raw_references"] = self.locations.texts(wildcards.split, wildcards.target)
             inputs["raw_source"] = self.raw_source(wildcards)

@@ -8,6 +8,7 @@ from itertools import product
 from groundmt.config.schema import Table
 from groundmt.evaluation.metrics import metric_named
 from groundmt.pipeline.plans.plan import Plan
+from groundmt.pipeline.plans.seen import SeenPlan
 from groundmt.reporting.layout import TableLayout, TableRow
 from groundmt.storage.paths import Inputs, Wildcards, files_in, fill, in_path
 from groundmt.systems import KINDS
@@ -140,10 +141,15 @@ class TablePlan:
         counted = [*product(layout.targets, [paths.train]), *scored]
         is_degraded = any(row.degraded for row in layout.rows)
         mixtures = list(self.mixtures(wildcards.table))
-        val_pairs = [paths.of_val(paths.pairs).format(target=each) for each in layout.targets]
+        seen = [paths.seen.format(target=target, split=split) for target, split in scored]
+        seen += (
+            paths.seen_by_system.format(target=target, split=split, system=in_path(row.system))
+            for (target, split), row in product(scored, layout.rows)
+            if SeenPlan(self.plan).has_more_than_all(row.system, target)
+        )
         return {
             "watched": mixtures,
-            "val_pairs": val_pairs if mixtures else [],
+            "seen": seen,
             "scores": scores,
             "pairs": [paths.pairs.format(target=target, split=split) for target, split in counted],
             "relevance": self.relevance(wildcards.table),

@@ -89,6 +89,11 @@ class TrainingPlan:
         files = self.plan.corpus.monolingual
         return [self.plan.locations.training_file(file, wildcards.target) for file in files]
 
+    def monolingual_of_system(self, wildcards: Wildcards) -> list[str]:
+        """The corpus's `monolingual` files, if the job's system has learned from them."""
+        mixture = self.plan.system(wildcards).mixture()
+        return [] if mixture and mixture.backwards else self.further_target_text(wildcards)
+
     def translated_sets(self, backwards: bool) -> list[str]:
         """The monolingual sets that are translated in one direction."""
         corpus = self.plan.corpus

@@ -52,7 +52,7 @@ def write_report(page: Path, contents: ReportContents) -> None:
 def _bleu_intervals(table: StoredTable) -> dict[tuple[str, str, str], Difference]:
     """Each row's BLEU with its 95% interval, keyed by pair, set and system."""
     found = {
-        (scores.pair, scores.split, system): bootstrap(statistics_of(runs["bleu"]))
+        (scores.pair, scores.label, system): bootstrap(statistics_of(runs["bleu"]))
         for scores in scores_by_set(table.layout, table.scores)
         for system, runs in scores.runs.items()
         if "bleu" in runs

@@ -75,12 +75,25 @@ class Contrast(NamedTuple):
 CONTRASTS = Artifact("contrasts", Contrast)
 
 
+class SeenSentence(NamedTuple):
+    """Whether a scored sentence, or its reference, was trained or tuned on."""
+
+    id: str
+    words: int
+    """The words of its reference, by which the seen share of a set is measured."""
+    seen: bool
+
+
+SEEN = Artifact("seen", SeenSentence)
+
+
 class Score(NamedTuple):
     """One metric's value for one system, seed and set."""
 
     target: str
     system: str
     set: str
+    """The set's name. With too many seen sentences, it ends in ", unseen" or ", whole"."""
     metric: str
     seed: int
     value: Annotated[float, pa.float64()]
@@ -95,6 +108,7 @@ class Score(NamedTuple):
 
 
 SCORES = Artifact("scores", Score)
+UNSEEN, WHOLE = ", unseen", ", whole"
 
 
 class WindowShare(NamedTuple):

@@ -24,7 +24,7 @@ class OpenedFilled(TranslationSystem):
         self._filler, self.extractor = read_filler(folder, self.device), card.extractor
         self._translator = options.open_part(folder / TRANSLATOR)
         self.copies_unknown_words = self._translator.copies_unknown_words
-        self.can_force = self._translator.can_force
+        self.can_force, self.hardware = self._translator.can_force, self._translator.hardware
 
     def _translate(self, sentences: list[Tokens], scenes: Scenes, nbest: int) -> NBestLists:
         return self._translator.translate(self._filler.fill(sentences, scenes), None, nbest)

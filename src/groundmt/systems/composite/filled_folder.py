@@ -4,6 +4,7 @@ import shutil
 from pathlib import Path
 from typing import Literal
 
+from groundmt.corpus.learned import Learned
 from groundmt.corpus.pairs import languages_of
 from groundmt.filling.model import Filler
 from groundmt.runtime import InputError
@@ -11,6 +12,7 @@ from groundmt.settings.shared import DegradationSettings
 from groundmt.storage import model_folder
 from groundmt.storage.model_folder import Languages
 from groundmt.storage.provenance import Provenance
+from groundmt.storage.schemas.text import CAPTIONS
 from groundmt.vision.extractor import Extractor
 
 TRANSLATOR, _FILLER = "translator", "filler.safetensors"
@@ -34,12 +36,16 @@ def add_filler(
     translator: Path,
     training_pairs: Path,
     val_pairs: Path,
+    captions: Path,
     model: Path,
     provenance: Provenance,
     degradation: DegradationSettings | None,
     lexicon: Path | None = None,
 ) -> None:
-    """Write the folder. It reads and writes text as its translator does."""
+    """Write the folder. It reads and writes text as its translator does.
+
+    `captions` are what the filler was trained on.
+    """
     own = Languages.among(model_folder.read_card(translator).items(), translator)
     if not own.can_share_tokens_with(corpus := languages_of(training_pairs)):
         raise InputError(
@@ -52,5 +58,8 @@ def add_filler(
         degradation=degradation,
         provenance=provenance.completed(training_pairs, val_pairs),
     )
-    with card.writing(model, {_FILLER: filler, model_folder.LEXICON_FILE: lexicon}) as new:
+    learned = Learned.of_tokens(CAPTIONS, [captions]).as_file()
+    with card.writing(
+        model, {_FILLER: filler, model_folder.LEXICON_FILE: lexicon, **learned}
+    ) as new:
         shutil.copytree(translator, new / TRANSLATOR, copy_function=model_folder.share)

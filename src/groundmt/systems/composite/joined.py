@@ -26,6 +26,7 @@ class OpenedJoined(TranslationSystem):
         self.folder, self.device = folder / NEURAL, choose_device(options.device)
         self._model = JoinedModel.load(folder, options._replace(device=self.device))
         self.card, self.extractor = self._model.ovc.card, self._model.ovc.extractor
+        self.hardware = self._model.ovc.hardware
 
     def _translate(self, sentences: list[Tokens], scenes: Scenes, nbest: int) -> NBestLists:
         return self._model.translate(sentences, scenes)

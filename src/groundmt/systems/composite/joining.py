@@ -11,12 +11,13 @@ from groundmt.btg.settings import RescoringSettings
 from groundmt.btg.tuning.bleu import bleu_statistics
 from groundmt.btg.tuning.mert import CandidatePool, optimize, pool_bleu
 from groundmt.corpus.encoding import Vocabulary, offsets_of
+from groundmt.corpus.learned import Learned
 from groundmt.corpus.pairs import read_given_pairs
 from groundmt.corpus.translation import Translation
 from groundmt.runtime import InputError, log, tracked
 from groundmt.storage import model_folder
 from groundmt.storage.model_folder import Languages
-from groundmt.storage.provenance import Provenance
+from groundmt.storage.provenance import Hardware, Provenance
 from groundmt.storage.schemas.text import Pair
 from groundmt.systems import open_system
 from groundmt.systems.composite.rescoring import NEURAL, PHRASE_BASED, JoinedCard, JoinedModel
@@ -47,8 +48,7 @@ def join_systems(
     second = open_system(ovc, RunOptions({}, device=device, trust_code=True))
     _require_same_text(first.card, second.card)
     languages, weights = Languages.among(second.card), {**first.card.weights, NEURAL: 0.0}
-    provenance = provenance.completed(training_pairs, pairs)
-    card = JoinedCard(**dict(languages), provenance=provenance, rescoring=settings, weights=weights)
+    card = JoinedCard(**dict(languages), rescoring=settings, weights=weights)
     given = [pair for pair in read_given_pairs(pairs, degraded) if pair.source]
     scenes = scenes_of(objects, [pair.image for pair in given])
     lists = JoinedModel(card, first, second).translate([pair.source for pair in given], scenes)
@@ -58,7 +58,10 @@ def join_systems(
     before, after = (pool_bleu(pool, pool.features @ weights) for weights in (start, tuned))
     log.info("val BLEU %.2f, and %.2f rescored with a weight of %.3f", before, after, tuned[-1])
     weights = dict(zip(card.weights, tuned.tolist(), strict=True))
-    with card.model_copy(update={"weights": weights}).writing(model) as new:
+    outcome = {"ran_with": Hardware(**second.hardware), "val_bleu": after}
+    provenance = provenance.completed(training_pairs, pairs, **outcome)
+    card = card.model_copy(update={"weights": weights, "provenance": provenance})
+    with card.writing(model, Learned.of_pairs(tuned=[pairs]).as_file()) as new:
         for name, part in ((PHRASE_BASED, btg), (NEURAL, ovc)):
             shutil.copytree(part, new / name, copy_function=model_folder.share)
 

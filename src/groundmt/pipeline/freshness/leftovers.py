@@ -1,0 +1,107 @@
+"""Finds the results that the config no longer needs, for `groundmt clean`.
+
+A file is taken only if a record shows that a job wrote it, and it has not changed since.
+"""
+
+import re
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
+from pathlib import Path
+from typing import NamedTuple
+
+from groundmt.pipeline.freshness.ledger import Record, read_record
+from groundmt.pipeline.freshness.set_aside import RECORD_FILE, whole_files
+from groundmt.runtime import InputError
+from groundmt.storage.paths import RECORDS, SET_ASIDE, Paths, existing
+
+_LARGE_BYTES = 10**9
+_TIMESTAMP = ".snakemake_timestamp"
+_PROGRESS = re.compile(r"events\.out\.tfevents\..*|[0-9a-f]{64}")
+"""The names of TensorBoard's files and of checkpoints."""
+
+
+class Leftover(NamedTuple):
+    """One result that can go."""
+
+    place: Path
+    reason: str
+    files: list[Path]
+
+
+def find_leftovers(paths: Paths, can_make: Callable[[str], bool]) -> Iterator[Leftover]:
+    """The results that were set aside, and those that no rule `can_make` with this config."""
+    root = Path(paths.root)
+    for file in sorted((root / SET_ASIDE).rglob(RECORD_FILE)):
+        if record := read_record(file):
+            yield Leftover(file.parent, "set aside", _written(record, file, file.parent))
+    for card in sorted((root / SET_ASIDE).glob("*/models/*/*/*/*/model.json")):
+        if not (card.parents[1] / RECORD_FILE).exists():
+            yield Leftover(card.parents[1], "set aside", _listed_by_cards(card.parent))
+    for file in sorted((root / RECORDS).rglob("*.json")):
+        first, *_ = (record := read_record(file) or {}).get("wrote") or [""]
+        is_split = first.startswith(f"{paths.splits}/")
+        if first.startswith(f"{root}/") and not (is_split or can_make(first)):
+            log = Path(paths.log(first))
+            yield Leftover(
+                Path(first), "orphaned", [*_written(record, file), *filter(Path.exists, [log])]
+            )
+    yield from _progress(paths, can_make)
+
+
+def _written(record: Record, file: Path, folder: Path | None = None) -> list[Path]:
+    """A record's file, and those of its outputs, which lie in `folder` if they were moved."""
+    places = {output: folder or Path(output).parent for output in record["wrote"]}
+    files = [
+        each for output, place in places.items() for each in whole_files(record, output, place)
+    ]
+    stamps = (place / Path(output).name / _TIMESTAMP for output, place in places.items())
+    return [file, *filter(Path.exists, [*files, *stamps])]
+
+
+def _listed_by_cards(folder: Path) -> list[Path]:
+    """The files of a model that has no record, as its own card and those of its parts list them."""
+    from groundmt.storage.model_folder import CARD_FILE, part_folders, read_card
+
+    names = []
+    with suppress(InputError):
+        names = [CARD_FILE, _TIMESTAMP, *read_card(folder).get("checksums", ())]
+    own = filter(Path.is_file, (folder / Path(name).name for name in names))
+    return [*own, *(file for part in part_folders(folder) for file in _listed_by_cards(part))]
+
+
+def _progress(paths: Paths, can_make: Callable[[str], bool]) -> Iterator[Leftover]:
+    """The checkpoints of trainings that were given up, and orphans' TensorBoard files."""
+    for pattern in (paths.checkpoint, paths.tensorboard):
+        for folder in map(Path, existing(pattern)):
+            model = Path(folder.parents[2], "models", *folder.parts[-2:])
+            is_given_up = pattern == paths.checkpoint and model.exists()
+            files = [file for file in folder.iterdir() if _PROGRESS.fullmatch(file.name)]
+            if files and (is_given_up or not can_make(str(model))):
+                yield Leftover(folder, "given up" if is_given_up else "orphaned", files)
+
+
+def remove(leftovers: Iterable[Leftover], root: Path) -> None:
+    """Delete these files, and the folders below `root` that are then empty."""
+    for file in (file for leftover in leftovers for file in leftover.files):
+        file.unlink(missing_ok=True)
+        with suppress(OSError):
+            for folder in file.parents[: len(file.parents) - len(root.parents) - 1]:
+                folder.rmdir()
+
+
+def size_of(files: Iterable[Path]) -> int:
+    """The bytes of these files. Models share their large ones, and each counts once."""
+    return sum({status.st_ino: status.st_size for status in map(Path.stat, files)}.values())
+
+
+def in_megabytes(size: int) -> str:
+    """A number of bytes, for a reader."""
+    return f"{size / 1e6:,.1f} MB"
+
+
+def notice_of_size(paths: Paths) -> str | None:
+    """What a run says once the results that were set aside have grown large."""
+    folder = Path(paths.root, SET_ASIDE)
+    if (size := size_of(filter(Path.is_file, folder.rglob("*")))) < _LARGE_BYTES:
+        return None
+    return f"Earlier results take {in_megabytes(size)} in {folder}. `groundmt clean` removes them."

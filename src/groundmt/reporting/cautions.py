@@ -1,0 +1,71 @@
+"""What a reader must know in order to trust a table's scores."""
+
+import json
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from groundmt.evaluation.scoring import FEW_OUTPUTS
+from groundmt.reporting.table_scores import SetScores
+from groundmt.storage.schemas.results import SEEN
+
+REMARKS = "Remarks"
+"""The heading of the last column, which a table has only if some row needs it."""
+_SAMENESS = "but for case, spacing and punctuation"
+
+
+@dataclass
+class Cautions:
+    """A table's seen sentences, and the warnings of the jobs behind it."""
+
+    source: str
+    seen: list[dict[str, Any]]
+    """The metadata of each file of seen sentences: a set's own, or one system's further ones."""
+    warnings: list[str]
+
+    @classmethod
+    def read(cls, source: str, seen: Sequence[Path], warnings: Path | None) -> "Cautions":
+        found = [SEEN.about(file) | {"sentences": SEEN.size(file)} for file in seen]
+        return cls(source, found, json.loads(warnings.read_bytes()) if warnings else [])
+
+    def remark(self, scores: SetScores, system: str) -> str:
+        """What one row says of itself."""
+        remarks = []
+        for about in self.seen:
+            is_of_set = (self._pair(about), about["split"]) == (scores.pair, scores.split)
+            if is_of_set and "system" not in about and about["is_allowed"]:
+                remarks.append(f"{about['share']:.0%} seen")
+            if is_of_set and about.get("system") == system:
+                remarks += [f"{about['count']:,} more seen"] if about["count"] else []
+                remarks += [] if about["is_known"] else ["seen: unknown"]
+        if share := scores.collapsed.get(system):
+            remarks.append(f"the same {FEW_OUTPUTS} outputs for {share:.0%} of the sources")
+        return "; ".join(remarks)
+
+    def notes(self) -> Iterator[str]:
+        """The sentences below the table, which the terminal shows too."""
+        for about in (about for about in self.seen if about["count"]):
+            sentences = (
+                f"{about['count']:,} of the {about['sentences']:,} sentences of {about['split']} "
+                f"({self._pair(about)}), with {about['share']:.1%} of its words"
+            )
+            note = f"{sentences}, are also in {about['places']}, {_SAMENESS}."
+            if "system" in about:
+                note = (
+                    f"Through {about['places']}, {about['system']} has seen a further {sentences}."
+                )
+            if about["is_allowed"]:
+                note += " The config allows this overlap, so the scores are flattered."
+            elif about.get("is_set_apart"):
+                note += (
+                    " The rows marked unseen, and all findings, leave them out. Those marked whole "
+                    "are flattered, and are only for comparison with published work."
+                )
+            yield note
+        if unknown := {a["system"]: None for a in self.seen if not a.get("is_known", True)}:
+            yield f"We do not know all text behind {', '.join(unknown)}, so it may hold these sets."
+        yield from self.warnings
+
+    def _pair(self, about: dict[str, Any]) -> str:
+        return f"{self.source}-{about['target']}"
