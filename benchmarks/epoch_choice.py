@@ -81,7 +81,7 @@ def train(recipe, seed, train_pairs, val, work):
         greedy.append(statistics(network, beam=1))
         scores = forced_scores(network, val_examples, SearchSettings(length_penalty=0))
         losses.append([-score for score in scores])
-        return float(len(networks))  # It rises, so that no training stops early.
+        return 0.0  # The last epoch is kept, so this decides nothing.
 
     torch.manual_seed(seed)
     settings = TrainingSettings(**recipe.training)
@@ -124,7 +124,7 @@ def judge(runs):
             kept = (one["beam"][epochs[rule]] for one, epochs in zip(runs, picked, strict=True))
             own.append([bleu_of(each[judging].sum(0).tolist()) for each in kept])
     return {
-        rule: [round(np.mean(own), 2), round(np.std(own, axis=1, ddof=1).mean(), 2)]
+        rule: np.round([np.mean(own), np.std(own, axis=1, ddof=1).mean()], 2).tolist()
         for rule, own in scores.items()
     }
 

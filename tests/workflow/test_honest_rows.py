@@ -131,7 +131,7 @@ def test_the_closing_hint_goes_by_val_and_a_model_says_what_it_ran_with(project)
             "provenance"
         ]
         curve = CURVE.read(project.folder / f"{PAIR}/curves/ovc_t/seed{seed}.parquet")
-        assert pytest.approx(provenance["val_bleu"]) in [epoch.val_bleu for epoch in curve]
+        assert provenance["val_bleu"] == pytest.approx(curve[-1].val_bleu)
         assert provenance["ran_with"] == {"device": "cpu", "precision": "bfloat16", "threads": 1}
         val_bleu[seed] = provenance["val_bleu"]
     # The test becomes what the seed that is worst on val has written.

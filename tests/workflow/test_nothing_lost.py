@@ -46,7 +46,7 @@ def test_a_mistyped_setting_costs_nothing(project):
 
 @pytest.mark.parametrize("how", [signal.SIGINT, signal.SIGKILL])
 def test_a_training_that_is_stopped_costs_nothing(project, how):
-    before, endless = project.weights(), "training={epochs: 100000, patience: 100000}"
+    before, endless = project.weights(), "training={epochs: 100000}"
     run = started(project.folder, "--configfile", "config.yaml", "--config", endless)
     assert wait_for(lambda: any(project.folder.glob(f"{PAIR}/checkpoints/*/*/[!.]*")), run)
     os.killpg(run.pid, how)

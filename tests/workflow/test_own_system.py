@@ -86,3 +86,16 @@ def test_editing_the_layer_retrains_its_own_systems_alone(folder):
     output = build(folder, *OPTIONS, "--dry-run")
     assert re.findall(r"output: \S+/models/(\w+)/", output) == ["mine"]
     assert "rule detect:" not in output
+
+
+def test_a_module_that_the_layer_imports_goes_with_the_model_and_is_watched(folder, tmp_path):
+    layer, model = folder / "my_fusion.py", "results/hvg/en-hi/models/mine/seed1"
+    write(folder / "parts/film.py", layer.read_bytes())
+    write(layer, "from parts.film import Film\n")
+    build(folder, model, *OPTIONS)
+    moved = api.load(shutil.copytree(folder / model, tmp_path / "model"), trust_code=True)
+    picture = f"{folder}/photos/train.images/7.jpg#xywh=0,0,32,32"
+    assert moved.translate(['this "thing'], images=[picture]) == [LEFT]
+    with (folder / "parts/film.py").open("a") as file:
+        file.write("# Edited.\n")
+    assert "rule train:" in build(folder, model, *OPTIONS, "--dry-run")

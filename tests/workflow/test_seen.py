@@ -72,6 +72,7 @@ def test_a_model_knows_what_it_has_learned_from(project, tmp_path_factory):
     elsewhere = Project(tmp_path_factory.mktemp("elsewhere"), train=40, val=10, other=0, test=9)
     leak_into_training(elsewhere, project.lines("test.en")[:15])
     elsewhere.set(systems={"later": {"extends": "ovc_t", "start_from": "ovc_t"}}, rows=["later"])
+    elsewhere.set(training={"epochs": 2, "keep": "best"})
     elsewhere.write_set("clean", sentences(20, seed=8))
     elsewhere.set({"sets": {"clean": {}}}, systems={"later": {"train_on": ["clean"]}})
     elsewhere.run()

@@ -12,6 +12,7 @@ SHAPE_KEYS = (
     *("layers", "feed_forward", "shared_embeddings"),
 )
 """The keys of `network` that a model's weights have settled."""
+_USUAL_PATIENCE = 10
 _FUSION = r"^(object_attention|gated|selective|\w+(\.\w+)*:\w+)$"
 
 
@@ -86,8 +87,10 @@ class TrainingSettings(Settings):
 
     epochs: NonNegativeInt = 12
     """The most passes over the training data. With 0, a `pretrained` model is scored as it is."""
-    patience: Count = 10
-    """Stop after this many epochs with no better val score."""
+    keep: Literal["auto", "last", "best"] = "auto"
+    """`best` goes by val's BLEU. `auto` is `last`, unless `patience` or `schedule` is changed."""
+    patience: Count | None = None
+    """Stop after this many epochs with no better val BLEU; else 10, if the best epoch is kept."""
     batch_tokens: Count = 900
     """Target subwords in a batch, padding included."""
     batch_sentences: Count | None = None
@@ -114,6 +117,22 @@ class TrainingSettings(Settings):
     """The largest gradient norm."""
     precision: Precision = "auto"
     """Of activations and gradients. `auto` is bfloat16 where the hardware has it."""
+
+    @property
+    def keeps_best(self) -> bool:
+        """Whether val picks the epoch. Once the rate has fallen to zero, that only adds noise."""
+        ends_at_zero = self.schedule == "linear" and not self.patience
+        return self.keep == "best" or (self.keep == "auto" and not ends_at_zero)
+
+    @property
+    def stops_after(self) -> int | None:
+        """The epochs with no better val BLEU that end a training, if any do."""
+        return self.patience or (_USUAL_PATIENCE if self.keeps_best else None)
+
+    @property
+    def uses_val(self) -> bool:
+        """Whether val can change the weights that are kept."""
+        return self.epochs > 1 and bool(self.stops_after or self.schedule == "plateau")
 
     def idle(self) -> dict[str, str]:
         idle = {} if self.schedule == "plateau" else {"plateau": f"the schedule is {self.schedule}"}

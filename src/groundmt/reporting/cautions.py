@@ -1,6 +1,7 @@
 """What a reader must know in order to trust a table's scores."""
 
 import json
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -12,7 +13,6 @@ from groundmt.storage.schemas.results import SEEN
 
 REMARKS = "Remarks"
 """The heading of the last column, which a table has only if some row needs it."""
-_SAMENESS = "but for case, spacing and punctuation"
 
 
 @dataclass
@@ -45,27 +45,30 @@ class Cautions:
 
     def notes(self) -> Iterator[str]:
         """The sentences below the table, which the terminal shows too."""
+        systems = defaultdict(list)
         for about in (about for about in self.seen if about["count"]):
-            sentences = (
-                f"{about['count']:,} of the {about['sentences']:,} sentences of {about['split']} "
-                f"({self._pair(about)}), with {about['share']:.1%} of its words"
-            )
-            note = f"{sentences}, are also in {about['places']}, {_SAMENESS}."
-            if "system" in about:
-                note = (
-                    f"Through {about['places']}, {about['system']} has seen a further {sentences}."
-                )
-            if about["is_allowed"]:
-                note += " The config allows this overlap, so the scores are flattered."
-            elif about.get("is_set_apart"):
-                note += (
-                    " The rows marked unseen, and all findings, leave them out. Those marked whole "
-                    "are flattered, and are only for comparison with published work."
-                )
-            yield note
+            systems[self._note(about)] += filter(None, [about.get("system")])
+        for note, names in systems.items():
+            yield f"For {', '.join(names)}, a further {note}" if names else note
         if unknown := {a["system"]: None for a in self.seen if not a.get("is_known", True)}:
             yield f"We do not know all text behind {', '.join(unknown)}, so it may hold these sets."
         yield from self.warnings
+
+    def _note(self, about: dict[str, Any]) -> str:
+        how = "seen through" if "system" in about else "also in"
+        note = (
+            f"{about['count']:,} of the {about['sentences']:,} sentences of {about['split']} "
+            f"({self._pair(about)}), with {about['share']:.1%} of its words, are {how} "
+            f"{about['places']}."
+        )
+        if about["is_allowed"]:
+            return f"{note} The config allows this overlap, so the scores are flattered."
+        if about.get("is_set_apart"):
+            return (
+                f"{note} The rows marked unseen, and all findings, leave them out. Those marked "
+                "whole are flattered, and are only for comparison with published work."
+            )
+        return note
 
     def _pair(self, about: dict[str, Any]) -> str:
         return f"{self.source}-{about['target']}"

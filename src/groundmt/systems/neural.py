@@ -118,7 +118,7 @@ class NeuralSystem(TrainedSystem):
             search=self.search,
             runs_network=True,
             embeds_words=bool(self.network.hard_masking),  # It finds d for each new sentence.
-            use_of_val="epoch was chosen" if self.training.epochs > 1 else "",
+            use_of_val="epoch was chosen" if self.training.uses_val else "",
             corpus_keys=(*MASKING_KEYS, "grounding") if is_grounded else super().traits.corpus_keys,
             pretrained=(self.pretrained,) if self.pretrained else (),
         )

@@ -10,6 +10,7 @@ from groundmt.neural.search import search
 from groundmt.neural.settings import SearchSettings, TrainingSettings
 from groundmt.neural.training.loop import History, Trainer, learning_rate
 from groundmt.neural.training.optimizer import Optimizer
+from groundmt.runtime import InputError
 from groundmt.storage.checkpoints import Checkpoint
 from groundmt.storage.schemas.results import Epoch
 
@@ -86,6 +87,26 @@ def test_training_stops_early_and_keeps_the_best_epoch(tmp_path):
     network, epochs = train(Checkpoint(tmp_path, "x"), [1, 5, 4, 3, 9], epochs=9, patience=2)
     assert len(epochs) == 4
     torch.testing.assert_close(network.state_dict(), epochs[1], rtol=0, atol=0)
+
+
+@pytest.mark.parametrize(
+    ("settings", "trained", "kept"),
+    [({}, 14, 13), ({"keep": "best"}, 12, 1), ({"schedule": "inverse_sqrt"}, 12, 1)],
+)
+def test_val_picks_the_epoch_only_on_request_or_if_the_rate_stays_up(
+    tmp_path, settings, trained, kept
+):
+    network, epochs = train(Checkpoint(tmp_path, "x"), [1, 5, *[2] * 12], epochs=14, **settings)
+    assert len(epochs) == trained
+    torch.testing.assert_close(network.state_dict(), epochs[kept], rtol=0, atol=0)
+
+
+def test_a_hinge_loss_that_would_never_start_is_refused_before_the_first_update(tmp_path):
+    objective = ObjectiveSettings(masking_loss="hinge", hinge_start=8)
+    settings = TrainingSettings(epochs=2, batch_sentences=3)
+    trainer = Trainer(tiny.network(), tiny.examples(12), objective, settings, seed=1)
+    with pytest.raises(InputError, match="makes 8 updates, but .*hinge_start` is 8"):
+        trainer.run(pytest.fail, Checkpoint(tmp_path, "x"))
 
 
 def test_the_average_is_that_of_the_last_epochs_and_does_not_steer_training(tmp_path):

@@ -102,7 +102,8 @@ def _show_table(console: Console, table: StoredTable) -> None:
         shown.width = console.measure(shown, options=unbounded).maximum
         console.print(f"\n{table.grid.title}: {group.heading}", style="bold")
         console.print(shown, crop=False)
-        console.print("\n".join(findings.get(group, [])))
+        for point in findings.get(group, []):
+            console.print(point)
     for caution in table.cautions:
         console.print(caution, style="yellow")
     if table.layout.baselines:

@@ -39,7 +39,7 @@ class History:
     curve: list[Epoch] = field(default_factory=list)
     last_weights: list[Tensor] = field(default_factory=list)
     """The weights after each of the epochs that are averaged."""
-    best_weights: Tensor | None = None
+    kept_weights: Tensor | None = None
 
     @property
     def waits(self) -> list[int]:
@@ -109,7 +109,7 @@ class Trainer:
         dropout = self._resume(checkpoint)
         history, settings = self._history, self._settings
         report(history.curve)
-        while len(history.curve) < settings.epochs and settings.patience not in history.waits:
+        while len(history.curve) < settings.epochs and settings.stops_after not in history.waits:
             number, started = len(history.curve) + 1, time.process_time() - self._part.seconds
             groups = self.epoch_groups()
             if number == 1 and (problem := self._too_late(settings.epochs * len(groups))):
@@ -121,17 +121,17 @@ class Trainer:
             seconds = time.process_time() - started
             point = Epoch(number, self._updates, rate, loss, score, seconds, val_loss, *harm)
             history.curve.append(point)
-            if history.waits[-1] == 0:
-                history.best_weights = weights
+            if history.waits[-1] == 0 or not settings.keeps_best:
+                history.kept_weights = weights
             self._save(checkpoint)
             log.info("Epoch %d: loss %.3f, val BLEU %.2f, %.0f CPU s", number, loss, score, seconds)
             report(history.curve)
-        kept = history.curve[-1 - history.waits[-1]]
+        kept = history.curve[-1 - history.waits[-1] if settings.keeps_best else -1]
         log.info("Keeping epoch %d", kept.epoch)
         if problem := self._too_late(kept.updates):
             log.warning("The epoch that was kept ended after %s", problem)
-        assert history.best_weights is not None
-        vector_to_parameters(history.best_weights, self._network.trained_parameters())
+        assert history.kept_weights is not None
+        vector_to_parameters(history.kept_weights, self._network.trained_parameters())
         return kept
 
     def _too_late(self, updates: int) -> str | None:
@@ -215,7 +215,7 @@ class Trainer:
         state = {
             "curve": [tuple(epoch) for epoch in history.curve],
             "weights": [optimizer.weights, *history.last_weights],
-            "best": history.best_weights,
+            "best": history.kept_weights,
             "optimizer": optimizer.state_dict(),
             "updates": self._updates,
             "part": tuple(self._part),

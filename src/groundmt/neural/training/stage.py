@@ -167,7 +167,9 @@ def train_network(
     outcome = {"ran_with": Hardware(**hardware_in_use(device, dtype)), "val_bleu": score}
     provenance = provenance.completed(pairs, val_pairs, **outcome)
     system.card = system.card.model_copy(update={"provenance": provenance})
-    learned = Learned.of_pairs([pairs], tuned=[val_pairs]) if training.epochs else Learned()
+    learned = Learned.of_pairs(
+        trained=[pairs] if training.epochs else [], tuned=[val_pairs] if training.uses_val else []
+    )
     learned = learned.plus(
         Learned.of_model(start) if start else Learned(is_complete=not pretrained)
     )
