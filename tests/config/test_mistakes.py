@@ -96,6 +96,7 @@ def test_a_setting_without_effect_is_named(mistakes, text, message):
         f"systems: {{b: {{pretrained: t5}}, a: {{start_from: b, {LORA}}}}}",
         f"systems: {{a: {{model: {BTG}, pruning: {{beam: 2}}}}}}",
         ONE_FILE + "tables: {t: {systems: [a]}}",
+        "systems: {a: {start_from: b}, b: {start_from: a}}",
         HINGE % (14, BY_SENTENCE),
         corpus("tables: {table1: {sets: [val]}, compare: {systems: [btg]}}"),
         corpus(f"{SPLIT}, split_off: [t17]"),

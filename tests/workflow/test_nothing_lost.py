@@ -84,7 +84,7 @@ def test_an_input_that_the_run_would_overwrite_is_refused(project, system, rows)
     before = project.weights()
     (project.folder / "link").symlink_to(MODEL)
     project.set(systems={"before": system(project.folder)}, rows=rows, training={"epochs": 2})
-    assert_refused(project.command("run"), "as an input, but this run would write .* Copy it")
+    assert_refused(project.command("run"), "as an input, but this run may replace .* Copy it")
     assert project.weights() == before
 
 
@@ -92,6 +92,24 @@ def test_an_input_that_the_run_would_overwrite_is_refused(project, system, rows)
 def test_a_system_cannot_start_from_its_own_folder(project, prefix):
     project.set(systems={"ovc_t": {"start_from": prefix.format(folder=project.folder) + MODEL}})
     assert_refused(project.command("run"), f"takes .*{MODEL} as an input")
+
+
+def test_a_table_that_was_edited_by_hand_is_set_aside_for_good(project):
+    edited = write(project.folder / "results/mine/tables/compare.tex", "My own layout")
+    project.run()
+    project.run("--yes", command="clean")
+    (kept,) = project.folder.glob("results/mine/set_aside/tables/*/1/compare.tex")
+    assert (kept.read_text(), "tabular" in edited.read_text()) == ("My own layout", True)
+
+
+def test_a_model_with_no_record_is_set_aside_and_can_be_cleaned(project):
+    weights = project.weights()[1]
+    shutil.rmtree(project.folder / "results/mine/records")
+    project.run("--config", "training={epochs: 2}")
+    (kept,) = project.folder.glob("results/mine/set_aside/**/weights.safetensors")
+    assert kept.read_bytes() == weights
+    project.run("--yes", command="clean")
+    assert [file.name for file in kept.parent.iterdir()] == ["notes.txt"]
 
 
 def test_a_check_with_other_settings_leaves_the_split(tmp_path):

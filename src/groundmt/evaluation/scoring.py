@@ -13,10 +13,9 @@ from groundmt.evaluation.metrics.base import Measurement, Metric
 from groundmt.evaluation.scored_set import Cell, ScoredSet
 from groundmt.runtime import OF_THIS_RUN, log
 from groundmt.scoring.scores import NotComputedError
-from groundmt.storage.schemas.results import SCORES, SEEN, UNSEEN, WHOLE, Score
+from groundmt.storage.schemas.results import FEW_OUTPUTS, SCORES, SEEN, UNSEEN, WHOLE, Score
 from groundmt.storage.schemas.text import Pair
 
-FEW_OUTPUTS = 3
 _FEWEST_SOURCES = 10
 
 

@@ -9,7 +9,7 @@ from groundmt.corpus.mixtures.mixture import BACKWARDS
 from groundmt.pipeline.graph import Job
 from groundmt.pipeline.plans.plan import Plan
 from groundmt.runtime import InputError
-from groundmt.storage.paths import existing, in_path
+from groundmt.storage.paths import existing, in_path, set_aside_of
 
 
 def touches(mistake: Mistake, jobs: Sequence[Job]) -> bool:
@@ -43,7 +43,9 @@ def find_within(place: Path, files: dict[Path, str]) -> str | None:
 
 def refuse_overwriting(plan: Plan, jobs: Sequence[Job], pending: Iterable[Job]) -> None:
     """Refuse a run in which a job would replace something that the user gives as an input."""
-    outputs = [Path(file) for job in pending for file in job.outputs if Path(file).exists()]
+    # A version that was set aside may be brought back, and so moved.
+    places = (file for job in pending for file in (*job.outputs, set_aside_of(job.outputs[0])))
+    outputs = list(filter(Path.exists, map(Path, places)))
     if not outputs:
         return
     results = Path(plan.paths.root).resolve()
@@ -51,6 +53,6 @@ def refuse_overwriting(plan: Plan, jobs: Sequence[Job], pending: Iterable[Job]) 
     for output in outputs if given else ():
         if name := find_within(output, given):
             raise InputError(
-                f"The config takes {name} as an input, but this run would write {output} anew. "
+                f"The config takes {name} as an input, but this run may replace {output}. "
                 "Copy it out of `results`, and name the copy."
             )

@@ -7,12 +7,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from groundmt.evaluation.scoring import FEW_OUTPUTS
 from groundmt.reporting.table_scores import SetScores
-from groundmt.storage.schemas.results import SEEN
-
-REMARKS = "Remarks"
-"""The heading of the last column, which a table has only if some row needs it."""
+from groundmt.storage.schemas.results import FEW_OUTPUTS, SEEN
 
 
 @dataclass
@@ -45,7 +41,7 @@ class Cautions:
 
     def notes(self) -> Iterator[str]:
         """The sentences below the table, which the terminal shows too."""
-        systems = defaultdict(list)
+        systems = defaultdict[str, list[str]](list)
         for about in (about for about in self.seen if about["count"]):
             systems[self._note(about)] += filter(None, [about.get("system")])
         for note, names in systems.items():

@@ -10,6 +10,8 @@ from groundmt.storage.schemas.results import SCORES, Score
 
 LABELS = ["Pair", "Set", "System", "Source"]
 """The first columns of every table."""
+REMARKS = "Remarks"
+"""The heading of the last column, which a table has only if some row needs it."""
 
 
 class Group(NamedTuple):

@@ -9,11 +9,11 @@ import pandas as pd
 
 from groundmt.evaluation.metrics import metric_named
 from groundmt.reporting import columns
-from groundmt.reporting.cautions import REMARKS, Cautions
+from groundmt.reporting.cautions import Cautions
 from groundmt.reporting.findings import findings_of, uses_of_val
 from groundmt.reporting.grid import Grid, as_csv, as_latex, as_markdown
 from groundmt.reporting.layout import TableLayout
-from groundmt.reporting.stored_table import LABELS, StoredTable
+from groundmt.reporting.stored_table import LABELS, REMARKS, StoredTable
 from groundmt.reporting.table_scores import SetScores, scores_by_set
 from groundmt.reporting.training_notes import training_notes
 from groundmt.scoring.significance import RESAMPLES

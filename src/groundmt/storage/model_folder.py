@@ -103,11 +103,15 @@ class ModelCard(Languages):
     def read(cls, folder: Path) -> Self:
         """Read a folder's card, and check its other files against their checksums."""
         card = cls.parse(read_card(folder), folder / CARD_FILE)
+        card.check_files(folder)
+        return card
+
+    def check_files(self, folder: Path) -> None:
+        """Refuse a folder whose files are not those that this card was written with."""
         with reading(folder):
-            for name, checksum in card.checksums.items():
+            for name, checksum in self.checksums.items():
                 if _checksum(folder / Path(name).name) != checksum:
                     raise ValueError(f"{name} has changed since it was written")
-        return card
 
     @contextmanager
     def writing(self, folder: Path, copies: Copies | None = None) -> Iterator[Path]:

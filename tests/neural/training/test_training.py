@@ -105,7 +105,7 @@ def test_a_hinge_loss_that_would_never_start_is_refused_before_the_first_update(
     objective = ObjectiveSettings(masking_loss="hinge", hinge_start=8)
     settings = TrainingSettings(epochs=2, batch_sentences=3)
     trainer = Trainer(tiny.network(), tiny.examples(12), objective, settings, seed=1)
-    with pytest.raises(InputError, match="makes 8 updates, but .*hinge_start` is 8"):
+    with pytest.raises(InputError, match=r"makes 8 updates, but .*hinge_start` is 8"):
         trainer.run(pytest.fail, Checkpoint(tmp_path, "x"))
 
 

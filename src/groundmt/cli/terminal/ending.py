@@ -17,8 +17,7 @@ from groundmt.evaluation.metrics import metric_named
 from groundmt.pipeline.bridge.outline import RunOutline
 from groundmt.pipeline.plans.plan import Plan
 from groundmt.pipeline.plans.tables import GENERATED
-from groundmt.reporting.cautions import REMARKS
-from groundmt.reporting.stored_table import StoredTable
+from groundmt.reporting.stored_table import REMARKS, StoredTable
 from groundmt.storage.files import print_lines
 from groundmt.storage.model_folder import read_card
 from groundmt.storage.paths import in_path

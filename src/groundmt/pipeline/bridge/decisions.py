@@ -55,7 +55,7 @@ class Decisions:
         stage, outputs = job.params.stage, _names(job.output)
         if stage.before:
             stage.before()
-        if stage.is_costly or set_aside.holds_other_files(outputs):
+        if stage.is_costly or set_aside.holds_users_work(outputs, self.ledger.digests):
             set_aside.put_aside(outputs)
         if stage.warnings_file:
             write_lines(Path(stage.warnings_file), [json.dumps(self._earlier_warnings(job))])

@@ -28,8 +28,14 @@ class Leftover(NamedTuple):
     files: list[Path]
 
 
-def find_leftovers(paths: Paths, can_make: Callable[[str], bool]) -> Iterator[Leftover]:
+def find_leftovers(paths: Paths, can_make: Callable[[str], bool]) -> list[Leftover]:
     """The results that were set aside, and those that no rule `can_make` with this config."""
+    return [
+        each for each in (*_recorded(paths, can_make), *_progress(paths, can_make)) if each.files
+    ]
+
+
+def _recorded(paths: Paths, can_make: Callable[[str], bool]) -> Iterator[Leftover]:
     root = Path(paths.root)
     for file in sorted((root / SET_ASIDE).rglob(RECORD_FILE)):
         if record := read_record(file):
@@ -41,32 +47,38 @@ def find_leftovers(paths: Paths, can_make: Callable[[str], bool]) -> Iterator[Le
         first, *_ = (record := read_record(file) or {}).get("wrote") or [""]
         is_split = first.startswith(f"{paths.splits}/")
         if first.startswith(f"{root}/") and not (is_split or can_make(first)):
-            log = Path(paths.log(first))
-            yield Leftover(
-                Path(first), "orphaned", [*_written(record, file), *filter(Path.exists, [log])]
-            )
-    yield from _progress(paths, can_make)
+            files = _written(record, file)
+            log = filter(Path.exists, [Path(paths.log(first))] if files else [])
+            yield Leftover(Path(first), "orphaned", [*files, *log])
 
 
 def _written(record: Record, file: Path, folder: Path | None = None) -> list[Path]:
-    """A record's file, and those of its outputs, which lie in `folder` if they were moved."""
-    places = {output: folder or Path(output).parent for output in record["wrote"]}
-    files = [
-        each for output, place in places.items() for each in whole_files(record, output, place)
-    ]
-    stamps = (place / Path(output).name / _TIMESTAMP for output, place in places.items())
-    return [file, *filter(Path.exists, [*files, *stamps])]
+    """A record's file and those of its outputs, or none if the user has changed one of them.
+
+    The outputs lie in `folder` if they were moved.
+    """
+    files = [file]
+    for output in record["wrote"]:
+        place = (folder or Path(output).parent) / Path(output).name
+        if place.exists():
+            if not (own := whole_files(record, output, place.parent)):
+                return []
+            files += [*own, *filter(Path.exists, [place / _TIMESTAMP])]
+    return files
 
 
 def _listed_by_cards(folder: Path) -> list[Path]:
-    """The files of a model that has no record, as its own card and those of its parts list them."""
-    from groundmt.storage.model_folder import CARD_FILE, part_folders, read_card
+    """The files of a whole model that has no record, as its card and its parts' list them."""
+    from groundmt.storage.model_folder import CARD_FILE, ModelCard, part_folders, read_card
 
-    names = []
-    with suppress(InputError):
-        names = [CARD_FILE, _TIMESTAMP, *read_card(folder).get("checksums", ())]
-    own = filter(Path.is_file, (folder / Path(name).name for name in names))
-    return [*own, *(file for part in part_folders(folder) for file in _listed_by_cards(part))]
+    try:
+        card = ModelCard.among(read_card(folder).items())
+        card.check_files(folder)
+    except InputError:
+        return []
+    own = (folder / Path(name).name for name in (CARD_FILE, _TIMESTAMP, *card.checksums))
+    parts = (file for part in part_folders(folder) for file in _listed_by_cards(part))
+    return [*filter(Path.is_file, own), *parts]
 
 
 def _progress(paths: Paths, can_make: Callable[[str], bool]) -> Iterator[Leftover]:
@@ -76,7 +88,7 @@ def _progress(paths: Paths, can_make: Callable[[str], bool]) -> Iterator[Leftove
             model = Path(folder.parents[2], "models", *folder.parts[-2:])
             is_given_up = pattern == paths.checkpoint and model.exists()
             files = [file for file in folder.iterdir() if _PROGRESS.fullmatch(file.name)]
-            if files and (is_given_up or not can_make(str(model))):
+            if is_given_up or not can_make(str(model)):
                 yield Leftover(folder, "given up" if is_given_up else "orphaned", files)
 
 

@@ -4,11 +4,12 @@ Each version of a job's outputs lies in a numbered folder under `set_aside/`, wi
 Outputs are moved and never copied, so a file that the user has put among them goes along.
 """
 
+import os
 import shutil
 from contextlib import suppress
 from pathlib import Path
 
-from groundmt.pipeline.freshness.digests import digest_of_moved
+from groundmt.pipeline.freshness.digests import Digests, digest_of_moved
 from groundmt.pipeline.freshness.ledger import Ledger, PlannedJob, Record, read_record
 from groundmt.storage.files import files_under
 from groundmt.storage.paths import record_of, set_aside_of
@@ -29,11 +30,15 @@ def put_aside(outputs: list[str]) -> None:
         shutil.move(record_of(outputs[0]), version / RECORD_FILE)
 
 
-def holds_other_files(outputs: list[str]) -> bool:
-    """Whether a folder among a job's outputs has a file that the job's record lacks."""
+def holds_users_work(outputs: list[str], digests: Digests) -> bool:
+    """Whether someone has edited one of a job's outputs, or has put a file in a folder of them."""
     wrote = (read_record(record_of(outputs[0])) or {}).get("wrote", {})
-    ours = {file for files, _ in wrote.values() for file in files}
-    return any(Path(path).is_dir() and not ours.issuperset(files_under(path)) for path in outputs)
+    for path in filter(os.path.exists, outputs):
+        files, digest = wrote.get(path, ([], None))
+        is_edited = digest and digests.of(files, are_ours=True) != digest
+        if is_edited or (Path(path).is_dir() and not {*files} >= {*files_under(path)}):
+            return True
+    return False
 
 
 def find_version(job: PlannedJob, ledger: Ledger) -> Path | None:

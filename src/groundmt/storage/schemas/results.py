@@ -109,6 +109,8 @@ class Score(NamedTuple):
 
 SCORES = Artifact("scores", Score)
 UNSEEN, WHOLE = ", unseen", ", whole"
+FEW_OUTPUTS = 3
+"""A score's metadata has a `collapse` if most sources get one of only so many outputs."""
 
 
 class WindowShare(NamedTuple):
