@@ -85,7 +85,7 @@ class JobGraph:
 
     def absent(self, files: Iterable[str]) -> list[str]:
         """Which of these files are not there, and are written by no rule."""
-        return [file for file in files if not (self.can_make(file) or Path(file).exists())]
+        return [file for file in files if not (Path(file).exists() or self.can_make(file))]
 
     @staticmethod
     def _job(rule: Any, wildcards: dict[str, str]) -> Job:
