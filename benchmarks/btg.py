@@ -2,6 +2,9 @@
 
 It prints each system's BLEU over several tunings, its CPU times, and then its first tuning's BLEU
 and decoding time at several pop limits.
+
+Our training time includes Snakemake's own. Moses joins its links by grow-diag-final-and, and keeps
+the MERT round with the best val BLEU.
 """
 
 import argparse

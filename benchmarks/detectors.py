@@ -1,6 +1,8 @@
 """The CPU seconds that each detector takes for a photo of Flickr30K's usual size, on one thread.
 
 Under detectron2's Python, with `src` on PYTHONPATH, it times Faster R-CNN with random weights.
+`--config` and `--classes` choose Visual Genome's, whose attribute head is not timed. The figures
+for Faster R-CNN in docs/speed.md were taken with `--photos 1`.
 """
 
 import argparse

@@ -3,6 +3,9 @@
 Both train in float32 on one thread, with the same shape, subwords, batches and recipe.
 JoeyNMT trains for some epochs, and its best greedy BLEU is the goal. We then train until an epoch
 ends above that: with its optimiser, and with Muon. Nobody's time includes validation.
+
+JoeyNMT gets first weights like ours, since with its own it needs about twice the epochs. It also
+gets the allocator settings of our jobs.
 """
 
 import argparse

@@ -1,7 +1,8 @@
 """Times a run that has nothing to do, on Multi30K with its photos and Entities.
 
 Such a run looks at every file and job, but its time does not depend on what made them. So the table
-is first built cheaply: from gold boxes, with a tiny ResNet and tiny networks.
+is first built cheaply: from gold boxes, with a tiny ResNet and tiny networks. A run that has
+to read every file again, as after a copy, would take longer with real features than it does here.
 """
 
 import argparse

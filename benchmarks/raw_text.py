@@ -1,6 +1,7 @@
 """BTG on raw, cased Multi30K against BTG on the tokenised text, both scored in lower case.
 
 The raw run's output is lower-cased and tokenised as Multi30K was, so both have the same references.
+The docs quote no figure from this script.
 """
 
 import argparse

@@ -1,6 +1,7 @@
 """How much of q falls on the target words that translate masked words, in a finished run.
 
 Beside it stand two weightings that need no word vectors: 1/frequency, and all words alike.
+First build the targets `en-de/q.parquet` and `en-de/masked_words/train.parquet`.
 """
 
 import argparse

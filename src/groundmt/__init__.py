@@ -25,7 +25,7 @@ def load(
     trust_code: bool = False,
     protect: bool = True,
 ) -> "Translator":
-    """Open a model folder of any kind.
+    """Open a model folder of any kind. Models on different devices can be open side by side.
 
     `trust_code` lets it run a fusion layer that it holds. With `protect`, addresses, markup and the
     like in raw text reach the translation whole.

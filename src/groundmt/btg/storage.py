@@ -73,7 +73,7 @@ def _files(classes: bool) -> dict[str, Any]:
 
 
 def _save_phrases(table: PhraseTable, file: Path, quantize: bool) -> None:
-    if quantize:
+    if quantize:  # Only this table is quantised, since the others are mostly keys and links.
         table = table._replace(scores=(table.scores / _STEP).round().clip(0, 255).astype(np.uint8))
     _save(table, file)
 

@@ -39,7 +39,7 @@ class BottomUpFiles(Settings):
     """Stored bottom-up-attention features, for `detector: bottom_up`."""
 
     tsv: tuple[str, ...] = ()
-    """TSV files whose ids are the pictures' names."""
+    """TSV files whose ids are the pictures' names, as listed or without folder and suffix."""
     numbered_tsv: FileOfEachSet | None = None
     """Each set's TSV file, whose ids count the lines of its image list from 0."""
     labels: str | None = None
@@ -47,9 +47,9 @@ class BottomUpFiles(Settings):
     attributes: str | None = None
     """The vocabulary of a TSV file's attribute ids."""
     npy: FileOfEachSet | None = None
-    """Each set's `*_bta_sort.npy`, as the OVC paper's authors store their features."""
+    """Each set's `*_bta_sort.npy`: object vectors for each image list line, padded with zeros."""
     npy_labels: FileOfEachSet | None = None
-    """Each set's `*_obj_list.json`, which names the objects of that array."""
+    """Each set's `*_obj_list.json`, whose lines name the objects of `npy` under `obj_category`."""
 
     @model_validator(mode="after")
     def _check_one_form(self) -> Self:

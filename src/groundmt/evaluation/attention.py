@@ -1,4 +1,4 @@
-"""The stage that records which objects the source words attend to."""
+"""The stage that records each word's attention to objects, as a mean over heads and subwords."""
 
 from pathlib import Path
 

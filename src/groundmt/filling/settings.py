@@ -23,7 +23,7 @@ class FillerShape(Settings):
 
 
 class TextSchedule(Settings):
-    """A filler's first phase, on the text of all captions."""
+    """A filler's first phase, on the text of all captions. The twin of the same seed shares it."""
 
     epochs: Count = 5
     """Passes over the captions."""
@@ -48,7 +48,7 @@ class FillerSettings(Settings):
     """The [filler](filling.md), which all of a corpus's filled systems share."""
 
     further_captions: bool = True
-    """Also train on the other captions that Entities has for the training pictures."""
+    """Also train on a picture's other Entities captions, if Entities has its training sentence."""
     prompts: Annotated[tuple[Prompt, ...], Field(min_length=1)] = (
         "a photo of a {}",
         "someone wearing {}",

@@ -89,7 +89,7 @@ class Attention(nn.Module):
         self, queries: Tensor, memory: AttentionMemory, drop: Layer | None = None
     ) -> Tensor:
         """Attend to the memory: [rows, queries, width] in and out. `drop` is attention dropout."""
-        if drop:
+        if drop:  # The passes of L_m share one dropout mask, which the fused kernel cannot do.
             score, mix = memory.maps()
             return attend(self.query(queries), self.heads, score, lambda each: mix(drop(each)))
         if queries.is_cuda:

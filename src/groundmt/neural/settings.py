@@ -48,7 +48,7 @@ class NetworkSettings(Settings):
     state_dropout: Share = 0.3
     """Dropout on the GRU's source states and output, or on each Transformer block's output."""
     attention_dropout: Share = 0.0
-    """Dropout on a Transformer's attention weights."""
+    """Dropout on a Transformer's attention weights. A GPU then trains without fused attention."""
     feature_dropout: Share = 0.0
     """Dropout on the picture's features."""
     standardize_features: bool = False
@@ -96,7 +96,7 @@ class TrainingSettings(Settings):
     batch_sentences: Count | None = None
     """Sentences in a batch, in place of `batch_tokens`."""
     subword_dropout: Share = 0.0
-    """The chance that an epoch cuts a subword in two, and each half likewise."""
+    """The chance that an epoch cuts a source or target subword in two, and each half likewise."""
     optimizer: Literal["adam", "muon"] = "adam"
     """With `muon`, Muon updates the linear layers' matrices, and Adam the rest."""
     learning_rate: PositiveFloat = 1e-3
@@ -108,7 +108,7 @@ class TrainingSettings(Settings):
     plateau: Count = 3
     """This many epochs with no better val score are a plateau."""
     average: Count = 1
-    """The model after an epoch is the mean of the weights after this many last epochs."""
+    """The model averages the weights of this many last epochs. Raise it for `inverse_sqrt`."""
     weight_decay: NonNegativeFloat = 0.05
     """Decoupled weight decay."""
     decay_only_matrices: bool = False

@@ -33,7 +33,6 @@ class Neighbours(NamedTuple):
 
 class _Clustering(NamedTuple):
     classes: Array
-    """Each word's class."""
     totals: Array
     """Each class's total word count."""
     bigrams: Array

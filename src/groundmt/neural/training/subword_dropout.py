@@ -1,6 +1,7 @@
 """Each epoch cuts the same words into other subwords, much as in Provilkov et al. (2020).
 
 SentencePiece has their BPE-dropout, but under one seed its draws differ from process to process.
+BPE-dropout skips merges as it cuts a word, so it can reach a few more cuts than this module.
 """
 
 from collections.abc import Sequence

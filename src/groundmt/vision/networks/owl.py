@@ -21,7 +21,7 @@ _CLIP_MEAN = [0.48145466, 0.4578275, 0.40821073]
 _CLIP_DEVIATION = [0.26862954, 0.26130258, 0.27577711]
 _FREQUENCY_WEIGHT = 0.5
 """The weight of a noun's log frequency. Without it, "skateboarder" would beat "man"."""
-_MAX_OVERLAP = 0.4
+_MAX_OVERLAP = 0.4  # This IoU, _FREQUENCY_WEIGHT and _NAMES_PER_BOX were chosen on val.
 _NAMES_PER_BOX = 3
 """A second man may still be kept as a "person". Names further down the list are mostly wrong."""
 

@@ -21,4 +21,4 @@ class Detectron2Settings(Settings):
     threshold: Annotated[float, Field(ge=0, le=1)] = 0.0
     """The lowest score of an object. At 0, every picture gets as many as are asked for."""
     proposals: Count | None = 100
-    """The most regions that are classified in a picture. With null, as many as the config says."""
+    """The most regions classified in a picture. With null, the config's: 1,000 in the model zoo."""
