@@ -85,6 +85,8 @@ def test_an_input_that_the_run_would_overwrite_is_refused(project, system, rows)
     (project.folder / "link").symlink_to(MODEL)
     project.set(systems={"before": system(project.folder)}, rows=rows, training={"epochs": 2})
     assert_refused(project.command("run"), "as an input, but this run may replace .* Copy it")
+    checked = project.command("check")
+    assert (checked.returncode, "this run may replace" in checked.stderr) == (1, True)
     assert project.weights() == before
 
 

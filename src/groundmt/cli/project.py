@@ -142,7 +142,7 @@ def check_workflow(given: Invocation) -> None:
         plan = workflow.globals["plan"]
         refuse(find_mistakes(plan.config, workflow.config, map(Path, workflow.configfiles)))
         readiness = Readiness(plan, JobGraph(workflow))
-        readiness.require_files()
+        files_for_later = readiness.require_files()
         files = [job.outputs[0] for job in readiness.checks()]
 
     checked = display.run_with_display(given.for_snakemake(), given.directory, True, targets=files)
@@ -150,7 +150,10 @@ def check_workflow(given: Invocation) -> None:
     with chdir(given.directory):
         describe_corpus(plan, readiness)
     planning = [*given.for_snakemake(), "--dry-run"]
-    if outline := display.run_with_display(planning, given.directory, is_quiet=True).outline:
+    planned = display.run_with_display(planning, given.directory, is_quiet=True)
+    if planned.status and not files_for_later:  # Their absence has been reported, and is no fault.
+        ending.stop_unless_done(planned, given.directory)
+    if outline := planned.outline:
         trainings, pictures = outline.to_do("training"), outline.pictures_to_detect().total()
         work = (
             f"A run has at most {len(outline.pending):,} jobs to do. Trainings and tunings: "
@@ -161,29 +164,21 @@ def check_workflow(given: Invocation) -> None:
 
 def clean_folder(given: Invocation, removes: bool) -> None:
     """List the results that the config no longer needs, and remove them if that is asked for."""
-    from groundmt.pipeline.freshness import leftovers
+    from groundmt.pipeline.freshness.leftovers import find_leftovers, in_megabytes, remove, size_of
     from groundmt.pipeline.graph import JobGraph
-    from groundmt.pipeline.guards import find_within, users_files
     from groundmt.runtime.folder_lock import claim_folder
 
     with given.workflow() as workflow:
-        plan, graph = workflow.globals["plan"], JobGraph(workflow)
         if removes:
             claim_folder()
-        jobs = graph.behind(file for table in plan.corpus.tables for file in graph.files_of(table))
-        inputs = users_files(plan, jobs)
-        found = leftovers.find_leftovers(plan.paths, graph.can_make)
-        spare = [
-            each
-            for each in found
-            if not any(find_within(f, inputs) for f in (each.place, *each.files))
-        ]
+        plan = workflow.globals["plan"]
+        spare = find_leftovers(plan, JobGraph(workflow))
         for place, reason, files in spare:
-            size = leftovers.in_megabytes(leftovers.size_of(files))
+            size = in_megabytes(size_of(files))
             print_lines([f"{size:>12}  {reason:<9}  {given.directory / place}"])
-        total = leftovers.in_megabytes(leftovers.size_of(f for each in spare for f in each.files))
+        total = in_megabytes(size_of(file for each in spare for file in each.files))
         if removes:
-            leftovers.remove(spare, Path(plan.paths.root))
+            remove(spare, Path(plan.paths.root))
     ending = f"Removed {total}." if removes else f"{total} in all. Pass --yes to remove these."
     print_lines([ending if spare else "Nothing is set aside or orphaned."])
 

@@ -21,8 +21,8 @@ def touches(mistake: Mistake, jobs: Sequence[Job]) -> bool:
     return any(job.wildcards.get(wildcard) in spellings for job in jobs)
 
 
-def users_files(plan: Plan, jobs: Sequence[Job]) -> dict[Path, str]:
-    """The files and folders that the user gives, each by its real place, with its spelling.
+def users_results(plan: Plan, jobs: Sequence[Job]) -> dict[Path, str]:
+    """The corpus's results that the user gives as inputs: each one's real place and spelling.
 
     They are what the jobs read and none of them writes, and what any system of the config names.
     """
@@ -32,7 +32,9 @@ def users_files(plan: Plan, jobs: Sequence[Job]) -> dict[Path, str]:
     read |= {os.path.dirname(file) for job in jobs for file in job.stage.also_reads()}  # noqa: PTH120
     patterns = (pattern for system in plan.systems.values() for pattern in system.named_paths())
     named = (file for pattern in patterns for file in existing(pattern))
-    return {Path(file).resolve(): file for file in sorted({*read, *named})}
+    places = {Path(file).resolve(): file for file in sorted({*read, *named})}
+    results = Path(plan.paths.root).resolve()
+    return {place: name for place, name in places.items() if place.is_relative_to(results)}
 
 
 def find_within(place: Path, files: dict[Path, str]) -> str | None:
@@ -46,11 +48,8 @@ def refuse_overwriting(plan: Plan, jobs: Sequence[Job], pending: Iterable[Job]) 
     # A version that was set aside may be brought back, and so moved.
     places = (file for job in pending for file in (*job.outputs, set_aside_of(job.outputs[0])))
     outputs = list(filter(Path.exists, map(Path, places)))
-    if not outputs:
-        return
-    results = Path(plan.paths.root).resolve()
-    given = {p: name for p, name in users_files(plan, jobs).items() if p.is_relative_to(results)}
-    for output in outputs if given else ():
+    given = users_results(plan, jobs) if outputs else {}
+    for output in outputs:
         if name := find_within(output, given):
             raise InputError(
                 f"The config takes {name} as an input, but this run may replace {output}. "

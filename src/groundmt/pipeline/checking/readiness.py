@@ -38,11 +38,16 @@ class Readiness:
             run = {"target": corpus.target, "system": in_path(name), "seed": corpus.seeds[0]}
             yield paths.outputs.format(**run, split=split, pictures="own")
 
-    def require_files(self) -> None:
-        """Refuse a config that names a file which is not there, and is not for later either."""
-        jobs = (job for job in self._all_jobs if not self._is_for_later(job))
-        if absent := [file for job in jobs for file in self._graph.absent(job.inputs)]:
-            raise InputError.of_absent_files(absent)
+    def require_files(self) -> list[str]:
+        """Refuse a config that names absent files. Returns those that may be yet to fetch."""
+        needed, for_later = list[str](), list[str]()
+        for job in self._all_jobs:
+            (for_later if self._is_for_later(job) else needed).extend(
+                self._graph.absent(job.inputs)
+            )
+        if needed:
+            raise InputError.of_absent_files(needed)
+        return for_later
 
     def _is_for_later(self, job: Job) -> bool:
         """Another language's text, and a test's stored features, may be yet to fetch."""

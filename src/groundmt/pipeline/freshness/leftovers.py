@@ -11,6 +11,9 @@ from typing import NamedTuple
 
 from groundmt.pipeline.freshness.ledger import Record, read_record
 from groundmt.pipeline.freshness.set_aside import RECORD_FILE, whole_files
+from groundmt.pipeline.graph import JobGraph
+from groundmt.pipeline.guards import find_within, users_results
+from groundmt.pipeline.plans.plan import Plan
 from groundmt.runtime import InputError
 from groundmt.storage.paths import RECORDS, SET_ASIDE, Paths, existing
 
@@ -28,10 +31,16 @@ class Leftover(NamedTuple):
     files: list[Path]
 
 
-def find_leftovers(paths: Paths, can_make: Callable[[str], bool]) -> list[Leftover]:
-    """The results that were set aside, and those that no rule `can_make` with this config."""
+def find_leftovers(plan: Plan, graph: JobGraph) -> list[Leftover]:
+    """The results that were set aside or that no rule can make, less those that are inputs."""
+    jobs = graph.behind(file for table in plan.corpus.tables for file in graph.files_of(table))
+    inputs = users_results(plan, jobs)
     return [
-        each for each in (*_recorded(paths, can_make), *_progress(paths, can_make)) if each.files
+        leftover
+        for find in (_recorded, _progress)
+        for leftover in find(plan.paths, graph.can_make)
+        if leftover.files
+        and not any(find_within(path, inputs) for path in (leftover.place, *leftover.files))
     ]
 
 
