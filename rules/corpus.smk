@@ -140,7 +140,7 @@ rule list_pictures:
         manifest=paths.manifest,
     log:
         paths.log(paths.manifest),
-    priority: 2
+    priority: 3
     conda:
         "../envs/text.yaml"
     resources:

@@ -20,12 +20,15 @@ def mistakes(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     write_cipher(tmp_path, dict.fromkeys(["train", "val", "test", "corpus", "t17"], 50))
 
-    def find(text, base=MINE):
+    def find(text, base=MINE, flags=None):
         given, merged = deepcopy(base), deepcopy(SHIPPED)
         update_config(given, yaml.safe_load(text))
+        update_config(given, flags or {})
         update_config(merged, given)
         files = [PROJECT / "config.yaml", write(tmp_path / "own.yaml", text)]
-        return [each.message for each in find_mistakes(Config.parse(merged), given, files)]
+        return [
+            each.message for each in find_mistakes(Config.parse(merged), given, files, flags or {})
+        ]
 
     return find
 
@@ -112,6 +115,18 @@ def test_what_has_an_effect_somewhere_is_no_mistake(mistakes, text):
 def test_the_shipped_config_has_none_also_when_a_user_narrows_it_or_copies_it(mistakes, name):
     assert mistakes("tables: {compare: {systems: [btg]}}\nseeds: [2]", {"corpus": name}) == []
     assert mistakes(f"corpus: {name}", SHIPPED) == []
+
+
+@pytest.mark.parametrize("file", sorted(PROJECT.glob("benchmarks/*.yaml")), ids=lambda f: f.name)
+def test_no_benchmark_has_any(mistakes, file):
+    text = file.read_text("utf-8")
+    for name in {"multi30k", *yaml.safe_load(text).get("corpora", ())}:
+        assert mistakes(text, {"corpus": name}) == []
+
+
+def test_the_command_line_may_narrow_a_table_of_ones_own(mistakes):
+    own = corpus("tables: {compare: {systems: [ovc_t, btg], seeds: [1, 2]}}")
+    assert mistakes(own, flags={"seeds": [1], "tables": {"compare": {"systems": ["btg"]}}}) == []
 
 
 def test_the_demo_is_known_to_be_short_before_it_is_generated(mistakes):

@@ -94,7 +94,7 @@ def test_each_system_is_a_row_whose_notes_say_what_it_rests_on(folder):
         "t5 has outside data, through google-t5/t5-small",
         "last_year is the stored model old/ovc_t",
         "with_back (en-fr): 60 pairs of train, 10 pairs of back",
-        "medical (en-fr): 4 pairs of clinic.",
+        "medical, t5 (en-fr): 4 pairs of clinic.",
     ):
         assert note in rows["ovc_t"]["Notes"]
 

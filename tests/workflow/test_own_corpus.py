@@ -53,7 +53,7 @@ def test_markup_in_a_corpus_or_a_name_stays_text_in_the_report(tmp_path, options
     for file in ("test.en", "test.no", "theirs"):
         write(tmp_path / DATA / file, f"{attack}\n" * 4)
     systems = {name: {"outputs": f"{DATA}/theirs"}}
-    config = {"systems": systems, "tables": {"compare": {"systems": [name]}}}
+    config = {"systems": systems, "corpora": {"mine": {"tables": {"compare": {"systems": [name]}}}}}
     build(tmp_path, "report", *options, write(tmp_path / "more.json", json.dumps(config)))
     with chromium() as browser, opened(browser, tmp_path / "results/mine/report.html") as page:
         assert page.inner_text("#tables .name") == page.input_value("[name=a]") == name

@@ -133,14 +133,15 @@ def run_workflow(given: Invocation) -> None:
 def check_workflow(given: Invocation) -> None:
     """Say what the inputs hold, which targets can run, and what a run would have to do."""
     from groundmt.cli.terminal import display, ending
-    from groundmt.config.mistakes import find_mistakes, refuse
+    from groundmt.config.mistakes import refuse
+    from groundmt.pipeline.bridge.hooks import mistakes_of
     from groundmt.pipeline.checking.description import describe_corpus
     from groundmt.pipeline.checking.readiness import Readiness
     from groundmt.pipeline.graph import JobGraph
 
     with given.workflow() as workflow:
         plan = workflow.globals["plan"]
-        refuse(find_mistakes(plan.config, workflow.config, map(Path, workflow.configfiles)))
+        refuse(mistakes_of(workflow, plan, workflow.config))
         readiness = Readiness(plan, JobGraph(workflow))
         files_for_later = readiness.require_files()
         files = [job.outputs[0] for job in readiness.checks()]

@@ -23,8 +23,13 @@ class Mistake(NamedTuple):
     """A wildcard and its value, as in ("system", "ovc"). None if it touches every target."""
 
 
-def find_mistakes(config: Config, given: Mapping[str, Any], files: Iterable[Path]) -> list[Mistake]:
-    """All mistakes in a config, for which the user has `given` settings, some in `files`."""
+def find_mistakes(
+    config: Config, given: Mapping[str, Any], files: Iterable[Path], flags: Mapping[str, Any]
+) -> list[Mistake]:
+    """All mistakes in a config, for which the user has `given` settings in `files` and `flags`.
+
+    The `flags` are those of --config, which are there to override the files.
+    """
     general = [
         *(message for file in files for message in repeated_keys(file)),
         *_in_choice_of_corpus(config, given),
@@ -40,7 +45,11 @@ def find_mistakes(config: Config, given: Mapping[str, Any], files: Iterable[Path
             for name, own in corpus.sets.items()
             for message in _idle_keys(f"Set '{name}'", own, own)
         ),
-        *(Mistake(m, ("table", name)) for name in corpus.tables for m in _in_table(config, name)),
+        *(
+            Mistake(m, ("table", name))
+            for name in corpus.tables
+            for m in _in_table(config, name, flags)
+        ),
         *(
             Mistake(m, ("system", name))
             for name in systems
@@ -105,13 +114,14 @@ def _patterns_named(split: str, pattern: Path) -> list[str]:
     return [str(pattern.with_name(name)) for name in names if name != pattern.name]
 
 
-def _in_table(config: Config, name: str) -> Iterator[str]:
+def _in_table(config: Config, name: str, flags: Mapping[str, Any]) -> Iterator[str]:
     """Look only at what the user wrote, since our own tables are there to be narrowed."""
     corpus, (shipped_top, shipped_own) = config.resolved_corpus(), _shipped_tables(config)
     table, top = corpus.tables[name], config.tables.get(name, Table())
     own = config.corpora[config.corpus].tables.get(name, Table())
     # A user's top level is meant to win over a corpus that we ship.
     meant = _edited_keys(top, shipped_top.get(name)) - _edited_keys(own, shipped_own.get(name))
+    meant.update(flags.get("tables", {}).get(name, ()))
     for key in sorted((top.model_fields_set & own.model_fields_set) - meant):
         if getattr(top, key) != getattr(own, key):
             yield (
@@ -119,7 +129,7 @@ def _in_table(config: Config, name: str) -> Iterator[str]:
                 "table of this name. Rename the table, or set it under the top-level `tables`."
             )
     edited = _edited_keys(table, shipped_own.get(name, {}) | shipped_top.get(name, {}))
-    for key in sorted(edited & {"seeds", "targets"} & corpus.model_fields_set):
+    for key in sorted(edited & ({"seeds", "targets"} - flags.keys()) & corpus.model_fields_set):
         if getattr(corpus, key) not in (None, getattr(table, key)):
             yield (
                 f"Table '{name}': its `{key}` have no effect, since those of the corpus or "

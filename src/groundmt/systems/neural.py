@@ -151,19 +151,19 @@ class NeuralSystem(TrainedSystem):
             idle |= dict.fromkeys(fine_tuning, "it has no `pretrained` model")
         return idle
 
-    def _may_be_pretrained(self, heirs: tuple[str, ...] = ()) -> bool:
+    def _may_be_pretrained(self) -> bool:
         """Whether it has a pretrained model, or starts from one that has or is not there yet."""
         from groundmt.storage.model_folder import read_card
 
         if self.pretrained or not self.start_from:
             return bool(self.pretrained)
         if name := self.start_system():
-            if name in heirs:
-                return True  # The circle is refused once a table has one of its systems.
-            start = self._resolve(name)
-            if isinstance(start, NeuralSystem):
-                return start._may_be_pretrained((*heirs, name))
-            return bool(start.traits.pretrained)
+            with suppress(ValueError):  # A circle is refused once a table has one of its systems.
+                start = self._resolve(name)
+                if isinstance(start, NeuralSystem):
+                    return start._may_be_pretrained()
+                return bool(start.traits.pretrained)
+            return True
         for folder in existing(*self.named_paths()):
             with suppress(InputError):
                 return bool(read_card(Path(folder)).get("pretrained"))

@@ -12,7 +12,7 @@ from snakemake.logging import logger
 
 from groundmt.config.files import shipped_config
 from groundmt.config.layers import Config, merged_layers
-from groundmt.config.mistakes import find_mistakes, refuse
+from groundmt.config.mistakes import Mistake, find_mistakes, refuse
 from groundmt.pipeline.bridge.dag import ContentDAG, judge_by_content
 from groundmt.pipeline.bridge.decisions import as_plain_job, is_stage
 from groundmt.pipeline.bridge.gpus import limit_gpu_jobs
@@ -39,6 +39,12 @@ def load_plan(workflow: Any, given: Mapping[str, Any]) -> Plan:
         _require_supported(workflow, given)
         judge_by_content(RunHooks(plan, given))
     return plan
+
+
+def mistakes_of(workflow: Any, plan: Plan, given: Mapping[str, Any]) -> list[Mistake]:
+    """The settings without effect, among those that the user has `given` to Snakemake."""
+    files = map(Path, workflow.configfiles)
+    return find_mistakes(plan.config, given, files, workflow.config_settings.config)
 
 
 def _require_supported(workflow: Any, given: Mapping[str, Any]) -> None:
@@ -81,7 +87,7 @@ class RunHooks:
     def _guard(self, dag: ContentDAG) -> None:
         jobs = {job: as_plain_job(job) for job in dag.jobs if is_stage(job)}
         all_jobs, pending = list(jobs.values()), [jobs[job] for job in jobs if dag.needrun(job)]
-        mistakes = find_mistakes(self.plan.config, self.given, map(Path, dag.workflow.configfiles))
+        mistakes = mistakes_of(dag.workflow, self.plan, self.given)
         refuse(mistake for mistake in mistakes if touches(mistake, all_jobs))
         refuse_overwriting(self.plan, all_jobs, pending)
         for mistake in mistakes:
