@@ -52,6 +52,13 @@ def bottom_up(tmp_path, shards):
     return run
 
 
+def test_an_id_that_fits_two_pictures_is_refused(bottom_up):
+    with pytest.raises(InputError, match=r"The id 7 could be any of a/7.jpg, b/7.jpg"):
+        bottom_up(TEN, images="a/7.jpg\nb/7.jpg", missing="blank")
+    named = f"a/7.jpg{TEN[1:]}\nb/7.jpg{TEN[1:]}\n"
+    assert [row.image for row in bottom_up(named, "a/7.jpg\nb/7.jpg")] == ["a/7.jpg", "b/7.jpg"]
+
+
 @pytest.mark.parametrize("text", [TEN, f"\ufeffimg_id\timg_h\r\n{TEN}\r\n\r\n8{TEN}\r\n{TEN}\r\n"])
 def test_the_most_confident_objects_are_kept_with_their_names(bottom_up, text):
     boxes = [[0.5, 0, 1, 0.75], [0.25, 0.25, 0.5, 0.5]]

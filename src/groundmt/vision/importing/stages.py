@@ -1,5 +1,6 @@
 """The stages that take one set's features from files made elsewhere, in place of its pictures."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from pathlib import Path, PurePosixPath
 
@@ -29,17 +30,25 @@ def import_bottom_up(
     A line's id is its picture's name, with or without folder and suffix. In `numbered_tsv`, it is
     the picture's place in the image list.
     """
-    listed = read_image_list(image_list)
+    listed, by_stem = read_image_list(image_list), defaultdict(list)
     if numbered_tsv:
         wanted = {str(number): image for number, image in enumerate(listed)}
     else:
-        wanted = {PurePosixPath(image).stem: image for image in sorted(listed)}
+        for image in sorted(set(listed)):
+            by_stem[PurePosixPath(image).stem].append(image)
+        # An id that fits several pictures stands for itself, and is refused if a line has it.
+        wanted = {stem: own[0] if len(own) == 1 else stem for stem, own in by_stem.items()}
         wanted |= {image: image for image in listed}
     reader, absent = BottomUpReader(extractor, labels, attributes), set(listed)
 
     def rows() -> Iterator[Objects]:
         files = [numbered_tsv] if numbered_tsv else tsv or []
         for row in reader.read(files, wanted, numbered=bool(numbered_tsv)):
+            if len(pictures := by_stem.get(row.image, [])) > 1 and row.image not in pictures:
+                raise InputError(
+                    f"The id {row.image} could be any of {first_few(pictures)}. Give those lines "
+                    "the names that the image list has."
+                )
             absent.discard(row.image)
             yield row
         if (cut := sorted(absent & reader.cut_lines.keys())) and missing == "error":
