@@ -84,7 +84,7 @@ def test_a_system_that_always_says_the_same_is_marked_and_gives_no_finding(proje
     project.set(systems={name: {"outputs": name} for name in outputs}, rows=list(outputs))
     findings = re.search("good is best.*", project.run().stdout)[0]
     _, dots, good = project.table()
-    assert "the same 3 outputs for 100% of the sources" in dots["Remarks"]
+    assert "at most 3 outputs for 100% of the sources" in dots["Remarks"]
     assert (dots["BLEU gain"], dots["p"], "outputs" in good["Remarks"]) == ("not tested", "", False)
     assert "dots" not in findings
     assert "more than chance" not in findings

@@ -51,7 +51,7 @@ def test_every_row_is_scored_and_says_whether_it_uses_the_picture(demo, table):
     for row in grounded:
         assert 0 <= float(row["Meteor"]) <= 100
         assert 0 < float(row["Awareness p"]) <= 1
-        if any("the same 3 outputs" in each.get("Remarks", "") for each in (twin, row)):
+        if any("at most 3 outputs" in each.get("Remarks", "") for each in (twin, row)):
             assert row["BLEU gain"] == "not tested"
         else:
             assert 0 < float(row["p"]) <= 1

@@ -36,7 +36,7 @@ class Cautions:
                 remarks += [f"{about['count']:,} more seen"] if about["count"] else []
                 remarks += [] if about["is_known"] else ["seen: unknown"]
         if share := scores.collapsed.get(system):
-            remarks.append(f"the same {FEW_OUTPUTS} outputs for {share:.0%} of the sources")
+            remarks.append(f"at most {FEW_OUTPUTS} outputs for {share:.0%} of the sources")
         return "; ".join(remarks)
 
     def notes(self) -> Iterator[str]:

@@ -93,7 +93,8 @@ def _show_table(console: Console, table: StoredTable) -> None:
     for group, rows in table.groups().items():
         if group.is_published:
             continue
-        columns = (Column(table.headings[place], justify="right") for place in places)
+        names = (table.headings[place] for place in places)
+        columns = (Column(name, justify="left" if name == REMARKS else "right") for name in names)
         shown = Table("System", *columns, box=SIMPLE_HEAD, show_edge=False, padding=(0, 0, 0, 1))
         for system, figures in rows:
             shown.add_row(Text(system), *(Text(figures[place]) for place in places))
