@@ -144,7 +144,7 @@ def check_workflow(given: Invocation) -> None:
         refuse(mistakes_of(workflow, plan, workflow.config))
         readiness = Readiness(plan, JobGraph(workflow))
         files_for_later = readiness.require_files()
-        files = [job.outputs[0] for job in readiness.checks()]
+        files = [job.outputs[0] for job in readiness.checks]
 
     checked = display.run_with_display(given.for_snakemake(), given.directory, True, targets=files)
     ending.stop_unless_done(checked, given.directory)

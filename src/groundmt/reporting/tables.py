@@ -47,8 +47,9 @@ def write_table(
     rows = [row for path in scores for row in SCORES.read(path)]
     sets, cautions = list(scores_by_set(layout, rows)), Cautions.read(layout.source, seen, warnings)
     _note_collapses(layout, sets, scores)
+    cautioning = list(cautions.notes())
     notes = [
-        *cautions.notes(),
+        *cautioning,
         *layout.notes,
         *map(_relevance_note, relevance or []),
         *_data_notes(layout, pairs, degraded or []),
@@ -61,7 +62,7 @@ def write_table(
         header, *body = (row[:-1] for row in (header, *body))
     grid = Grid(layout.title, header, body, notes, len(LABELS))
     findings = list(findings_of(layout, sets))
-    StoredTable(layout, rows, grid, findings, list(cautions.notes())).write(parquet)
+    StoredTable(layout, rows, grid, findings, cautioning).write(parquet)
     write_lines(md, as_markdown(grid))
     write_lines(tex, as_latex(grid))
     write_lines(csv, as_csv(grid))

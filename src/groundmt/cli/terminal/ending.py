@@ -141,12 +141,9 @@ def _next_steps(
 
 def _val_bleu(run: Score, table: StoredTable, plan: Plan, directory: Path) -> float:
     """A model's BLEU on val: the table's if it has one, and else what its training noted."""
-    for score in table.scores:
-        is_of_run = (score.target, score.system, score.seed) == (run.target, run.system, run.seed)
-        if is_of_run and (score.set.removesuffix(UNSEEN), score.metric) == (
-            plan.corpus.val,
-            "bleu",
-        ):
+    on_val = (s for s in table.scores if s.set.removesuffix(UNSEEN) == plan.corpus.val)
+    for score in (score for score in on_val if score.metric == "bleu"):
+        if (score.target, score.system, score.seed) == (run.target, run.system, run.seed):
             return score.value
     provenance = read_card(directory / _model_of(run, plan)).get("provenance") or {}
     is_of_our_val = provenance.get("system") == run.system and provenance["corpus"] == plan.name

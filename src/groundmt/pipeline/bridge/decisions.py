@@ -32,18 +32,13 @@ class Decisions:
 
     def why_run(self, job: Any) -> str | None:
         """Why a job's outputs are not right as they are. The jobs before it must be done."""
-        planned = self._planned(job, self._wanted_outputs(job))
-        is_forced = job.rule in self._dag.forcerules or not self._forced_files.isdisjoint(
-            job.output
-        )
-        why = "it is forced" if is_forced else self.ledger.why_stale(planned)
-        if why and not self._dag.workflow.dryrun:
-            self.ledger.note_inputs(planned)
-        return BROUGHT_BACK if why and not is_forced and self._version(job) else why
+        why, version = self._judge(job)
+        return BROUGHT_BACK if version else why
 
     def settle(self, job: Any) -> bool:
         """Make a job's outputs right without running it, if that can be done."""
-        if (why := self.why_run(job)) == BROUGHT_BACK and (version := self._version(job)):
+        why, version = self._judge(job)
+        if version:
             set_aside.bring_back(version, _names(job.output))
             why = self.why_run(job)
         if not why and not self._dag.forcefiles.isdisjoint(job.output):
@@ -68,9 +63,15 @@ class Decisions:
         else:
             self.ledger.forget(_names(job.output))
 
-    def _version(self, job: Any) -> Path | None:
-        planned = self._planned(job, self._wanted_outputs(job))
-        return set_aside.find_version(planned, self.ledger) if job.params.stage.is_costly else None
+    def _judge(self, job: Any) -> tuple[str | None, Path | None]:
+        """Why a job's outputs are not right, and the version that can take their place, if any."""
+        dag, planned = self._dag, self._planned(job, self._wanted_outputs(job))
+        is_forced = job.rule in dag.forcerules or not self._forced_files.isdisjoint(job.output)
+        why = "it is forced" if is_forced else self.ledger.why_stale(planned)
+        if why and not dag.workflow.dryrun:
+            self.ledger.note_inputs(planned)
+        may_come_back = why and not is_forced and job.params.stage.is_costly
+        return why, set_aside.find_version(planned, self.ledger) if may_come_back else None
 
     def _wanted_outputs(self, job: Any) -> list[str]:
         """A job's outputs, less the by-products that nothing asks for."""

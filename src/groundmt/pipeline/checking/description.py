@@ -61,13 +61,13 @@ def _sets(plan: Plan) -> Iterator[str]:
 
 
 def _seen(plan: Plan, readiness: Readiness) -> Iterator[str]:
-    files = [Path(job.outputs[0]) for job in readiness.checks() if "seen" in job.stage.name]
+    files = [Path(job.outputs[0]) for job in readiness.checks if "seen" in job.stage.name]
     cautions = Cautions.read(plan.corpus.source, files, warnings=None)
     yield from map("Overlap: {}".format, list(cautions.notes()) or ["no scored sentence is seen"])
 
 
 def _annotations(plan: Plan, readiness: Readiness) -> Iterator[str]:
-    if mentions := [job.outputs[0] for job in readiness.checks() if job.stage.name == "annotate"]:
+    if mentions := [job.outputs[0] for job in readiness.checks if job.stage.name == "annotate"]:
         matched = sum(MENTIONS.size(Path(file)) for file in mentions)
         yield f"Entities: {matched:,} sentences match a caption"
     if plan.corpus.tag_lexicon:

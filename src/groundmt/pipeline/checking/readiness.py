@@ -1,6 +1,7 @@
 """What each target still needs of the user, and which jobs can check the files that are there."""
 
 from collections.abc import Iterator
+from functools import cached_property
 from importlib.util import find_spec
 from itertools import product
 
@@ -42,9 +43,8 @@ class Readiness:
         """Refuse a config that names absent files. Returns those that may be yet to fetch."""
         needed, for_later = list[str](), list[str]()
         for job in self._all_jobs:
-            (for_later if self._is_for_later(job) else needed).extend(
-                self._graph.absent(job.inputs)
-            )
+            absent = for_later if self._is_for_later(job) else needed
+            absent.extend(self._graph.absent(job.inputs))
         if needed:
             raise InputError.of_absent_files(needed)
         return for_later
@@ -63,6 +63,7 @@ class Readiness:
         language = job.wildcards.get("lang") or job.wildcards.get("target")
         return None if language in (self._plan.corpus.source, *self._plan.targets) else language
 
+    @cached_property
     def checks(self) -> list[Job]:
         """The jobs that look for faults in the user's files, and can run now with no long wait."""
 
