@@ -179,7 +179,8 @@ def _in_system(config: Config, name: str, targets: Callable[[], list[str]]) -> I
             yield from _idle_keys(f"System '{name}'", group, getattr(entry, key), f"{key}.")
     for path, why in sorted(system.idle().items()):
         group_name, _, key = path.partition(".")
-        if key in getattr(entry, group_name).model_fields_set:
+        writers = ancestry if path in system.method_keys else [entry]
+        if any(key in getattr(each, group_name).model_fields_set for each in writers):
             yield f"System '{name}': `{path}` has no effect, since {why}."
     if problem := system.idle_on_text(targets):
         yield f"System '{name}': {problem}."

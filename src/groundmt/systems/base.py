@@ -87,6 +87,8 @@ class SystemSettings(Settings):
     """Whether it is one network, which has a learning curve and attention to show."""
     fills_masks: ClassVar[bool] = False
     """Whether it trains a filler, and so gives its parts a source with no masks."""
+    method_keys: ClassVar[tuple[str, ...]] = ()
+    """The keys that name a row's method, and so must have an effect even if they are inherited."""
     implied_by: ClassVar[str] = ""
     """A key that makes a system of this kind without `kind`."""
 

@@ -80,6 +80,7 @@ class NeuralSystem(TrainedSystem):
     """A neural system, which may look at pictures."""
 
     opened_as, is_network = OpenedNeural, True
+    method_keys = ("fine_tuning.lora_rank",)
 
     network: NetworkSettings = NetworkSettings()
     objective: ObjectiveSettings = ObjectiveSettings()
@@ -149,6 +150,8 @@ class NeuralSystem(TrainedSystem):
             idle |= {f"network.{key}": why for key in keys if key != "heads"}
         if not self._may_be_pretrained():
             idle |= dict.fromkeys(fine_tuning, "it has no `pretrained` model")
+        if not self.fine_tuning.lora_rank:  # A system may turn off the LoRA that it inherits.
+            idle.pop("fine_tuning.lora_rank", None)
         return idle
 
     def _may_be_pretrained(self) -> bool:

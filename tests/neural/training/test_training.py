@@ -109,6 +109,16 @@ def test_a_hinge_loss_that_would_never_start_is_refused_before_the_first_update(
         trainer.run(pytest.fail, Checkpoint(tmp_path, "x"))
 
 
+def test_a_best_epoch_from_before_the_hinge_loss_is_refused_and_its_checkpoint_stays(tmp_path):
+    objective = ObjectiveSettings(masking_loss="hinge", hinge_start=6)
+    settings = TrainingSettings(epochs=3, batch_sentences=3, keep="best")
+    trainer = Trainer(tiny.network(), tiny.examples(12), objective, settings, seed=1)
+    scores, checkpoint = iter([3, 2, 1]), Checkpoint(tmp_path, "x")
+    with pytest.raises(InputError, match="kept, 1, ends after 4 updates"):
+        trainer.run(lambda _: next(scores), checkpoint)
+    assert checkpoint.saved()
+
+
 def test_the_average_is_that_of_the_last_epochs_and_does_not_steer_training(tmp_path):
     _, epochs = train(Checkpoint(tmp_path / "a", "x"), [1, 2, 3, 4])
     network, _ = train(Checkpoint(tmp_path / "b", "x"), [1, 2, 3, 4], average=3)

@@ -129,7 +129,7 @@ class Trainer:
         kept = history.curve[-1 - history.waits[-1] if settings.keeps_best else -1]
         log.info("Keeping epoch %d", kept.epoch)
         if problem := self._too_late(kept.updates):
-            log.warning("The epoch that was kept ended after %s", problem)
+            raise InputError(f"The epoch that is kept, {kept.epoch}, ends after {problem}.")
         assert history.kept_weights is not None
         vector_to_parameters(history.kept_weights, self._network.trained_parameters())
         return kept
